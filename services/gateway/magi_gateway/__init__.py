@@ -1,0 +1,1 @@
+"""Translates between the case log and HTTP, SSE and WebSocket."""

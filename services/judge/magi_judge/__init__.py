@@ -1,0 +1,1 @@
+"""Counts votes, keeps deadlines and closes cases. It calls no model."""

@@ -1,0 +1,1 @@
+"""Runs agents. An agent is a YAML file and a prompt."""

@@ -1,0 +1,1 @@
+"""What MAGI's services have in common. Internal: programs import `magi`."""

@@ -1,0 +1,1 @@
+"""Everything that knows about NATS: subjects, the case log and work queues."""

@@ -1,0 +1,1 @@
+"""Language models behind one vocabulary, with a translator for each provider."""

@@ -1,0 +1,1 @@
+"""Real servers and a scripted model on loopback, for tests and benchmarks."""
