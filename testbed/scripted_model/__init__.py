@@ -1,0 +1,6 @@
+"""A model server for tests and benchmarks. It says what a script tells it to, on loopback."""
+
+from testbed.scripted_model.script import Reply, Seen, default, scripted_verdict, vote
+from testbed.scripted_model.server import API_KEY, ScriptedModel
+
+__all__ = ["API_KEY", "Reply", "ScriptedModel", "Seen", "default", "scripted_verdict", "vote"]

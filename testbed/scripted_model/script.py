@@ -1,0 +1,98 @@
+"""What a script sees of a call, and what it may answer."""
+
+import asyncio
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A valid call, in the same terms whatever its wire format."""
+
+    body: Json
+    model: str
+    system: str
+    messages: list[tuple[str, str]]
+    schema: Json | None
+
+    @property
+    def prompt(self) -> str:
+        return next((text for role, text in reversed(self.messages) if role == "user"), "")
+
+    @property
+    def persona(self) -> str | None:
+        found = re.search("MELCHIOR|BALTHASAR|CASPER", self.system)
+        return found[0] if found else None
+
+    @property
+    def input_tokens(self) -> int:
+        return tokens(self.system + "".join(text for _, text in self.messages))
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    reasoning: str = ""
+    seconds: float = 0.0
+    """The first delta goes at once, and the last after this long."""
+    deltas: int = 8
+    stop: str = "end_turn"
+    """One of Anthropic's stop reasons. The OpenAI route translates it."""
+    status: int = 200
+    error_message: str | None = None
+    retry_after: float | None = None
+    fault: Literal["silence", "drop", "end_early", "error_event"] | None = None
+    """Strikes half way through the text."""
+    gate: asyncio.Event | None = None
+    """The stream pauses half way through the text until this is set."""
+    raw: bytes | None = None
+    """A recorded body, to send as it is."""
+
+    @property
+    def output_tokens(self) -> int:
+        return tokens(self.reasoning + self.text)
+
+
+Script = Callable[[Seen], Reply]
+
+
+def tokens(text: str) -> int:
+    return len(text) // 4 + 1
+
+
+def vote(
+    verdict: str = "approve",
+    *,
+    confidence: float = 0.8,
+    analysis: str = (
+        "I weighed what could go wrong against what there is to gain, and looked at who would "
+        "bear the cost of a mistake and at how easily it could be undone."
+    ),
+    rationale: str = "The evidence points one way.",
+    **reply_fields: Any,
+) -> Reply:
+    """A reply that fills in a ballot."""
+    ballot = {
+        "analysis": analysis,
+        "verdict": verdict,
+        "rationale": rationale,
+        "confidence": confidence,
+    }
+    return Reply(json.dumps(ballot, ensure_ascii=False), **reply_fields)
+
+
+def scripted_verdict(question: str, persona: str | None) -> str:
+    """A persona approves, unless the question holds a marker such as `[MELCHIOR:reject]`."""
+    return "reject" if f"[{persona}:reject]" in question else "approve"
+
+
+def default(seen: Seen) -> Reply:
+    """Vote by `scripted_verdict` when there is a schema, and answer in prose otherwise."""
+    if seen.schema is None:
+        return Reply(f"This is {seen.persona or 'the model'}. I would go ahead, with care.")
+    return vote(scripted_verdict(seen.prompt, seen.persona))

@@ -1,0 +1,150 @@
+"""The HTTP side: it checks a call, asks the script, and plays the reply with its faults."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from typing import Self
+
+from aiohttp import web
+
+from testbed.scripted_model.script import Reply, Script, Seen, default
+from testbed.scripted_model.wires import Anthropic, Bedrock, Kind, OpenAI, Wire
+
+API_KEY = "scripted-dummy-key"
+"""The one key that is accepted, also as a Bedrock bearer token or an AWS access key id."""
+
+ROUTES: dict[str, type[Wire]] = {
+    "/v1/messages": Anthropic,
+    "/model/{model}/invoke-with-response-stream": Bedrock,
+    "/v1/chat/completions": OpenAI,
+}
+
+
+class ScriptedModel:
+    """Serves on a free loopback port, in the running event loop, for an `async with` block."""
+
+    url: str
+
+    def __init__(
+        self, script: Script = default, *, keep_calls: bool = True, needs_key: bool = True
+    ) -> None:
+        self.script = script
+        self.calls: list[Seen] = []
+        self.call_count = 0
+        self.idle = asyncio.Event()
+        """Set while no reply is being played."""
+        self.idle.set()
+        self.app = web.Application(client_max_size=32 << 20)
+        self.app.add_routes(web.post(p, partial(self._answer, w)) for p, w in ROUTES.items())
+        self.app.router.add_get("/calls", self._count)
+        self._keep_calls, self._needs_key = keep_calls, needs_key
+        self._playing = 0
+
+    @property
+    def env(self) -> dict[str, str]:
+        return {
+            "ANTHROPIC_BASE_URL": self.url,
+            "ANTHROPIC_API_KEY": API_KEY,
+            "OPENAI_BASE_URL": f"{self.url}/v1",
+            "OPENAI_API_KEY": API_KEY,
+        }
+
+    async def __aenter__(self) -> Self:
+        self._runner = web.AppRunner(
+            self.app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01
+        )
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._runner.cleanup()
+
+    async def _count(self, _: web.Request) -> web.Response:
+        return web.json_response(self.call_count)
+
+    async def _answer(self, wire_type: type[Wire], request: web.Request) -> web.StreamResponse:
+        body = await request.json()
+        named = request.match_info.get("model")
+        wire = wire_type(named or body.get("model", ""), body)
+        if self._needs_key and not _has_key(request):
+            return _refuse(wire, Reply(status=401))
+        if objection := wire.objection():
+            return _refuse(wire, Reply(status=400, error_message=objection))
+        if not named and not body.get("stream"):
+            return _refuse(wire, Reply(status=400, error_message="This server only streams"))
+        seen = wire.seen()
+        self.call_count += 1
+        if self._keep_calls:
+            self.calls.append(seen)
+        reply = self.script(seen)
+        if reply.status != 200:
+            return _refuse(wire, reply)
+        if reply.raw is not None:
+            return web.Response(body=reply.raw, content_type=wire.content_type)
+        response = web.StreamResponse(headers={"Content-Type": wire.content_type})
+        self._playing += 1
+        self.idle.clear()
+        try:
+            with suppress(ConnectionError):
+                await _play(wire, seen, reply, request, response)
+        finally:
+            self._playing -= 1
+            if not self._playing:
+                self.idle.set()
+        return response
+
+
+def _has_key(request: web.Request) -> bool:
+    authorization = request.headers.get("Authorization", "")
+    return (
+        request.headers.get("X-Api-Key") == API_KEY
+        or authorization == f"Bearer {API_KEY}"
+        or authorization.startswith(f"AWS4-HMAC-SHA256 Credential={API_KEY}/")
+    )
+
+
+def _refuse(wire: Wire, reply: Reply) -> web.Response:
+    headers = {} if reply.retry_after is None else {"Retry-After": f"{reply.retry_after:g}"}
+    body = wire.error(reply.status, reply.error_message)
+    return web.json_response(body, status=reply.status, headers=headers)
+
+
+def _cut(kind: Kind, text: str, count: int) -> list[tuple[Kind, str]]:
+    count = min(count, len(text))
+    return [
+        (kind, text[len(text) * i // count : len(text) * (i + 1) // count]) for i in range(count)
+    ]
+
+
+async def _play(
+    wire: Wire, seen: Seen, reply: Reply, request: web.Request, response: web.StreamResponse
+) -> None:
+    clock = asyncio.get_running_loop().time
+    start = clock()
+    thought, text = _cut("thinking", reply.reasoning, 2), _cut("text", reply.text, reply.deltas)
+    pieces, half = thought + text, len(thought) + len(text) // 2
+
+    async def send(indices: range) -> None:
+        for i in indices:
+            # Each delta has its own time on the clock, so that lateness does not add up.
+            await asyncio.sleep(start + reply.seconds * i / max(len(pieces) - 1, 1) - clock())
+            await response.write(wire.delta(*pieces[i]))
+
+    await response.prepare(request)
+    await response.write(wire.opening(seen))
+    await send(range(half))
+    if reply.gate:
+        await reply.gate.wait()
+    match reply.fault:
+        case None:
+            await send(range(half, len(pieces)))
+            await asyncio.sleep(start + reply.seconds - clock())
+            await response.write_eof(wire.closing(seen, reply))
+        case "silence":
+            await asyncio.Event().wait()
+        case "drop" if request.transport:
+            request.transport.close()
+        case "error_event":
+            await response.write(wire.error_event(reply.error_message))
