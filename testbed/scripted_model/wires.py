@@ -71,7 +71,7 @@ class Anthropic:
     def opening(self, seen: Seen) -> bytes:
         usage = {"input_tokens": seen.input_tokens, "output_tokens": 1}
         message = {"id": "msg_scripted", "type": "message", "role": "assistant"}
-        rest = {"model": self.model, "content": [], "stop_reason": None, "usage": usage}
+        rest: Json = {"model": self.model, "content": [], "stop_reason": None, "usage": usage}
         return self.event("message_start", message=message | rest)
 
     def delta(self, kind: Kind, piece: str) -> bytes:

@@ -1,0 +1,61 @@
+"""Ollama's own routes, which tell what its OpenAI route hides: that input did not fit."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from openai import AsyncOpenAI
+
+SMALLEST_WINDOW = 2048
+TEMPLATE_TOKENS = 128
+
+
+def base_url(host: str | None) -> str:
+    """The OpenAI route of a server named as in OLLAMA_HOST: `box`, `:8080`, `https://box/`."""
+    host = (host or "").rstrip("/").removesuffix("/v1")
+    if "://" not in host:
+        address, slash, path = host.partition("/")
+        address = address if address.partition(":")[0] else f"127.0.0.1{address}"
+        port = "" if ":" in address.rpartition("]")[2] else ":11434"
+        host = f"http://{address}{port}{slash}{path}"
+    # The same variable tells the server where to listen, so it often names every interface.
+    return host.replace("//0.0.0.0", "//127.0.0.1") + "/v1"
+
+
+async def try_input(client: "AsyncOpenAI", model_id: str, messages: list[dict[str, str]]) -> None:
+    """Have the input read with cutting off, so that the server refuses it if it is too long.
+
+    The server keeps what it read, so the call that follows does not pay for it again.
+    """
+    from openai import NotFoundError
+
+    # A token is at least a byte.
+    if sum(len(m["content"].encode()) for m in messages) + TEMPLATE_TOKENS < SMALLEST_WINDOW:
+        return
+    body = {
+        "model": model_id,
+        "messages": messages,
+        "stream": False,
+        "truncate": False,
+        "options": {"num_predict": 1},
+    }
+    with suppress(NotFoundError):  # The call itself will say so if the model is missing.
+        await client.post(_route(client, "chat"), body=body, cast_to=object)
+
+
+async def overflowed(client: "AsyncOpenAI", model_id: str, total_tokens: int) -> bool:
+    """Whether the answer grew past the window, and so pushed some of the input out."""
+    from openai import NotFoundError
+
+    if total_tokens <= SMALLEST_WINDOW:
+        return False
+    with suppress(NotFoundError):
+        running: Any = await client.get(_route(client, "ps"), cast_to=object)
+        names = (model_id.lower(), f"{model_id.lower()}:latest")
+        windows = [m.get("context_length") for m in running["models"] if m["name"].lower() in names]
+        return any(window and total_tokens > window for window in windows)
+    return False
+
+
+def _route(client: "AsyncOpenAI", name: str) -> str:
+    return str(client.base_url.join(f"../api/{name}"))
