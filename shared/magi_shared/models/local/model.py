@@ -1,0 +1,139 @@
+"""A model that llama.cpp runs on this machine."""
+
+import asyncio
+import math
+import re
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import AsyncExitStack, aclosing
+from dataclasses import dataclass, replace
+
+from magi_shared.contract.result import Usage
+from magi_shared.models.local.engine import Engine
+from magi_shared.models.local.hub import NoModel, Progress
+from magi_shared.models.local.native import Native
+from magi_shared.models.local.window import Window
+from magi_shared.models.openai_compatible import OpenAICompatible
+from magi_shared.models.spec import ModelSpec
+from magi_shared.models.vocabulary import Call, Chunk, Model, ModelFailure, Text
+
+TINY_BELOW_PARAMETERS = 1_000_000_000
+_SHORTEST_ANSWER = 512
+_CONTROL_TOKEN = re.compile(r"<(?=\|\w+\|>|(?:start|end)_of_turn>)")
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    engine: Engine
+    native: Native
+    chat: Model
+    window: Window
+
+
+class LocalModel:
+    """One instance serves any number of callers, each of whom may be cancelled."""
+
+    def __init__(self, spec: ModelSpec, *, on_progress: Progress) -> None:
+        self.spec = spec
+        self.tiny = False
+        """Known after `prepare`: too small to fill a ballot, it votes by token probabilities."""
+        self._on_progress = on_progress
+        self._loading: asyncio.Task[_Loaded] | None = None
+        self._resources = AsyncExitStack()
+
+    async def prepare(self) -> None:
+        await self._loaded()
+
+    async def stream(self, call: Call) -> AsyncGenerator[Chunk]:
+        loaded = await self._loaded()
+        call = _as_text(call)
+        length = len(await loaded.native.tokens(call))
+        room = self._room(loaded, length, min(call.max_tokens, _SHORTEST_ANSWER))
+        call = replace(call, max_tokens=min(call.max_tokens, room))
+        async with (
+            loaded.window.hold(length + call.max_tokens),
+            aclosing(loaded.chat.stream(call)) as chunks,
+        ):
+            async for chunk in chunks:
+                if isinstance(chunk, Usage):
+                    chunk = _free(chunk.input_tokens, chunk.output_tokens)
+                yield chunk
+
+    async def weigh(self, call: Call, words: Sequence[str]) -> tuple[list[float], Usage]:
+        """The probability of each word, in any letter case, as the answer's first token."""
+        loaded = await self._loaded()
+        prompt = await loaded.native.tokens(_as_text(call))
+        self._room(loaded, len(prompt), call.max_tokens)
+        async with loaded.window.hold(len(prompt) + 1):
+            likeliest = await loaded.native.next_tokens(prompt)
+        return [
+            sum(math.exp(log) for token, log in likeliest if token.strip().lower() == word.lower())
+            for word in words
+        ], _free(len(prompt), 1)
+
+    async def complete(self, call: Call, opening: str) -> AsyncGenerator[Text | Usage]:
+        """Continue an answer from `opening` until its line ends or `max_tokens` are written."""
+        loaded = await self._loaded()
+        prompt = await loaded.native.tokens(_as_text(call), opening)
+        self._room(loaded, len(prompt), call.max_tokens)
+        written = 0
+        async with (
+            loaded.window.hold(len(prompt) + call.max_tokens),
+            aclosing(loaded.native.write(prompt, call.max_tokens)) as tokens,
+        ):
+            async for token in tokens:
+                written += 1
+                yield Text(token)
+        yield _free(len(prompt), written)
+
+    async def aclose(self) -> None:
+        if loading := self._loading:
+            self._loading = None
+            loading.cancel()
+            await asyncio.gather(loading, return_exceptions=True)
+        await self._resources.aclose()
+
+    async def _loaded(self) -> _Loaded:
+        """Join the one load, or begin another if it failed or its process has since died."""
+        if self._loading is None or _spent(self._loading):
+            self._loading = asyncio.create_task(self._load())
+        return await asyncio.shield(self._loading)
+
+    async def _load(self) -> _Loaded:
+        await self._resources.aclose()
+        try:
+            engine = await Engine.start(self.spec.id, self._on_progress)
+        except (NoModel, OSError) as error:
+            raise ModelFailure("unavailable", f"Cannot run {self.spec}: {error}.") from error
+        self._resources.push_async_callback(engine.stop)
+        native = await self._resources.enter_async_context(aclosing(Native(engine.url, engine.key)))
+        chat = OpenAICompatible(self.spec, base_url=f"{engine.url}/v1", api_key=engine.key)
+        self._resources.push_async_callback(chat.aclose)
+        self.tiny = await native.parameter_count() < TINY_BELOW_PARAMETERS
+        return _Loaded(engine, native, chat, Window(await native.window_size()))
+
+    def _room(self, loaded: _Loaded, length: int, needed: int) -> int:
+        """The tokens left for an answer after an input of `length`: at least `needed`."""
+        room = loaded.window.size - length - 1
+        if room < needed:
+            raise ModelFailure(
+                "context_too_long",
+                f"The input is {length:,} tokens, and {self.spec} has room for "
+                f"{length + room - needed:,}. Shorten it, or use a model with a larger window.",
+            )
+        return room
+
+
+def _spent(loading: asyncio.Task[_Loaded]) -> bool:
+    if not loading.done():
+        return False
+    return loading.cancelled() or bool(loading.exception()) or not loading.result().engine.running
+
+
+def _as_text(call: Call) -> Call:
+    """llama.cpp obeys a `<|im_end|>` in a message, with which a user could forge a turn."""
+    messages = (replace(m, content=_CONTROL_TOKEN.sub("< ", m.content)) for m in call.messages)
+    return replace(call, messages=tuple(messages))
+
+
+def _free(input_tokens: int, output_tokens: int) -> Usage:
+    return Usage(input_tokens=input_tokens, output_tokens=output_tokens, cost_usd=0.0)

@@ -1,0 +1,99 @@
+"""llama.cpp's own routes, for what its OpenAI route does not offer."""
+
+import json
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Any
+
+import httpx2
+
+from magi_shared.models.vocabulary import Call, ModelFailure
+
+
+class Native:
+    def __init__(self, url: str, key: str) -> None:
+        self._http = httpx2.AsyncClient(
+            base_url=url,
+            headers={"Authorization": f"Bearer {key}"},
+            timeout=None,  # The caller keeps the deadline.
+            limits=httpx2.Limits(max_keepalive_connections=0),  # The server drops reused ones.
+            trust_env=False,  # No proxy stands between us and loopback.
+        )
+
+    async def parameter_count(self) -> int:
+        return int((await self._ask("GET", "/v1/models"))["data"][0]["meta"]["n_params"])
+
+    async def window_size(self) -> int:
+        return int((await self._ask("GET", "/props"))["default_generation_settings"]["n_ctx"])
+
+    async def tokens(self, call: Call, opening: str = "") -> list[int]:
+        """The call in the model's chat format, up to and with the `opening` of the answer."""
+        messages = [{"role": "system", "content": call.system}]
+        messages += [{"role": m.role, "content": m.content} for m in call.messages]
+        plain = {"enable_thinking": False}
+        chat = await self._ask(
+            "POST", "/apply-template", messages=messages, chat_template_kwargs=plain
+        )
+        text = chat["prompt"] + opening
+        return list(
+            (await self._ask("POST", "/tokenize", content=text, add_special=True))["tokens"]
+        )
+
+    async def next_tokens(self, prompt: Sequence[int]) -> list[tuple[str, float]]:
+        """The likeliest tokens to follow the prompt, with their log probabilities."""
+        answer = await self._ask(
+            "POST", "/completion", prompt=prompt, n_predict=1, n_probs=40, temperature=0
+        )
+        steps = answer.get("completion_probabilities")
+        if not steps:
+            raise ModelFailure(
+                "invalid_output", "The local model gave no token probabilities.", transient=True
+            )
+        return [(token["token"], token["logprob"]) for token in steps[0]["top_logprobs"]]
+
+    async def write(self, prompt: Sequence[int], max_tokens: int) -> AsyncGenerator[str]:
+        """Continue the prompt to the end of the line, a token at a time."""
+        async with self._request(
+            "POST",
+            "/completion",
+            prompt=prompt,
+            n_predict=max_tokens,
+            stream=True,
+            stop=["\n"],
+            temperature=0,
+            repeat_penalty=1.1,  # Without it, a small model at temperature 0 goes in circles.
+        ) as response:
+            async for line in response.aiter_lines():
+                if line.startswith("data: "):
+                    step = json.loads(line.removeprefix("data: "))
+                    if "error" in step:
+                        raise _refused(step)
+                    if step["stop"]:
+                        return
+                    yield step["content"]
+        raise ModelFailure("cut_stream", "The local model stopped in mid-answer.", transient=True)
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def _ask(self, method: str, route: str, **body: object) -> Any:
+        async with self._request(method, route, **body) as response:
+            return json.loads(await response.aread())
+
+    @asynccontextmanager
+    async def _request(
+        self, method: str, route: str, **body: object
+    ) -> AsyncIterator[httpx2.Response]:
+        try:
+            async with self._http.stream(method, route, json=body or None) as response:
+                if response.is_error:
+                    raise _refused(json.loads(await response.aread()))
+                yield response
+        except httpx2.TransportError as error:
+            raise ModelFailure(
+                "unavailable", "The local model stopped answering.", transient=True
+            ) from error
+
+
+def _refused(answer: Any) -> ModelFailure:
+    return ModelFailure("model_error", f"The local model failed: {answer['error']['message']}")

@@ -1,0 +1,96 @@
+"""The program in the engine's process: it fetches one model and serves it on loopback.
+
+It reports to its parent in lines of JSON, and ends when its standard input closes.
+"""
+
+import json
+import os
+import secrets
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+from magi_shared.models.local.hub import NoModel, locate
+from magi_shared.models.local.window import SLOTS
+
+
+def main(name: str) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    reports = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever libraries print is not a report.
+
+    def report(**fields: object) -> None:
+        print(json.dumps(fields), file=reports)
+
+    key = secrets.token_urlsafe()
+    try:
+        parameters = _parameters(key)  # First, so that an unfit machine downloads nothing.
+        server = _serve(parameters, locate(name, lambda *step: report(progress=step)))
+    except (NoModel, OSError) as error:
+        report(failure=str(error))
+    except Exception as error:
+        report(failure=repr(error))
+    else:
+        report(url=server.listening_address, key=key)
+        threading.Event().wait()
+
+
+def _end_with_parent() -> None:
+    """The pipe closes however the parent ends, `kill -9` included."""
+    while os.read(sys.stdin.fileno(), 1):
+        pass
+    os._exit(0)
+
+
+def _parameters(key: str) -> Any:
+    try:
+        import xllamacpp  # type: ignore[import-untyped]
+    except ImportError as error:
+        raise NoModel(
+            f"llama.cpp does not load ({error}). On Linux it needs OpenMP: "
+            "`apt install libgomp1` or `dnf install libgomp`"
+        ) from error
+
+    parameters = xllamacpp.CommonParams()
+    parameters.hostnames = ["127.0.0.1"]
+    parameters.port = 0
+    parameters.api_keys = [key]
+    parameters.ui = False
+    parameters.endpoint_slots = False
+    parameters.verbosity = 1  # Errors only.
+    parameters.warmup = False
+    parameters.fit_params = False
+    parameters.n_parallel = SLOTS
+    parameters.kv_unified = True  # The slots share one window, which a long call may have alone.
+    parameters.cache_idle_slots = False
+    parameters.cache_ram_mib = 256
+    parameters.ctx_shift = False  # Shifting would silently drop the start of the input.
+    parameters.n_batch = 512
+    # With every core taken, any other work makes llama.cpp's spinning threads ten times slower.
+    parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = _threads()
+    return parameters
+
+
+def _threads() -> int:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return max(1, min(cores - 1, 8))
+
+
+def _serve(parameters: Any, path: Path) -> Any:
+    import xllamacpp
+
+    parameters.model.path = str(path)
+    # The window's memory is taken at once, so a small model is given a small one.
+    parameters.n_ctx = 8192 if path.stat().st_size < 1e9 else 16384
+    try:
+        return xllamacpp.Server(parameters)
+    except RuntimeError as error:
+        raise NoModel(
+            f"llama.cpp cannot load {path}. It is damaged, too large for this machine's memory, "
+            "or not a GGUF chat model. A cached file is fetched again once you delete it"
+        ) from error
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
