@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.prices import Tokens
-from magi_shared.models.served import MALFORMED, ServedModel
+from magi_shared.models.served import ServedModel
 from magi_shared.models.spec import ModelSpec
 from magi_shared.models.thinking import ClaudeThinking, for_claude
 from magi_shared.models.vocabulary import Call, ModelFailure, Reasoning, Text
@@ -50,10 +50,10 @@ class Claude(ServedModel[Client]):
         usual = "https://api.anthropic.com" if "ANTHROPIC_BASE_URL" in os.environ else None
         try:
             client = anthropic.AsyncAnthropic(
-                base_url=endpoint.url or usual,
+                base_url=endpoint.address or usual,
                 api_key=endpoint.key,
                 max_retries=0,
-                http_client=anthropic.DefaultAioHttpClient(),
+                http_client=anthropic.DefaultAioHttpClient(auth=endpoint.login),
             )
         except anthropic.AnthropicError as error:
             raise endpoint.bad_key("has no usable credentials", str(error)) from None
@@ -68,12 +68,12 @@ class Claude(ServedModel[Client]):
         endpoint = self._endpoint
         try:
             return anthropic.AsyncAnthropicBedrock(
-                base_url=endpoint.url,
+                base_url=endpoint.address,
                 api_key=endpoint.key,
                 # A region only picks the URL and signs requests, so with both given none is needed.
                 aws_region="unused" if endpoint.url and endpoint.key else None,
                 max_retries=0,
-                http_client=anthropic.DefaultAioHttpClient(),
+                http_client=anthropic.DefaultAioHttpClient(auth=endpoint.login),
             )
         except (ValueError, BotoCoreError) as error:
             advice = "needs a region. Set AWS_REGION, or an AWS_PROFILE that has one"
@@ -89,8 +89,7 @@ class Claude(ServedModel[Client]):
         counts: dict[str, int] = {}
         stop: Json = {}
         async with await self._open(client, call, thinking) as stream:
-            if "html" in stream.response.headers.get("content-type", ""):
-                raise endpoint.garbled()
+            endpoint.check_stream(stream.response.headers)
             try:
                 async for event in stream:  # The SDK leaves out pings.
                     delta = event.get("delta", {})
@@ -104,7 +103,7 @@ class Claude(ServedModel[Client]):
                 raise endpoint.refused(status, error.body) from None
             except anthropic.APIConnectionError:
                 raise endpoint.cut() from None
-            except MALFORMED:
+            except Exception:  # A bad frame, bad JSON or a wrong shape: each has its own type.
                 raise endpoint.garbled() from None
         if failure := self._bad_stop(stop, thinking.max_tokens):
             raise failure
@@ -129,8 +128,7 @@ class Claude(ServedModel[Client]):
         except anthropic.APIStatusError as error:
             raise endpoint.refused(error.status_code, error.body, error.response.headers) from None
         except anthropic.APIConnectionError as error:
-            timed_out = isinstance(error, anthropic.APITimeoutError)
-            raise endpoint.unreachable(error, timed_out=timed_out) from None
+            raise endpoint.unreachable(error) from None
         except Exception as error:
             # Profiles and AWS's chain find credentials only now, and fail in many types.
             if endpoint.key:

@@ -52,6 +52,18 @@ class Endpoint:
             key_name if api_key is None else "the variable that the agent's api_key_env names",
         )
 
+    @property
+    def address(self) -> str | None:
+        """The URL without its login, which aiohttp refuses to find there beside a key."""
+        return self.url and re.sub(r"(?<=://)[^/]*@", "", self.url, count=1)
+
+    @property
+    def login(self) -> tuple[str, str] | None:
+        parts = urlsplit(self.url or "")
+        if parts.username is None:
+            return None
+        return unquote(parts.username), unquote(parts.password or "")
+
     def check(self) -> None:
         """Refuse a URL or a key that no request could carry."""
         if self.key and not (self.key.isascii() and self.key.isprintable()):
@@ -61,6 +73,11 @@ class Endpoint:
                 "model_error",
                 f"has no usable URL. Write {self.url_source} as http(s)://HOST[:PORT][/PATH]",
             )
+
+    def check_stream(self, headers: Mapping[str, str]) -> None:
+        """Refuse a web page, or a whole answer from a server that does not stream."""
+        if headers.get("content-type", "").startswith(("text/html", "application/json")):
+            raise self.garbled()
 
     def failure(
         self,
@@ -113,11 +130,10 @@ class Endpoint:
         wait = _retry_after(headers or {})
         return self.failure(code, advice, said, transient=True, retry_after_s=wait)
 
-    def unreachable(self, error: BaseException, *, timed_out: bool) -> ModelFailure:
-        place = f" at {urlsplit(self.url).netloc.rpartition('@')[2]}" if self.url else ""
+    def unreachable(self, error: BaseException) -> ModelFailure:
+        place = f" at {urlsplit(self.address).netloc}" if self.address else ""
         advice = f"cannot be reached{place}. Check the server, the network and {self.url_source}"
-        code: AbstentionCode = "timeout" if timed_out else "unavailable"
-        return self.failure(code, advice, str(error.__cause__ or error), transient=True)
+        return self.failure("unavailable", advice, str(error.__cause__ or error), transient=True)
 
     def cut(self) -> ModelFailure:
         advice = "broke off in mid-answer. Try again, and check any proxy on the way"
@@ -143,10 +159,12 @@ class Endpoint:
 
     def _without_secrets(self, text: str) -> str:
         """Servers and HTTP libraries repeat what they were sent, in whole or in part."""
-        password = urlsplit(self.url).password if self.url and _is_http(self.url) else None
-        secrets = [self.key, password, unquote(password or "")]
+        login = self.login if self.url and _is_http(self.url) else None
+        secrets = [self.key, login[1] if login else None]
         for secret in filter(None, [*secrets, *map(os.environ.get, OTHER_SECRETS)]):
-            text = text.replace(secret, "…")
+            # A placeholder key such as "x" must not eat into words.
+            edge = r"(?:(?<!\w)|(?!\w))" if len(secret) < 8 else ""
+            text = re.sub(edge + re.escape(secret) + edge, "…", text)
         return re.sub(r"\bsk-[\w*-]{6,}|(?<=\bBasic )[\w+/=]{8,}", "…", text)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from magi_shared.models import ollama
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.prices import Tokens
-from magi_shared.models.served import MALFORMED, ServedModel
+from magi_shared.models.served import ServedModel
 from magi_shared.models.spec import ModelSpec
 from magi_shared.models.thinking import for_openai
 from magi_shared.models.vocabulary import Call, ModelFailure, Reasoning, Text
@@ -34,11 +34,11 @@ class OpenAICompatible(ServedModel["AsyncOpenAI"]):
         import openai
 
         return openai.AsyncOpenAI(
-            base_url=endpoint.url or "https://api.openai.com/v1",
+            base_url=endpoint.address or "https://api.openai.com/v1",
             # The SDK insists on a key, and would send OPENAI_API_KEY to Ollama for want of one.
             api_key=endpoint.key or "none",
             max_retries=0,
-            http_client=openai.DefaultAioHttpClient(),
+            http_client=openai.DefaultAioHttpClient(auth=endpoint.login),
         )
 
     async def _answer(
@@ -53,8 +53,7 @@ class OpenAICompatible(ServedModel["AsyncOpenAI"]):
                 await ollama.try_input(client, spec.id, request["messages"])
             stream = await self._open(client, request)
         async with stream:
-            if "html" in stream.response.headers.get("content-type", ""):
-                raise self._endpoint.garbled()
+            self._endpoint.check_stream(stream.response.headers)
             with self._translating(streaming=True):
                 async for chunk in stream:
                     if usage := chunk.get("usage"):
@@ -97,13 +96,12 @@ class OpenAICompatible(ServedModel["AsyncOpenAI"]):
         except openai.APIConnectionError as error:
             if streaming:
                 raise endpoint.cut() from None
-            timed_out = isinstance(error, openai.APITimeoutError)
-            raise endpoint.unreachable(error, timed_out=timed_out) from None
+            raise endpoint.unreachable(error) from None
         except openai.APIError as error:
             # An error in mid-stream. Some servers give the status that it stands for as its code.
             code = str(error.code).replace("rate_limit_exceeded", "429")
             raise endpoint.refused(int(code) if code.isdecimal() else 500, error.body) from None
-        except MALFORMED:
+        except (ValueError, LookupError, TypeError, AttributeError):  # Bad JSON, or a wrong shape.
             raise endpoint.garbled() from None
 
     def _bad_finish(

@@ -14,9 +14,6 @@ from magi_shared.models.vocabulary import Call, Chunk, ModelFailure, Reasoning, 
 # Two threads that import overlapping packages at once can each see the other's half-made modules.
 _importing = threading.Lock()
 
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
-"""What reading an event raises when it does not have the shape that its API promises."""
-
 
 class Closable(Protocol):
     async def close(self) -> None: ...
@@ -49,10 +46,12 @@ class ServedModel(ABC, Generic[Client]):
         try:
             async with aclosing(self._answer(await self._ready(), call, tokens)) as pieces:
                 async for piece in pieces:
+                    if not isinstance(piece.content, str):
+                        raise self._endpoint.garbled()
                     yield piece
         except ModelFailure as error:
             failure = error
-        yield priced(self._endpoint.spec, tokens, self._endpoint.url)
+        yield priced(self._endpoint.spec, tokens, self._endpoint.address)
         if failure:
             # The SDK's exception may quote a key, so it stays out of any logged traceback.
             raise failure from None
@@ -72,5 +71,5 @@ class ServedModel(ABC, Generic[Client]):
     def _load(self) -> Client:
         with _importing:
             client = self._connect()
-            listing(self._endpoint.spec, self._endpoint.url)
+            listing(self._endpoint.spec, self._endpoint.address)
             return client
