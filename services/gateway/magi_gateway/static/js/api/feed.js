@@ -1,0 +1,110 @@
+// The one WebSocket. It follows cases, and after a drop resumes each from its last event.
+
+import { signal } from "/static/vendor/preact.js";
+import { dropRefusedKey, key } from "./key.js";
+
+const BAD_KEY = 1008;
+const FIRST_WAIT_MS = 250;
+const LONGEST_WAIT_MS = 5000;
+// A browser cannot ping, and never learns of a connection that died without a word.
+const SILENCE_MS = 30_000;
+
+/**
+ * @typedef {object} Follower
+ * @property {(event: CaseEvent) => void} onEvent
+ * @property {(problem: Problem) => void} onRefusal
+ */
+
+export class Feed {
+  /** True from a drop until the gateway answers again. */
+  lost = signal(false);
+
+  /** @type {Map<string, Follower & {after: number}>} */
+  #cases = new Map();
+  /** @type {WebSocket | null} */
+  #socket = null;
+  #wait = FIRST_WAIT_MS;
+  #timer = 0;
+
+  /** Open a new socket at once, in place of any other. */
+  connect() {
+    this.close();
+    const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws`);
+    socket.onopen = () => this.#resume();
+    socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
+    socket.onclose = ({ code }) => (code === BAD_KEY ? dropRefusedKey() : this.#reconnectSoon());
+    this.#socket = socket;
+  }
+
+  close() {
+    clearTimeout(this.#timer);
+    if (!this.#socket) return;
+    this.#socket.onmessage = this.#socket.onclose = null;
+    this.#socket.close();
+    this.#socket = null;
+  }
+
+  /** Hear a case's events from its first to its last. @param {string} id @param {Follower} follower */
+  follow(id, follower) {
+    if (this.#cases.has(id)) return;
+    this.#cases.set(id, { ...follower, after: 0 });
+    this.#subscribe(id, 0);
+  }
+
+  /** @param {string} id */
+  unfollow(id) {
+    if (this.#cases.delete(id)) this.#send({ type: "unsubscribe", case_id: id });
+  }
+
+  #resume() {
+    this.lost.value = false;
+    if (key.value) this.#send({ type: "auth", key: key.value });
+    for (const [id, { after }] of this.#cases) this.#subscribe(id, after);
+  }
+
+  /** @param {string} id @param {number} after */
+  #subscribe(id, after) {
+    this.#send({ type: "subscribe", case_id: id, after, ref: id });
+    this.#expectMore();
+  }
+
+  /** @param {CaseEvent | {seq?: undefined, ref: string, error?: Problem}} frame */
+  #receive(frame) {
+    this.#expectMore();
+    if (frame.seq === undefined) {
+      if (frame.error) this.#refused(frame.ref, frame.error);
+      return;
+    }
+    this.#wait = FIRST_WAIT_MS;
+    const follower = this.#cases.get(frame.case_id);
+    if (!follower) return;
+    follower.after = frame.seq;
+    if (frame.type === "case_closed") this.#cases.delete(frame.case_id);
+    follower.onEvent(frame);
+  }
+
+  /** @param {string} id @param {Problem} problem */
+  #refused(id, problem) {
+    if (["unavailable", "rate_limited"].includes(problem.code)) return this.#reconnectSoon();
+    this.#cases.get(id)?.onRefusal(problem);
+    this.#cases.delete(id);
+  }
+
+  #expectMore() {
+    if (this.#socket?.readyState !== WebSocket.OPEN) return;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#cases.size && this.connect(), SILENCE_MS);
+  }
+
+  #reconnectSoon() {
+    this.close();
+    this.lost.value = true;
+    this.#timer = setTimeout(() => this.connect(), this.#wait);
+    this.#wait = Math.min(this.#wait * 2, LONGEST_WAIT_MS);
+  }
+
+  /** A frame that cannot go now is not needed: `#resume` says it all again. @param {object} frame */
+  #send(frame) {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(frame));
+  }
+}

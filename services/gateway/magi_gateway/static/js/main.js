@@ -1,0 +1,12 @@
+import { effect, html, render } from "/static/vendor/preact.js";
+import { App } from "./app.js";
+import { followAddress } from "./state/route.js";
+import { connect } from "./state/server.js";
+import { language } from "./words/language.js";
+
+effect(() => {
+  document.documentElement.lang = language.value;
+});
+followAddress();
+connect();
+render(html`<${App} />`, document.body);

@@ -1,0 +1,72 @@
+// A case, among the other turns of its conversation.
+
+import { html, useEffect, useLayoutEffect } from "/static/vendor/preact.js";
+import { Action } from "../parts/action.js";
+import { Composer } from "../parts/composer.js";
+import { useTitle } from "../parts/hooks.js";
+import { Icon } from "../parts/icon.js";
+import { Callout, Failure, Loading } from "../parts/messages.js";
+import { Readiness } from "../parts/readiness.js";
+import { TurnView } from "../parts/turn.js";
+import { clear, open } from "../state/actions.js";
+import { cleared, load, loadProblem, turns } from "../state/conversation.js";
+import { isDemo } from "../state/server.js";
+import { isStored } from "../turn.js";
+import { words } from "../words/language.js";
+
+/** @param {{id: string}} props */
+export function ConversationPage({ id }) {
+  const t = words.value;
+  const linked = turns.value.find((turn) => turn.id === id);
+  useTitle(linked?.question);
+  useLayoutEffect(() => void open(id), [id]);
+  // Earlier turns may be loaded above the linked one after it is first drawn.
+  const place = linked ? turns.value.indexOf(linked) : -1;
+  useEffect(() => {
+    if (place > 0) document.getElementById(`case-${id}`)?.scrollIntoView();
+    else scrollTo(0, 0);
+  }, [id, place]);
+
+  if (loadProblem.value) {
+    return html`<${Failure} problem=${loadProblem.value} onRetry=${() => load(id)} />`;
+  }
+  if (!linked) return html`<${Loading} />`;
+  return html`
+    <div class="conversation">
+      <h1 class="unseen">${t.conversation.title}</h1>
+      ${cleared.value && html`<${Callout} title=${t.conversation.cleared} />`}
+      ${turns.value.map((turn) => html`<${TurnView} key=${turn.id} turn=${turn} />`)}
+      ${
+        isDemo.value
+          ? html`<a class="button more" href="#/">${t.demo.all}</a>`
+          : html`<${Readiness} /><${Dock} conversationId=${linked.conversationId} />`
+      }
+    </div>
+  `;
+}
+
+/** @param {{conversationId: string}} props */
+function Dock({ conversationId }) {
+  const t = words.value.conversation;
+  const confirm = { title: t.clearTitle, warning: t.clearWarning };
+  const run = () => clear(conversationId);
+  return html`
+    <div class="dock">
+      <${Composer} />
+      <div class="row">
+        <a class="button quiet" href="#/"><${Icon} name="plus" />${t.new}</a>
+        ${
+          !cleared.value &&
+          turns.value.some(isStored) &&
+          html`<${Action}
+            look="quiet"
+            icon="cross"
+            label=${t.clear}
+            confirm=${confirm}
+            run=${run}
+          />`
+        }
+      </div>
+    </div>
+  `;
+}

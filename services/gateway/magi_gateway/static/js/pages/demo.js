@@ -1,0 +1,23 @@
+// The front page of `magi up --demo`. It offers recordings, and no way to ask.
+
+import { html, useLayoutEffect } from "/static/vendor/preact.js";
+import { CaseList } from "../parts/case-list.js";
+import { useCases, useTitle } from "../parts/hooks.js";
+import { Panel } from "../parts/panel.js";
+import { leave } from "../state/conversation.js";
+import { PERSONAS } from "../turn.js";
+import { words } from "../words/language.js";
+
+export function DemoPage() {
+  const t = words.value;
+  const list = useCases({});
+  useTitle();
+  useLayoutEffect(leave, []);
+  return html`
+    <div class="welcome">
+      <${Panel} plates=${PERSONAS.map((name) => ({ name, text: t.demo.label }))} />
+      <h1>${t.demo.title}</h1>
+      <${CaseList} list=${list} empty=${t.history.noMatch} />
+    </div>
+  `;
+}

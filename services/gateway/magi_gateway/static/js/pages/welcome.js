@@ -1,0 +1,34 @@
+import { html, useLayoutEffect } from "/static/vendor/preact.js";
+import { Composer } from "../parts/composer.js";
+import { useTitle } from "../parts/hooks.js";
+import { Panel } from "../parts/panel.js";
+import { Readiness } from "../parts/readiness.js";
+import { leave } from "../state/conversation.js";
+import { compose } from "../state/draft.js";
+import { agents } from "../state/server.js";
+import { PERSONAS } from "../turn.js";
+import { named, words } from "../words/language.js";
+
+export function WelcomePage() {
+  const t = words.value;
+  useTitle();
+  useLayoutEffect(leave, []);
+  const plates = PERSONAS.map((name) => {
+    const state = agents.value.find((agent) => agent.name === name)?.state;
+    return { name, text: state ? named(t.agents.states, state) : "…" };
+  });
+  return html`
+    <div class="welcome">
+      <${Panel} plates=${plates} />
+      <h1>${t.welcome.title}</h1>
+      <p class="lead">${t.welcome.lead}</p>
+      <${Readiness} />
+      <${Composer} />
+      <div class="examples">
+        ${t.welcome.examples.map(
+          (question) => html`<button onClick=${() => compose({ question })}>${question}</button>`,
+        )}
+      </div>
+    </div>
+  `;
+}

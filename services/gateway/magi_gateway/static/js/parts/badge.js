@@ -1,0 +1,40 @@
+// How each vote, ruling and status looks: a word and an icon, so that no meaning rests on colour.
+
+import { html } from "/static/vendor/preact.js";
+import { named, words } from "../words/language.js";
+import { Icon } from "./icon.js";
+
+/** @typedef {{tone: string, icon: import("./icon.js").IconName}} Look */
+
+/** @type {Record<string, Look>} */
+const LOOKS = {
+  approve: { tone: "yes", icon: "check" },
+  approved: { tone: "yes", icon: "check" },
+  reject: { tone: "no", icon: "cross" },
+  rejected: { tone: "no", icon: "cross" },
+  abstain: { tone: "absent", icon: "dash" },
+  held: { tone: "caution", icon: "pause" },
+  failed: { tone: "caution", icon: "warning" },
+  unsent: { tone: "caution", icon: "warning" },
+  sending: { tone: "plain", icon: "spinner" },
+  running: { tone: "plain", icon: "spinner" },
+  waiting: { tone: "plain", icon: "dots" },
+  completed: { tone: "plain", icon: "speech" },
+  cancelled: { tone: "plain", icon: "stop" },
+};
+
+/** An unknown keyword never looks like an approval. @param {string} keyword @returns {Look} */
+export const lookOf = (keyword) => LOOKS[keyword] ?? { tone: "plain", icon: "dash" };
+
+/** @param {{keyword: string, children: Children}} props */
+export function Badge({ keyword, children }) {
+  const { tone, icon } = lookOf(keyword);
+  return html`<span class="badge" data-tone=${tone}><${Icon} name=${icon} />${children}</span>`;
+}
+
+/** A case's ruling or, unless it completed with one, its status. @param {{status: string, verdict?: string | null}} props */
+export function Outcome({ status, verdict }) {
+  const { rulings, statuses } = words.value;
+  const keyword = status === "completed" && verdict ? verdict : status;
+  return html`<${Badge} keyword=${keyword}>${named({ ...rulings, ...statuses }, keyword)}<//>`;
+}

@@ -1,0 +1,59 @@
+// The material to judge: pasted, chosen or dropped.
+
+import { html, useEffect, useState } from "/static/vendor/preact.js";
+import { compose, write } from "../state/draft.js";
+import { words } from "../words/language.js";
+
+/** @param {{text: string, onFiles: (files: File[]) => void}} props */
+export function ContextBox({ text, onFiles }) {
+  const t = words.value.composer;
+  useEffect(() => {
+    if (!text) document.getElementById("context")?.focus();
+  }, []);
+  /** @param {On<HTMLInputElement>} event */
+  function chosen({ currentTarget: input }) {
+    onFiles([...(input.files ?? [])]);
+    input.value = "";
+  }
+  return html`
+    <div class="context">
+      <div class="row">
+        <label class="eyebrow" for="context">${t.context}</label>
+        <label class="button quiet end">
+          ${t.chooseFile}<input class="unseen" type="file" multiple onChange=${chosen} />
+        </label>
+        <button type="button" class="quiet" onClick=${() => compose({ context: null })}>
+          ${t.removeContext}
+        </button>
+      </div>
+      <textarea
+        id="context"
+        rows="4"
+        spellcheck=${false}
+        placeholder=${t.contextHint}
+        value=${text}
+        onInput=${(/** @type {On<HTMLTextAreaElement>} */ event) => write({ context: event.currentTarget.value })}
+      />
+    </div>
+  `;
+}
+
+/** Take files dropped anywhere on the page, and say whether one is over it. @param {(files: File[]) => void} onFiles */
+export function useFileDrop(onFiles) {
+  const [dragging, setDragging] = useState(false);
+  useEffect(() => {
+    /** @param {DragEvent} event */
+    function handle(event) {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      setDragging(event.type === "dragover");
+      if (event.type === "drop") onFiles([...event.dataTransfer.files]);
+    }
+    const listening = new AbortController();
+    for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
+      addEventListener(type, handle, { signal: listening.signal });
+    }
+    return () => listening.abort();
+  }, []);
+  return dragging;
+}

@@ -1,0 +1,69 @@
+import { html } from "/static/vendor/preact.js";
+import { key, signOut } from "../api/key.js";
+import { turns } from "../state/conversation.js";
+import { caseLink, route } from "../state/route.js";
+import { admitted, feed, isDemo } from "../state/server.js";
+import { language, words } from "../words/language.js";
+import { Icon } from "./icon.js";
+
+export function Header() {
+  const { otherLanguage: other, signIn } = words.value;
+  return html`
+    <header class="top">
+      <div class="bar">
+        <a class="brand" href="#/"><img src="/static/icon.svg" alt="" /><span>MAGI</span></a>
+        ${admitted.value && html`<${Pages} />`}
+        <div class="row">
+          <button class="quiet" lang=${other.code} onClick=${() => (language.value = other.code)}>
+            ${other.name}
+          </button>
+          ${key.value && html`<button class="quiet" onClick=${signOut}>${signIn.signOut}</button>`}
+        </div>
+      </div>
+      ${isDemo.value && html`<${ReplayBanner} />`}
+      <div role="status">${feed.lost.value && html`<${LostBanner} />`}</div>
+    </header>
+  `;
+}
+
+function Pages() {
+  const { nav, demo } = words.value;
+  const last = isDemo.value ? null : turns.value.at(-1);
+  const links = [
+    {
+      label: isDemo.value ? demo.label : nav.ask,
+      href: last ? caseLink(last.id) : "#/",
+      pages: ["", "cases"],
+    },
+    { label: nav.history, href: "#/history", pages: ["history"] },
+    ...(isDemo.value ? [] : [{ label: nav.settings, href: "#/settings", pages: ["settings"] }]),
+  ];
+  return html`
+    <nav aria-label=${nav.label}>
+      ${links.map(({ label, href, pages }) => {
+        const current = pages.includes(route.value.page) ? "page" : undefined;
+        return html`<a href=${href} aria-current=${current}>${label}</a>`;
+      })}
+    </nav>
+  `;
+}
+
+function ReplayBanner() {
+  const { label, banner } = words.value.demo;
+  return html`
+    <p class="banner" data-tone="caution">
+      <strong><${Icon} name="play" />${label}</strong><span>${banner}</span>
+    </p>
+  `;
+}
+
+function LostBanner() {
+  const { connection, retry } = words.value;
+  return html`
+    <p class="banner" data-tone="caution">
+      <strong><${Icon} name="spinner" />${connection.lost}</strong>
+      <span>${connection.nothingLost}</span>
+      <button onClick=${() => feed.connect()}>${retry}</button>
+    </p>
+  `;
+}

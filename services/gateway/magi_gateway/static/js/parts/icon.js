@@ -1,0 +1,26 @@
+import { html } from "/static/vendor/preact.js";
+
+const PATHS = {
+  check: "M3 8.5l3.5 3.5L13 4.5",
+  cross: "M4 4l8 8M12 4l-8 8",
+  pause: "M5.5 4v8M10.5 4v8",
+  dash: "M4 8h8",
+  dots: "M3.5 8h.1M8 8h.1M12.5 8h.1",
+  warning: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1",
+  info: "M8 1.5a6.5 6.5 0 1 0 .01 0zM8 7.5V11M8 5v.1",
+  spinner: "M8 2a6 6 0 1 1-6 6",
+  send: "M8 13V3M3.5 7.5L8 3l4.5 4.5",
+  stop: "M4 4h8v8H4z",
+  plus: "M8 3v10M3 8h10",
+  play: "M5 3l8 5-8 5z",
+  speech: "M2.5 3h11v8H7l-3 2.5V11H2.5z",
+};
+
+/** @typedef {keyof typeof PATHS} IconName */
+
+/** Decoration: words beside it carry the meaning. @param {{name: IconName}} props */
+export const Icon = ({ name }) => html`
+  <svg class="icon icon-${name}" viewBox="0 0 16 16" aria-hidden="true">
+    <path d=${PATHS[name]} />
+  </svg>
+`;

@@ -1,0 +1,24 @@
+// Where the user is. Routes live in the hash, so the gateway serves a single page.
+
+import { signal } from "/static/vendor/preact.js";
+
+function read() {
+  const [path = "", query] = location.hash.split("?");
+  const [, page = "", id = ""] = path.split("/");
+  return { page, id, query: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+export const route = signal(read());
+
+export function followAddress() {
+  addEventListener("hashchange", () => (route.value = read()));
+}
+
+/** @param {string} id */
+export const caseLink = (id) => `#/cases/${id}`;
+
+/** @param {string} link @param {"pushState" | "replaceState"} [how] */
+export function go(link, how = "pushState") {
+  history[how](null, "", link);
+  route.value = read();
+}
