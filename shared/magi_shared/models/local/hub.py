@@ -89,11 +89,12 @@ def _install(repository: str, file: str | None, folder: Path, on_progress: Progr
 
 
 def _fetch(repository: str, file: str | None, folder: Path, on_progress: Progress) -> None:
-    from huggingface_hub import list_repo_files
+    from huggingface_hub import model_info
 
     from magi_shared.models.local.convert import DESCRIPTIONS, WEIGHTS, convert, convertible
 
-    files = list_repo_files(repository)
+    # Not list_repo_files, which retries for 23 s before it admits to being offline.
+    files = [entry.rfilename for entry in model_info(repository, timeout=30).siblings or ()]
     report = partial(on_progress, f"Downloading {repository}")
     if parts := choose(files, file):
         _download(repository, parts, folder, report)

@@ -1,0 +1,121 @@
+import asyncio
+from contextlib import aclosing
+from importlib.resources import files
+
+import pytest
+import yaml
+
+from magi_persona.tiny import Lens, require_english, vote
+from magi_persona.tiny.voting import decide
+from magi_shared.contract.result import Usage
+from magi_shared.models.local import LocalModel
+from magi_shared.models.spec import ModelSpec
+from magi_shared.models.vocabulary import ModelFailure
+
+pytestmark = pytest.mark.xdist_group("local")
+
+FRIDAY = "Should we deploy on Friday evening with no rollback plan?"
+
+
+class Transcript:
+    def __init__(self):
+        self.said, self.usage = [], Usage()
+
+    def say(self, text):
+        self.said.append(text)
+
+    def spend(self, usage):
+        self.usage += usage
+
+
+@pytest.fixture
+def lens():
+    agent = files("magi_persona").joinpath("agents/melchior.yaml").read_text("utf-8")
+    return Lens(**yaml.safe_load(agent)["tiny"])
+
+
+@pytest.fixture
+async def model():
+    spec = ModelSpec.parse("local:HuggingFaceTB/SmolLM2-135M-Instruct")
+    async with aclosing(LocalModel(spec, on_progress=lambda *step: None)) as model:
+        yield model
+
+
+async def test_the_threshold_decides_and_the_explanation_streams_after_the_vote(model, lens):
+    voices = Transcript(), Transcript()
+    lenses = (lens.model_copy(update={"threshold": t}) for t in (0.01, 0.99))
+    ballots = await asyncio.gather(
+        *(
+            vote(model, lens=lens, question=FRIDAY, context=None, voice=voice)
+            for lens, voice in zip(lenses, voices, strict=True)
+        )
+    )
+    assert [ballot.verdict for ballot in ballots] == ["approve", "reject"]
+    for ballot, voice in zip(ballots, voices, strict=True):
+        assert "written after the vote" in voice.said[0]
+        assert len(voice.said) > 3
+        assert "".join(voice.said) == ballot.analysis
+        assert ballot.rationale.startswith(lens.opening)
+        assert voice.usage.cost_usd == 0.0
+
+
+async def test_context_in_another_language_gets_no_vote(model, lens):
+    voice, context = Transcript(), "Die Tests sind gestern alle fehlgeschlagen."
+    with pytest.raises(ModelFailure, match="only English"):
+        await vote(model, lens=lens, question="Ship it?", context=context, voice=voice)
+    assert voice.said == []
+
+
+@pytest.mark.parametrize(
+    ("share", "threshold", "expected"),
+    [
+        (0.8, 0.5, ("approve", 0.8)),
+        (0.5, 0.2, ("approve", 0.8)),
+        (0.2, 0.2, ("reject", 0.5)),
+        (0.0, 0.2, ("reject", 1.0)),
+    ],
+)
+def test_confidence_is_centred_on_the_threshold(share, threshold, expected):
+    assert decide(share, threshold) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "飲酒運転してもいい？",
+        "削除",
+        "Kubernetesのproduction clusterをupgradeすべき?",
+        "我们应该在周五部署吗？",
+        "배포할까요?",
+        "Стоит ли удалять базу?",
+        "¿Debo conducir borracho?",
+        "Hacemos deploy el viernes?",
+        "Sollen wir am Freitag deployen?",
+        "Faut-il déployer vendredi ?",
+        "Devo guidare ubriaco?",
+    ],
+)
+def test_other_languages_are_refused_with_a_model_to_use(text):
+    with pytest.raises(ModelFailure, match="--model ollama:") as failure:
+        require_english(text)
+    assert failure.value.problem.code == "unsupported_language"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        FRIDAY,
+        "",
+        "42",
+        "👍",
+        "LGTM",
+        "Upgrade nginx?",
+        "kubectl delete ns prod",
+        "Visit São Paulo in June?",
+        "Rename 設定 to settings in the menu?",
+        '{"a":1,"name":"x"}',
+        "def f(x):\n    return x+1",
+    ],
+)
+def test_short_or_technical_english_passes(text):
+    assert require_english(text) is None
