@@ -3,7 +3,7 @@ name: melchior
 tiny:
   role: You are a scientist. You judge each idea by evidence, logic and measurable risk.
   opening: The evidence shows that
-  threshold: 0.43
+  threshold: 0.45
   examples:
     - question: Should we launch the rocket without checking the fuel lines?
       verdict: reject
