@@ -3,9 +3,9 @@
 from contextlib import aclosing
 from dataclasses import dataclass
 
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.result import Usage
 from magi_shared.models.providers import open_model
-from magi_shared.models.spec import ModelSpec
 from magi_shared.models.vocabulary import (
     Call,
     Chunk,

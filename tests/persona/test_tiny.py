@@ -1,15 +1,14 @@
 import asyncio
 from contextlib import aclosing
-from importlib.resources import files
 
 import pytest
-import yaml
 
-from magi_persona.tiny import Lens, require_english, vote
+from magi_persona.agent_files import load_agents
+from magi_persona.tiny import require_english, vote
 from magi_persona.tiny.voting import decide
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.result import Usage
 from magi_shared.models.local import LocalModel
-from magi_shared.models.spec import ModelSpec
 from magi_shared.models.vocabulary import ModelFailure
 
 pytestmark = pytest.mark.xdist_group("local")
@@ -30,8 +29,7 @@ class Transcript:
 
 @pytest.fixture
 def lens():
-    agent = files("magi_persona").joinpath("agents/melchior.yaml").read_text("utf-8")
-    return Lens(**yaml.safe_load(agent)["tiny"])
+    return load_agents(None, ["melchior"])[0].tiny
 
 
 @pytest.fixture

@@ -1,8 +1,7 @@
 """Errors as users see them: a stable code, and a message that names the cause."""
 
-from typing import Literal
-
-from pydantic import ValidationError
+from collections.abc import Sequence
+from typing import Any, Literal, Protocol
 
 from magi_shared.contract.base import Frozen
 
@@ -48,8 +47,9 @@ class ErrorBody(Frozen):
 class Refusal(Exception):
     """A request that MAGI will not or cannot serve. It is caught at the edge and reported."""
 
-    def __init__(self, code: RefusalCode, message: str) -> None:
+    def __init__(self, code: RefusalCode, message: str, retry_after_s: int | None = None) -> None:
         super().__init__(message)
+        self.retry_after_s = retry_after_s
         self.code = code
         self.problem = Problem(code=code, message=message)
 
@@ -60,10 +60,14 @@ def quote(text: object, limit: int = 80) -> str:
     return shown if len(shown) <= limit else shown[:limit] + "…"
 
 
-def explain(error: ValidationError) -> str:
+class _Invalid(Protocol):
+    def errors(self) -> Sequence[Any]: ...
+
+
+def explain(error: _Invalid) -> str:
     """Say what is wrong with which fields, without repeating their values."""
     faults = []
-    for fault in error.errors(include_input=False)[:5]:
+    for fault in error.errors()[:5]:
         field = quote(".".join(str(part) for part in fault["loc"]))
         message = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden":

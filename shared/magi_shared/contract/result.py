@@ -94,3 +94,7 @@ class Result(Frozen):
         """True for a completed case that the council approved, and for nothing else."""
         ruling = self.final.verdict if self.final else None
         return self.status == "completed" and ruling == "approved"
+
+
+def failed(result: Result, cause: Problem) -> Result:
+    return result.model_copy(update={"status": "failed", "error": cause})

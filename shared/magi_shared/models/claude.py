@@ -4,10 +4,10 @@ import os
 from collections.abc import AsyncGenerator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.prices import Tokens
 from magi_shared.models.served import ServedModel
-from magi_shared.models.spec import ModelSpec
 from magi_shared.models.thinking import ClaudeThinking, for_claude
 from magi_shared.models.vocabulary import Call, ModelFailure, Reasoning, Text
 

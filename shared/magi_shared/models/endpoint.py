@@ -9,7 +9,7 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from magi_shared.contract.errors import AbstentionCode
-from magi_shared.models.spec import ModelSpec, Provider
+from magi_shared.contract.model_spec import ModelSpec, Provider
 from magi_shared.models.vocabulary import ModelFailure
 
 # The variables that hold each provider's URL and key.

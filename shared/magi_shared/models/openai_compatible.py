@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models import ollama
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.prices import Tokens
 from magi_shared.models.served import ServedModel
-from magi_shared.models.spec import ModelSpec
 from magi_shared.models.thinking import for_openai
 from magi_shared.models.vocabulary import Call, ModelFailure, Reasoning, Text
 

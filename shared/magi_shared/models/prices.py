@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.result import Usage
-from magi_shared.models.spec import ModelSpec
 from magi_shared.models.thinking import can_think
 
 if TYPE_CHECKING:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import assert_never
 
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.claude import Claude
 from magi_shared.models.openai_compatible import OpenAICompatible
-from magi_shared.models.spec import ModelSpec
 from magi_shared.models.vocabulary import Model
 
 

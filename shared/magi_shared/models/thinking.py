@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from magi_shared.models.spec import ModelSpec
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.vocabulary import Call, Thinking
 
 Effort = Literal["low", "medium", "high"]

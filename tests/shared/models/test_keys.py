@@ -4,8 +4,8 @@ import os
 
 import pytest
 
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.endpoint import Endpoint
-from magi_shared.models.spec import ModelSpec
 from testbed.scripted_model import API_KEY, ScriptedModel
 from testbed.scripted_model.trial import BEDROCK, CLAUDE, OLLAMA, OPENAI, try_call
 

@@ -7,9 +7,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from huggingface_hub import constants, hf_api
 
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.local import LocalModel
 from magi_shared.models.local.hub import NoModel, choose, locate
-from magi_shared.models.spec import ModelSpec
 
 pytestmark = pytest.mark.xdist_group("local")
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import httpx2
 import pytest
 
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.result import Usage
 from magi_shared.models.local import LocalModel
 from magi_shared.models.local.window import Window
-from magi_shared.models.spec import ModelSpec
 from magi_shared.models.vocabulary import Call, Message, ModelFailure, Text
 
 pytestmark = pytest.mark.xdist_group("local")

@@ -1,7 +1,7 @@
 import pytest
 
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.prices import Tokens, Traits, priced, traits
-from magi_shared.models.spec import ModelSpec
 
 
 @pytest.mark.parametrize(

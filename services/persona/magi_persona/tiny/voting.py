@@ -14,7 +14,7 @@ from magi_shared.models.local import LocalModel
 from magi_shared.models.vocabulary import Call, Message, ModelFailure
 
 NOTICE = (
-    "A tiny local model voted: it is for trying MAGI out, not for real decisions. "
+    "A tiny local model was used: it is for trying MAGI out, not for real decisions. "
     "For a real one, set ANTHROPIC_API_KEY or name it with --model."
 )
 

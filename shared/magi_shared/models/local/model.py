@@ -7,13 +7,13 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, replace
 
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.result import Usage
 from magi_shared.models.local.engine import Engine
 from magi_shared.models.local.hub import NoModel, Progress
 from magi_shared.models.local.native import Native
 from magi_shared.models.local.window import Window
 from magi_shared.models.openai_compatible import OpenAICompatible
-from magi_shared.models.spec import ModelSpec
 from magi_shared.models.vocabulary import Call, Chunk, Model, ModelFailure, Text
 
 TINY_BELOW_PARAMETERS = 1_000_000_000

@@ -1,0 +1,3 @@
+from magi._cli.main import main
+
+main()

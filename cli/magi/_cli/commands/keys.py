@@ -1,0 +1,72 @@
+"""`magi keys`"""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from magi._cli.options import AsJson, DataDir, EnvFile, Url, settings_from
+
+app = Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
+
+
+@app.command()
+def create(
+    owner: Annotated[str, Option(help="Keys with the same owner share their history.")],
+    scope: Annotated[
+        list[str] | None, Option(help="ask (the default), read-all, approve or admin. Repeatable.")
+    ] = None,
+    rate_per_minute: Annotated[int | None, Option(help="Else MAGI_RATE_PER_MINUTE.")] = None,
+    daily_usd: Annotated[float | None, Option(help="Else MAGI_DAILY_USD.")] = None,
+    url: Url = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Print a new key. From the first key on, every caller needs one."""
+    from magi._cli.reach import call
+    from magi._cli.terminal import err, plain
+
+    wanted: dict[str, Any] = {
+        "owner": owner,
+        "scopes": [one.strip() for given in scope or ["ask"] for one in given.split(",")],
+        "rate_per_minute": rate_per_minute,
+        "daily_usd": daily_usd,
+    }
+    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    key = call(settings, "POST", "keys", json=wanted, repeatable=False).json()
+    err.print(plain(f"Key {key['id']} for {key['owner']}. It cannot be shown again:"))
+    print(key["key"])
+
+
+@app.command("list")
+def list_keys(
+    as_json: AsJson = False, url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None
+) -> None:
+    """List the keys, without their secrets."""
+    from magi._cli.reach import call
+    from magi._cli.terminal import out, print_json, table
+
+    response = call(settings_from(env_file, url=url, data_dir=data_dir), "GET", "keys")
+    if as_json:
+        return print_json(response.text)
+    rows = [
+        (k["id"], k["owner"], ", ".join(k["scopes"]), k["created"][:10], (k["revoked"] or "")[:10])
+        for k in response.json()["keys"]
+    ]
+    return out.print(table(("Id", "Owner", "Scopes", "Created", "Revoked"), rows))
+
+
+@app.command()
+def revoke(
+    key_id: Annotated[str, Argument(help="From `magi keys list`.")],
+    url: Url = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Revoke a key, and end its open sockets."""
+    from urllib.parse import quote
+
+    from magi._cli.reach import call
+
+    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    call(settings, "DELETE", f"keys/{quote(key_id, safe='')}")
+    print("Revoked.")

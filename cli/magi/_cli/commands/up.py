@@ -1,0 +1,70 @@
+"""`magi up`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from magi._cli.options import Agents, AllowAnonymous, DataDir, EnvFile, Host, Model, settings_from
+
+if TYPE_CHECKING:
+    from magi_shared.settings import Settings
+
+_LOCK_WAIT_S = 15
+"""Long enough for the server of a `magi up` that was killed to see that, and stop."""
+
+
+def up(
+    host: Host = None,
+    port: Annotated[int | None, Option(help="8000 by default; 0 for any free port.")] = None,
+    nats_port: Annotated[int | None, Option(help="4222 by default; 0 for any free port.")] = None,
+    model: Model = None,
+    agents: Agents = None,
+    data_dir: DataDir = None,
+    allow_anonymous: AllowAnonymous = False,
+    env_file: EnvFile = None,
+) -> None:
+    """Run every service and the console, on an embedded NATS server that keeps its data."""
+    from magi._cli.signals import run_until_signalled
+    from magi_shared.telemetry import configure_logs
+
+    settings = settings_from(
+        env_file,
+        host=host,
+        port=port,
+        nats_port=nats_port,
+        model=model,
+        agents=agents,
+        data_dir=data_dir,
+        allow_anonymous=allow_anonymous,
+    )
+    configure_logs(settings.log_level)
+    run_until_signalled(_up(settings))
+
+
+async def _up(settings: "Settings") -> None:
+    from magi._cli.loading import show_loading
+    from magi._cli.reach import COUNCIL
+    from magi._cli.terminal import out, plain
+    from magi._connection import Connection
+    from magi._runtime import beacon
+    from magi._runtime.stack import stack
+    from magi_shared.contract.errors import Refusal
+
+    if (other := await beacon.find(settings.data_dir)) and other.lasting:
+        message = f"MAGI is already up at {other.url}. For a second, choose another --data-dir"
+        raise Refusal("unavailable", message)
+    async with stack(settings, COUNCIL, lasting=True, wait_s=_LOCK_WAIT_S) as running:
+        tiny = (
+            "local, a tiny one for trying MAGI out. For real use, set ANTHROPIC_API_KEY or --model"
+        )
+        for line in (
+            f"MAGI is up at {running.beacon.url}",
+            f"  NATS   {running.beacon.nats_url or 'as in MAGI_NATS_URL'}",
+            f"  Model  {settings.chosen_model() or tiny}",
+            f"  Data   {settings.data_dir}",
+        ):
+            out.print(plain(line), soft_wrap=True)
+        async with Connection(running.beacon.url, running.beacon.key) as api:
+            await show_loading(api)
+        await running.until_lost()
+        raise Refusal("unavailable", f"NATS has stopped. See {settings.data_dir / 'nats.log'}")

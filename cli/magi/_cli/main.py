@@ -1,0 +1,59 @@
+"""The entry point: the one place where an exception becomes an exit code."""
+
+import io
+import os
+import sys
+import traceback
+from contextlib import suppress
+
+from magi._cli.exits import Exit, for_refusal
+
+
+def main() -> None:
+    code: int
+    try:
+        code = _run()
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        code = Exit.INTERRUPTED
+    except (BrokenPipeError, SystemExit):
+        # On a broken pipe, Click and Rich exit with 1, which would read as a rejection.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        code = Exit.NO_DECISION
+    except BaseException as error:
+        code = Exit.NO_DECISION
+        with suppress(BaseException):
+            code = _report(error)
+    sys.exit(code)
+
+
+def _run() -> int:
+    from magi._cli.app import app
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    return int(app(prog_name="magi", standalone_mode=False) or 0)
+
+
+def _report(error: BaseException) -> Exit:
+    import typer
+
+    from magi._cli.terminal import complain
+    from magi._connection import MagiError
+    from magi_shared.contract.errors import Refusal
+
+    match error:
+        case Refusal() | MagiError():
+            complain(str(error))
+            return for_refusal(error.code)
+        case typer.Abort():
+            return Exit.INTERRUPTED
+        case typer.TyperException():
+            if message := error.format_message():
+                complain(f"{message} See --help.")
+            return Exit.BAD_INPUT
+        case OSError():
+            complain(str(error))
+        case _:
+            traceback.print_exception(error)
+    return Exit.NO_DECISION

@@ -1,0 +1,50 @@
+"""Options that several commands share, and the settings that they make."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from magi_shared.settings import Settings
+
+Url = Annotated[str | None, Option(help="A running gateway. Also MAGI_URL.")]
+Model = Annotated[
+    str | None,
+    Option(help="anthropic:ID, bedrock:ID, openai:ID, ollama:ID or local. Also MAGI_MODEL."),
+]
+DataDir = Annotated[Path | None, Option(help="Where cases are kept. Also MAGI_DATA_DIR.")]
+Agents = Annotated[Path | None, Option(help="A folder of agent files. Also MAGI_AGENTS.")]
+EnvFile = Annotated[
+    Path | None, Option(exists=True, dir_okay=False, help="Read variables from this file.")
+]
+Host = Annotated[str | None, Option(help="Where to listen. 127.0.0.1 by default.")]
+AllowAnonymous = Annotated[
+    bool, Option("--allow-anonymous", help="Listen beyond loopback with no API keys.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
+
+
+def settings_from(env_file: Path | None, **flags: Any) -> "Settings":
+    """A flag wins over a variable, and a variable over the file."""
+    from dotenv import load_dotenv
+    from pydantic import ValidationError
+
+    from magi_shared.contract.errors import Refusal
+    from magi_shared.settings import Settings
+
+    given = {
+        name: value for name, value in flags.items() if value is not None and value is not False
+    }
+    try:
+        if env_file:
+            load_dotenv(env_file, encoding="utf-8-sig")
+        return Settings(**given)
+    except UnicodeDecodeError:
+        raise Refusal("invalid_request", f"{env_file} must be saved as UTF-8") from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        source = f"--{name.replace('_', '-')}" if name in given else f"MAGI_{name.upper()}"
+        message = fault["msg"].removeprefix("Value error, ")
+        raise Refusal("invalid_request", f"{source}: {message}") from None

@@ -1,0 +1,105 @@
+"""The asynchronous client."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from datetime import datetime
+from typing import Any, Self
+from uuid import uuid4
+
+from pydantic import BaseModel, ConfigDict
+
+from magi._connection import Connection, MagiError
+from magi_shared.contract.errors import Problem, quote
+from magi_shared.contract.request import is_id
+from magi_shared.contract.result import Result
+
+
+class Event(BaseModel):
+    """One event of a case. Its other fields, such as `attempt`, are attributes too."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    type: str
+    case_id: str
+    seq: int
+    ts: datetime
+    agent: str | None = None
+    content: str | None = None
+    data: Any = None
+    error: Problem | None = None
+
+    @property
+    def result(self) -> Result | None:
+        """The result, on `case_closed`."""
+        return Result.model_validate(self.data) if self.type == "case_closed" else None
+
+
+class Client:
+    """Asks a MAGI gateway, by default MAGI_URL with MAGI_API_KEY.
+
+    Once it has reached the gateway, it waits out an outage of up to `patience_s` and resumes.
+    `fields` are the other fields of a request, such as `context` and `rule`.
+    """
+
+    def __init__(
+        self, url: str | None = None, *, api_key: str | None = None, patience_s: float = 60
+    ) -> None:
+        self._connection = Connection(url, api_key, patience_s)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        await self._connection.aclose()
+
+    async def ask(self, question: str, **fields: Any) -> Result:
+        """The result, whatever its status. Act on `result.approved`."""
+        return await self.wait(await self.submit(question, **fields))
+
+    async def stream(self, question: str, **fields: Any) -> AsyncGenerator[Event]:
+        """Ask, and yield the case's events."""
+        async with aclosing(self.events(await self.submit(question, **fields))) as events:
+            async for event in events:
+                yield event
+
+    async def submit(self, question: str, **fields: Any) -> str:
+        """Ask, and give the case's id as soon as the request is stored."""
+        # With an id of our own, sending it again cannot make a second case.
+        case_id = fields["case_id"] if fields.get("case_id") is not None else uuid4().hex
+        request = fields | {"question": question, "case_id": case_id}
+        await self._connection.request("POST", "cases", json=request)
+        return str(case_id)
+
+    async def events(self, case_id: str, after: int = 0) -> AsyncGenerator[Event]:
+        """Every event with a `seq` past `after`, once and in order, ending with `case_closed`."""
+        async with aclosing(self._connection.events(f"{_path(case_id)}/events", after)) as stream:
+            async for data in stream:
+                event = Event.model_validate_json(data)
+                yield event
+                if event.type == "case_closed":
+                    return
+
+    async def wait(self, case_id: str) -> Result:
+        """The result, once the case has closed."""
+        # A cursor past the end of the log leaves only `case_closed` to be sent.
+        [closed] = [event async for event in self.events(case_id, after=2**63 - 1)]
+        return Result.model_validate(closed.data)
+
+    async def result(self, case_id: str) -> Result:
+        """The result so far."""
+        response = await self._connection.request("GET", _path(case_id))
+        return Result.model_validate_json(response.content)
+
+    async def cancel(self, case_id: str) -> Result:
+        """Stop a case. If it is already decided, the error's code is `conflict`."""
+        response = await self._connection.request("POST", f"{_path(case_id)}/cancel")
+        return Result.model_validate_json(response.content)
+
+
+def _path(case_id: str) -> str:
+    if not is_id(case_id):
+        raise MagiError("invalid_request", f"{quote(case_id)} is not a case id")
+    return f"cases/{case_id}"

@@ -1,0 +1,42 @@
+"""How a command finds the MAGI that is running on a data folder."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from magi._connection import Connection, MagiError
+from magi_shared.contract.base import Frozen
+from magi_shared.contract.keys import fingerprint
+
+_FILE = "server.json"
+
+
+class Beacon(Frozen):
+    url: str
+    key: str
+    """Good for this run only."""
+    nats_url: str | None
+    lasting: bool
+    """It is `magi up`, and not a command that will be gone in a moment."""
+
+
+@contextmanager
+def lit(data_dir: Path, beacon: Beacon) -> Iterator[None]:
+    path = data_dir / _FILE
+    with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(beacon.model_dump_json())
+    try:
+        yield
+    finally:
+        path.unlink(missing_ok=True)
+
+
+async def find(data_dir: Path) -> Beacon | None:
+    """The file outlives a process that was killed, and its port may be another's by now."""
+    with suppress(OSError, ValueError, MagiError):
+        beacon = Beacon.model_validate_json((data_dir / _FILE).read_bytes())
+        async with Connection(beacon.url, "none", patience_s=0) as gateway:
+            about = (await gateway.request("GET", "server", timeout=5)).json()
+        return beacon if about.get("instance") == fingerprint(beacon.key) else None
+    return None

@@ -1,0 +1,74 @@
+"""The whole of MAGI in one process. The services still talk over real NATS."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from pydantic import SecretStr
+
+from magi._runtime import services, spool
+from magi._runtime.beacon import Beacon, lit
+from magi._runtime.nats_server import nats_server
+from magi_shared.bus.connection import connect
+from magi_shared.service.web import front, listen, serving, url_of
+from magi_shared.settings import Settings
+
+
+@dataclass(frozen=True)
+class Stack:
+    beacon: Beacon
+    settings: Settings
+    """With the address of its NATS server filled in."""
+    until_lost: Callable[[], Awaitable[object]]
+    """Returns if the embedded NATS server dies."""
+
+
+@asynccontextmanager
+async def stack(
+    settings: Settings,
+    names: Sequence[str],
+    *,
+    lasting: bool,
+    scratch: bool = False,
+    wait_s: float = 0,
+) -> AsyncIterator[Stack]:
+    """A gateway and the named services, on the data folder or on a `scratch` store."""
+    data_dir = settings.data_dir.absolute()
+    data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    key = secrets.token_urlsafe(32)
+    async with AsyncExitStack() as running:
+        listener = running.enter_context(listen(settings.host, settings.port))
+        nats_url = None
+        until_lost: Callable[[], Awaitable[object]] = asyncio.Event().wait
+        if not settings.nats_url:
+            server = await running.enter_async_context(
+                nats_server(
+                    None if scratch else data_dir,
+                    port=settings.nats_port if lasting else None,
+                    fsync=settings.fsync and not scratch,
+                    wait_s=wait_s,
+                )
+            )
+            nats_url, until_lost = server.url, server.process.wait
+            settings = settings.on_embedded(SecretStr(server.url))
+        workers = [
+            services.persona(settings) if name == "persona" else services.host(name, settings)
+            for name in names
+        ]
+        gateway = services.gateway(settings, listener, key)
+        bus = await running.enter_async_context(connect(settings, "stack", patience_s=30))
+        if scratch:
+            running.push_async_callback(spool.leave, bus, data_dir)
+        else:
+            await spool.collect(bus, data_dir)
+        # The gateway starts last, and stops before its HTTP server so as to end the streams.
+        await running.enter_async_context(services.together(workers))
+        http = await running.enter_async_context(AsyncExitStack())
+        await running.enter_async_context(gateway.running())
+        await http.enter_async_context(serving(front([gateway, *workers]), listener))
+        beacon = Beacon(url=url_of(listener), key=key, nats_url=nats_url, lasting=lasting)
+        if not scratch:
+            running.enter_context(lit(data_dir, beacon))
+        yield Stack(beacon, settings, until_lost)

@@ -1,0 +1,26 @@
+"""The gatekeeper's wiring."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from magi_gatekeeper.intake import Intake
+from magi_gatekeeper.opening import Opening
+from magi_shared.bus import layout, subjects
+from magi_shared.bus.admission import Admission
+from magi_shared.bus.connection import Bus
+from magi_shared.service.host import Desk, Service
+from magi_shared.service.worker import Queue
+from magi_shared.settings import Settings
+
+
+@asynccontextmanager
+async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
+    intake = Intake(bus, Admission(bus, settings))
+    yield Service(
+        queues=[
+            # One at a time, so that a conversation's turns keep the order they were sent in.
+            Queue("gatekeeper-asks", subjects.ASK, intake.ask, slots=1, stream=layout.ASK),
+            Queue("gatekeeper-claims", subjects.record("*", "claim"), Opening(bus).open),
+        ],
+        desks=[Desk(subjects.DECIDE, intake.decide)],
+    )

@@ -1,0 +1,62 @@
+"""The HTTP application: the routes, the console, and what stands in front of them."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+from starlette.responses import FileResponse
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from magi_gateway import errors
+from magi_gateway.guard import Guard
+from magi_gateway.office import Office
+from magi_gateway.routes import cases, catalogue, conversations, keys, socket
+from magi_shared.bus.faults import BUS_FAULTS
+from magi_shared.contract.errors import ErrorBody, Refusal
+from magi_shared.contract.request import MAX_REQUEST_BYTES, Request
+
+_STATIC = Path(__file__).parent / "static"
+
+
+class Api(FastAPI):
+    def __init__(self) -> None:
+        super().__init__(
+            title="MAGI",
+            version=version("magi-council"),
+            max_body_size=MAX_REQUEST_BYTES,
+            responses={"default": {"model": ErrorBody, "description": "A refusal"}},
+            # Those pages load their scripts from another host.
+            docs_url=None,
+            redoc_url=None,
+        )
+        for routes in (cases, conversations, catalogue, keys, socket):
+            self.include_router(routes.router)
+        for kind in (Refusal, RequestValidationError, HTTPException, *BUS_FAULTS):
+            self.add_exception_handler(kind, errors.answer)
+        self.add_route("/", _console)
+        self.mount("/static", StaticFiles(directory=_STATIC, check_dir=False))
+
+    def openapi(self) -> dict[str, Any]:
+        """A request may be plain text, so its route reads the body unseen by FastAPI."""
+        document = super().openapi()
+        request = Request.model_json_schema(ref_template="#/components/schemas/{model}")
+        document["components"]["schemas"] |= request.pop("$defs") | {"Request": request}
+        return document
+
+
+def application(office: Office) -> ASGIApp:
+    api = Api()
+    api.state.office = office
+    settings = office.settings
+    origins = [origin.lower().rstrip("/") for origin in settings.allowed_origins]
+    shared = CORSMiddleware(api, origins, allow_methods=["*"], allow_headers=["*"])
+    return Guard(shared, [settings.host, *settings.allowed_hosts], origins)
+
+
+async def _console(_: object) -> FileResponse:
+    return FileResponse(_STATIC / "index.html", headers={"Cache-Control": "no-cache"})

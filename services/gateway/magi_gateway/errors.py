@@ -1,0 +1,52 @@
+"""Every failure over HTTP takes one shape: `{"error": {"code", "message"}}`."""
+
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse
+
+from magi_shared import telemetry
+from magi_shared.contract.errors import ErrorBody, Refusal, RefusalCode, explain
+from magi_shared.contract.request import TOO_LARGE
+
+STATUS: dict[RefusalCode, int] = {
+    "invalid_request": 400,
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "conflict": 409,
+    "too_large": 413,
+    "rate_limited": 429,
+    "unavailable": 503,
+}
+
+BUS_DOWN = Refusal(
+    "unavailable",
+    "NATS did not answer in time, and this may or may not have been stored. "
+    "It is safe to repeat with the same case_id",
+    retry_after_s=1,
+)
+
+
+def refuse(refusal: Refusal, status: int | None = None) -> JSONResponse:
+    telemetry.REFUSALS.labels(refusal.code).inc()
+    status = status or STATUS[refusal.code]
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    if refusal.retry_after_s:
+        headers["Retry-After"] = str(refusal.retry_after_s)
+    return JSONResponse(ErrorBody(error=refusal.problem).model_dump(), status, headers)
+
+
+async def answer(_: HTTPConnection, error: Exception) -> JSONResponse:
+    """For a refusal, one of the framework's own errors, or a fault of the bus."""
+    match error:
+        case Refusal():
+            return refuse(error)
+        case RequestValidationError():
+            return refuse(Refusal("invalid_request", explain(error)))
+        case HTTPException(status_code=413):
+            return refuse(Refusal("too_large", TOO_LARGE))
+        case HTTPException(status_code=status):
+            code: RefusalCode = "not_found" if status == 404 else "invalid_request"
+            return refuse(Refusal(code, error.detail), status)
+    return refuse(BUS_DOWN)

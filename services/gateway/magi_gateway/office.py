@@ -1,0 +1,107 @@
+"""What a caller can do, whichever wire format it came in."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from magi_gateway.allowance import Allowance
+from magi_gateway.caller import Caller
+from magi_gateway.feed import Ending, Feed
+from magi_gateway.keyring import Keyring
+from magi_gateway.tail import Tail
+from magi_shared import telemetry
+from magi_shared.bus.admission import Admission, Admitted
+from magi_shared.bus.cases import Filed
+from magi_shared.bus.connection import Bus
+from magi_shared.contract.errors import Refusal, quote
+from magi_shared.contract.records import Claim, Outcome
+from magi_shared.contract.request import Request, is_id
+from magi_shared.contract.result import Result
+from magi_shared.settings import Settings
+
+
+class Office:
+    def __init__(self, bus: Bus, settings: Settings, operator_key: str | None) -> None:
+        self.bus, self.settings = bus, settings
+        self.tail = Tail(bus)
+        self.keyring = Keyring(bus.js, operator_key, self._turn_out_revoked)
+        self.admission = Admission(bus, settings)
+        self._allowance = Allowance(bus.spending, settings)
+        self._feeds: set[Feed] = set()
+        self._emptied = asyncio.Event()
+
+    async def ask(self, caller: Caller, request: Request) -> Admitted:
+        caller.require("ask")
+        if not self.bus.nats.is_connected:
+            raise Refusal("unavailable", "The gateway has no connection to NATS", retry_after_s=1)
+        if not caller.key:
+            return await self.admission.admit(request, caller.owner)
+        try:
+            await self._allowance.draw(caller.key)
+        except Refusal:
+            # Asking again for a stored case costs nothing, and is how a client resumes.
+            if not (request.case_id and await self.bus.cases.standing(request.case_id)):
+                raise
+        return await self.admission.admit(request, caller.owner, caller.key.id)
+
+    async def find(self, caller: Caller, case_id: str) -> tuple[int, Claim | Outcome]:
+        match await self.bus.cases.standing(case_id) if is_id(case_id) else None:
+            case Filed(seq, Claim() | Outcome() as record) if caller.may_read(record.owner):
+                return seq, record
+        raise Refusal("not_found", f"There is no case {quote(case_id)}")
+
+    async def result(self, caller: Caller, case_id: str) -> Result:
+        _, record = await self.find(caller, case_id)
+        return await self.bus.cases.result(record)
+
+    async def closed_at(self, caller: Caller, case_id: str) -> int | None:
+        _, record = await self.find(caller, case_id)
+        return await self.bus.cases.closed_at(case_id) if isinstance(record, Outcome) else None
+
+    async def cancel(self, caller: Caller, case_id: str) -> Result:
+        seq, record = await self.find(caller, case_id)
+        caller.require_control_of(record.owner)
+        if isinstance(record, Claim):
+            result = await self.bus.cases.result(record)
+            result = result.model_copy(update={"status": "cancelled"})
+            if await self.bus.cases.end_early(seq, record, result):
+                return result
+        raise Refusal("conflict", f"Case {case_id} is already decided")
+
+    async def delete(self, caller: Caller, case_id: str) -> None:
+        _, record = await self.find(caller, case_id)
+        caller.require_control_of(record.owner)
+        await self.bus.cases.delete(case_id)
+
+    def check_room_for_feed(self) -> None:
+        if len(self._feeds) >= self.settings.max_streams:
+            limit = self.settings.max_streams
+            raise Refusal("unavailable", f"This gateway has its limit of {limit} streams open")
+
+    @contextmanager
+    def feed(self, caller: Caller) -> Iterator[Feed]:
+        feed = Feed(self.tail, caller, self.settings.max_backlog_bytes)
+        self._feeds.add(feed)
+        self._emptied.clear()
+        try:
+            with telemetry.STREAMS.track_inprogress():
+                yield feed
+        finally:
+            feed.end(Ending.RESTARTING)
+            self._feeds.discard(feed)
+            if not self._feeds:
+                self._emptied.set()
+
+    async def close(self) -> None:
+        """Tell every client to resume elsewhere, and give them a moment to hear it."""
+        if self._feeds:
+            for feed in self._feeds:
+                feed.end(Ending.RESTARTING)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(1):
+                    await self._emptied.wait()
+
+    def _turn_out_revoked(self) -> None:
+        for feed in self._feeds:
+            if not self.keyring.still_admits(feed.caller):
+                feed.end(Ending.BAD_KEY)

@@ -1,0 +1,137 @@
+"""Asking, waiting, following, cancelling and deleting, over HTTP."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Response
+from fastapi import Request as HttpRequest
+from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
+
+from magi_gateway.caller import Caller
+from magi_gateway.feed import Ending, Feed
+from magi_gateway.office import Office
+from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_gateway.tail import Delivery
+from magi_shared.contract.base import Frozen
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.events import CaseClosed
+from magi_shared.contract.request import read_fields, to_request
+from magi_shared.contract.result import Result
+from magi_shared.service.jobs import cancel as cancel_tasks
+
+router = APIRouter(prefix="/api/v1/cases", tags=["cases"])
+
+_KEEPALIVE_S = 10
+_BODY = {
+    "required": True,
+    "content": {
+        "application/json": {"schema": {"$ref": "#/components/schemas/Request"}},
+        "text/plain": {"schema": {"type": "string", "description": "A question"}},
+    },
+}
+
+
+class Accepted(Frozen):
+    case_id: str
+
+
+@router.post(
+    "",
+    status_code=202,
+    responses={200: {"model": Result, "description": "With `wait`: the case has closed"}},
+    openapi_extra={"requestBody": _BODY},
+)
+async def ask(
+    http: HttpRequest, response: Response, office: TheOffice, caller: TheCaller, wait: bool = False
+) -> Accepted | Result:
+    """Store a request. With `wait`, answer with the result, whatever its status."""
+    request = to_request(read_fields(await http.body()))
+    if wait:
+        office.check_room_for_feed()
+    case_id, after = await office.ask(caller, request)
+    response.headers["Location"] = f"{router.prefix}/{case_id}"
+    if not wait:
+        return Accepted(case_id=case_id)
+    response.status_code = 200
+    return await _wait(http, office, caller, case_id, after)
+
+
+@router.get("/{case_id}")
+async def result(case_id: str, office: TheOffice, caller: TheCaller) -> Result:
+    """The result so far."""
+    return await office.result(caller, case_id)
+
+
+@router.get(
+    "/{case_id}/events",
+    response_class=Response,
+    responses={200: {"content": {EventSourceResponse.media_type: {}}}},
+)
+async def events(
+    case_id: str,
+    office: TheOffice,
+    caller: TheCaller,
+    after: Annotated[int, Query(ge=0, lt=2**63)] = 0,
+    last_event_id: Annotated[int | None, Header(ge=0, lt=2**63)] = None,
+) -> Response:
+    """The case's events past `Last-Event-ID` or `after`, ending with `case_closed`."""
+    closed_at = await office.closed_at(caller, case_id)
+    office.check_room_for_feed()
+
+    async def stream() -> AsyncIterator[bytes]:
+        with office.feed(caller) as feed:
+            feed.subscribe(case_id, after if last_event_id is None else last_event_id, closed_at)
+            pulse = asyncio.create_task(_keep_alive(feed))
+            try:
+                async for item in feed:
+                    if isinstance(item, str):
+                        yield KEEPALIVE_COMMENT
+                        continue
+                    yield format_sse_event(data_str=item.json, id=str(item.seq))
+                    if item.closes:
+                        return
+            finally:
+                pulse.cancel()
+
+    unbuffered = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+    return EventSourceResponse(stream(), headers=unbuffered)
+
+
+@router.post("/{case_id}/cancel")
+async def cancel(case_id: str, office: TheOffice, caller: TheCaller) -> Result:
+    """Stop a case. 409 if it is already decided."""
+    return await office.cancel(caller, case_id)
+
+
+@router.delete("/{case_id}", status_code=204)
+async def delete(case_id: str, office: TheOffice, caller: TheCaller) -> None:
+    """Remove a closed case from the log and the database. Its id cannot be used again."""
+    await office.delete(caller, case_id)
+
+
+async def _wait(
+    http: HttpRequest, office: Office, caller: Caller, case_id: str, after: int
+) -> Result:
+    closed_at = None if after else await office.closed_at(caller, case_id)
+    with office.feed(caller) as feed:
+        feed.subscribe(case_id, closed_at or after, closed_at)
+        hang_up = asyncio.ensure_future(http.receive())
+        hang_up.add_done_callback(lambda _: feed.end(Ending.TRY_AGAIN))
+        try:
+            async for item in feed:
+                if isinstance(item, Delivery) and item.closes:
+                    return CaseClosed.model_validate_json(item.json).data
+        finally:
+            await cancel_tasks(hang_up)
+        if feed.ending == Ending.BAD_KEY:
+            raise Refusal("unauthorized", "The API key has been revoked")
+    raise Refusal(
+        "unavailable", f"The wait was cut short, and case {case_id} goes on", retry_after_s=1
+    )
+
+
+async def _keep_alive(feed: Feed) -> None:
+    while True:
+        await asyncio.sleep(_KEEPALIVE_S)
+        feed.say("")

@@ -1,0 +1,48 @@
+"""What this server is, and what it runs."""
+
+import asyncio
+from importlib.metadata import version
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_shared.bus.roster import Card
+from magi_shared.contract.base import Frozen
+from magi_shared.models.catalogue import Catalogue, catalogue_of
+
+router = APIRouter(prefix="/api/v1", tags=["catalogue"])
+
+
+class Server(Frozen):
+    version: str
+    keys_required: bool
+    demo: bool = Field(description="It only replays recorded cases")
+    instance: str | None = Field(description="Tells one run of `magi up` from another")
+
+
+class Agents(Frozen):
+    agents: list[Card]
+
+
+@router.get("/server")
+async def server(office: TheOffice) -> Server:
+    """This needs no key."""
+    return Server(
+        version=version("magi-council"),
+        keys_required=office.keyring.required,
+        demo=False,
+        instance=office.keyring.operator,
+    )
+
+
+@router.get("/agents")
+async def agents(office: TheOffice, _: TheCaller) -> Agents:
+    return Agents(agents=await office.bus.roster.cards())
+
+
+@router.get("/models")
+async def models(office: TheOffice, _: TheCaller) -> Catalogue:
+    """The models that the operator allows in `agent_configs`."""
+    allowed = {card.name: card.models for card in await office.bus.roster.cards()}
+    return await asyncio.to_thread(catalogue_of, allowed)

@@ -1,0 +1,56 @@
+"""What follows from an outcome or a tombstone, whoever wrote it."""
+
+import structlog
+from nats.aio.msg import Msg
+
+from magi_shared import telemetry
+from magi_shared.bus.cases import Filed
+from magi_shared.bus.connection import Bus
+from magi_shared.contract.base import now
+from magi_shared.contract.events import CaseClosed, Ruled
+from magi_shared.contract.records import Outcome, Tombstone
+from magi_shared.service.worker import Later
+
+_SECOND_SWEEP_S = 600
+
+
+class Closing:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+
+    async def close(self, message: Msg) -> None:
+        outcome = Outcome.model_validate_json(message.data)
+        result, cases = outcome.result, self._bus.cases
+        # It may have been closed and deleted since it was first delivered.
+        if message.metadata.num_delivered > 1:
+            match await cases.standing(outcome.case_id):
+                case Filed(_, Tombstone()):
+                    return
+        await self._bus.spending.charge(outcome)
+        if result.final:
+            await cases.once(Ruled(case_id=outcome.case_id, data=result.final))
+        if await cases.once(CaseClosed(case_id=outcome.case_id, data=result)):
+            _report(outcome)
+
+    async def sweep(self, message: Msg) -> Later | None:
+        """Finish a deletion, and do it again later: a worker that was paused may still write."""
+        tombstone = Tombstone.model_validate_json(message.data)
+        await self._bus.cases.erase(tombstone)
+        left = _SECOND_SWEEP_S - (now() - tombstone.ts).total_seconds()
+        return Later(left) if left > 1 else None
+
+
+def _report(outcome: Outcome) -> None:
+    result = outcome.result
+    verdict = result.final.verdict if result.final else "none"
+    votes = result.final.agent_verdicts if result.final else []
+    structlog.get_logger().info("case closed", status=result.status, verdict=verdict)
+    telemetry.CASES.labels(result.mode, result.status, verdict).inc()
+    seconds = (outcome.ts - result.timestamp).total_seconds()
+    telemetry.CASE_SECONDS.labels(result.mode).observe(seconds)
+    if len({vote.verdict for vote in votes}) > 1:
+        telemetry.SPLITS.inc()
+    for vote in votes:
+        telemetry.VOTES.labels(vote.agent_name, vote.verdict).inc()
+        if vote.error:
+            telemetry.ABSTENTIONS.labels(vote.agent_name, vote.error.code).inc()

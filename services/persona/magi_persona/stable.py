@@ -1,0 +1,116 @@
+"""The models that this process keeps ready, and which agent runs on which."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+import structlog
+
+from magi_persona.agent import Agent
+from magi_shared.bus.roster import HEARTBEAT_S, Card, Roster
+from magi_shared.contract.model_spec import ModelSpec
+from magi_shared.models.providers import open_model
+from magi_shared.models.vocabulary import Model, ModelFailure
+from magi_shared.settings import Settings
+
+_PROGRESS_S = 0.2
+
+
+class Stall:
+    """One model, shared by every agent that reaches it in the same way."""
+
+    def __init__(self, place: "_Place", changed: asyncio.Event) -> None:
+        self.name = str(place.spec)
+        self.local = place.spec.provider == "local"
+        # An unset variable must not fall back to another provider's key.
+        key = None if place.api_key_env is None else os.environ.get(place.api_key_env, "")
+        self.model: Model = open_model(
+            place.spec, base_url=place.base_url, api_key=key, on_progress=self._progress
+        )
+        self.status: dict[str, object] = {"state": "loading" if self.local else "ready"}
+        self._changed = changed
+
+    async def prepare(self) -> None:
+        try:
+            await self.model.prepare()
+        except ModelFailure as failure:
+            self._report(state="failed", detail=failure.problem.message)
+            raise
+        self._report(state="ready")
+
+    def _progress(self, label: str, done: int, total: int | None) -> None:
+        self._report(state="loading", detail=label, progress=done / total if total else None)
+
+    def _report(self, **status: object) -> None:
+        if status != self.status:
+            self.status = status
+            self._changed.set()
+
+
+@dataclass(frozen=True)
+class _Place:
+    spec: ModelSpec
+    base_url: str | None = None
+    api_key_env: str | None = None
+
+
+class Stable:
+    def __init__(self, agents: Sequence[Agent], settings: Settings, roster: Roster) -> None:
+        self._agents, self._settings, self._roster = agents, settings, roster
+        self._allowed = {agent.name: agent.allowed_models(settings) for agent in agents}
+        self._changed = asyncio.Event()
+        self._stalls: dict[_Place, Stall] = {}
+        for agent in agents:
+            for model in self._allowed[agent.name]:
+                self.stall(agent, model)
+
+    def stall(self, agent: Agent, model: str | None = None) -> Stall:
+        own = ModelSpec.parse(self._allowed[agent.name][0])
+        spec = ModelSpec.parse(model) if model else own
+        place = _Place(spec)
+        if spec.provider == own.provider != "local":
+            place = _Place(spec, agent.base_url, agent.api_key_env)
+        if place not in self._stalls:
+            self._stalls[place] = Stall(place, self._changed)
+        return self._stalls[place]
+
+    async def prepare(self, *, local: bool) -> None:
+        """A model that fails here is tried again for each case."""
+        for stall in [stall for stall in self._stalls.values() if stall.local == local]:
+            try:
+                await stall.prepare()
+            except ModelFailure as failure:
+                structlog.get_logger().error("model unusable", model=stall.name, cause=str(failure))
+
+    async def register(self) -> None:
+        self._changed.clear()
+        await asyncio.gather(*(self._roster.register(self._card(agent)) for agent in self._agents))
+
+    async def keep_registered(self) -> None:
+        while True:
+            await asyncio.sleep(_PROGRESS_S)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(HEARTBEAT_S):
+                    await self._changed.wait()
+            await self.register()
+
+    async def aclose(self) -> None:
+        await asyncio.gather(*(stall.model.aclose() for stall in self._stalls.values()))
+
+    def _card(self, agent: Agent) -> Card:
+        stalls = list(map(partial(self.stall, agent), self._allowed[agent.name]))
+        # Any of them may be chosen, so cases wait while any of them loads.
+        shown = next((s for s in stalls if s.status["state"] == "loading"), stalls[0])
+        about = {
+            "name": agent.name,
+            "title": agent.title,
+            "role": agent.role,
+            "role_description": agent.role_description.strip(),
+            "model": stalls[0].name,
+            "models": self._allowed[agent.name],
+            "fallback": agent.falls_back(self._settings),
+        }
+        return Card.model_validate(about | shown.status)

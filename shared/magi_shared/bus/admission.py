@@ -1,0 +1,147 @@
+"""The one way in for a request, whether it came through the gateway or over NATS."""
+
+import time
+from typing import NamedTuple
+
+import structlog
+
+from magi_shared import telemetry
+from magi_shared.bus.cases import Filed
+from magi_shared.bus.connection import Bus
+from magi_shared.bus.layout import CASES
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.records import Claim, Outcome, Record, Tombstone
+from magi_shared.contract.request import Request, new_id
+from magi_shared.contract.seats import seats_for
+from magi_shared.settings import Settings
+
+NO_RULING = (
+    "A follow-up asks about a ruling, and this conversation has none. "
+    "Ask in judge mode first, and pass that case's conversation_id"
+)
+NO_MODEL = (
+    "No model is set, and the tiny local one may not stand in to judge `context`. "
+    "Set ANTHROPIC_API_KEY or MAGI_MODEL, or name the tiny one with --model local"
+)
+
+_WORK_QUEUES = ("gatekeeper-", "persona-")
+_SAMPLE_S = 0.25
+
+
+class Admitted(NamedTuple):
+    case_id: str
+    events_after: int
+    """No event of the case has a sequence as low as this."""
+
+
+class Admission:
+    def __init__(self, bus: Bus, settings: Settings) -> None:
+        self._bus, self._settings = bus, settings
+        self._sampled_at = 0.0
+        self._waiting = self._stored_bytes = 0
+
+    async def admit(self, request: Request, owner: str, key_id: str | None = None) -> Admitted:
+        """Store a request, find that it is stored already, or raise a `Refusal`."""
+        case_id = request.case_id or new_id()
+        claim = Claim(
+            case_id=case_id,
+            owner=owner,
+            key_id=key_id,
+            conversation_id=request.conversation_id or case_id,
+            request=request.model_copy(update={"case_id": case_id}),
+            request_sha256=request.sha256(),
+        )
+        try:
+            await self._check_room()
+            await self._check_models(request)
+            await self._check_ruling(claim)
+        except Refusal:
+            # A repeat gets its stored case even when a new one would be refused.
+            if not (request.case_id and await self._bus.cases.standing(case_id)):
+                raise
+        else:
+            if seq := await self._bus.cases.file(claim):
+                await self._bus.conversations.join(claim)
+                self._waiting += 1
+                self._note(claim, request)
+                return Admitted(case_id, seq)
+        match await self._bus.cases.standing(case_id):
+            case Filed(_, earlier) if _is_repeat(claim, earlier):
+                return Admitted(case_id, 0)
+            case Filed(_, Tombstone() as earlier) if earlier.owner == owner:
+                raise Refusal("conflict", f"Case {case_id} was deleted, and its id is spent")
+        raise Refusal("conflict", f"The id {case_id} belongs to a different request")
+
+    def _note(self, claim: Claim, request: Request) -> None:
+        shown = {"question": request.question} if self._settings.log_questions else {}
+        structlog.get_logger().info(
+            "request stored", case_id=claim.case_id, owner=claim.owner, mode=request.mode, **shown
+        )
+
+    async def _check_room(self) -> None:
+        await self.sample()
+        if self._stored_bytes >= self._settings.max_store_bytes:
+            raise Refusal(
+                "unavailable",
+                "The store is full. Open cases will finish; for new ones, delete old cases "
+                "or raise MAGI_MAX_STORE_BYTES",
+            )
+        if self._waiting >= self._settings.max_queue:
+            raise Refusal(
+                "unavailable",
+                f"The queue is full, at {self._settings.max_queue} cases. Try again shortly",
+            )
+
+    async def sample(self) -> None:
+        """Measure the queue and the store, a few times a second at most."""
+        if time.monotonic() - self._sampled_at < _SAMPLE_S:
+            return
+        self._sampled_at = time.monotonic()
+        self._stored_bytes = await self._bus.log.size()
+        telemetry.STORE_USED.set(self._stored_bytes / self._settings.max_store_bytes)
+        self._waiting = max(
+            (
+                (queue.num_pending or 0) + (queue.num_ack_pending or 0)
+                for queue in await self._bus.js.consumers_info(CASES)
+                if queue.name.startswith(_WORK_QUEUES)
+            ),
+            default=0,
+        )
+
+    async def _check_models(self, request: Request) -> None:
+        chosen = {name.upper(): config.model_id for name, config in request.agent_configs.items()}
+        for seat in seats_for(request.mode):
+            model = chosen.get(seat.agent)
+            if not (model or request.context):
+                continue
+            card = await self._bus.roster.card(seat.agent)
+            if model and not card:
+                raise Refusal("unavailable", f"{seat.agent} has not started, so {model} is unknown")
+            if model and card and model not in card.models:
+                raise Refusal(
+                    "invalid_request",
+                    f"The model {model} is not allowed for {seat.agent}. "
+                    f"Choose from {', '.join(card.models)}, or have it added to MAGI_MODELS",
+                )
+            if not model and card and card.fallback:
+                raise Refusal("unavailable", NO_MODEL)
+
+    async def _check_ruling(self, claim: Claim) -> None:
+        """A ruling that is still to come counts here. The gatekeeper looks again when it has."""
+        assert claim.request
+        if claim.request.mode != "followup" or claim.request.conversation_history:
+            return
+        async for turn in self._bus.conversations.before(claim):
+            match turn:
+                case Claim(request=Request(mode="judge")):
+                    return
+                case Outcome() if turn.result.final:
+                    return
+        raise Refusal("invalid_request", NO_RULING)
+
+
+def _is_repeat(claim: Claim, earlier: Record) -> bool:
+    if isinstance(earlier, Tombstone) or earlier.owner != claim.owner:
+        return False
+    stored = earlier.result if isinstance(earlier, Outcome) else earlier
+    return stored.request_sha256 == claim.request_sha256

@@ -1,0 +1,144 @@
+"""The case log in the terms of the domain."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import NamedTuple, TypeVar
+
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from pydantic import BaseModel
+
+from magi_shared.bus import subjects
+from magi_shared.bus.faults import BUS_FAULTS
+from magi_shared.bus.log import Log
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.events import EVENT, Answer, CaseClosed, CaseOpened, Event
+from magi_shared.contract.records import RECORD, Claim, Outcome, Record, Tombstone
+from magi_shared.contract.result import Result
+from magi_shared.contract.seats import Seat
+
+M = TypeVar("M", bound=BaseModel)
+
+_RECHECK_S = 2
+
+
+class Filed(NamedTuple):
+    seq: int
+    record: Record
+
+
+class Cases:
+    def __init__(self, nats: Client, log: Log) -> None:
+        self._nats, self._log = nats, log
+
+    async def standing(self, case_id: str) -> Filed | None:
+        """The case's latest record."""
+        entry = await self._log.last(subjects.record(case_id, "*"))
+        return Filed(entry.seq, RECORD.validate_json(entry.data)) if entry else None
+
+    async def undecided(self, case_id: str) -> tuple[int, Claim] | None:
+        """The case's claim and its sequence, as long as there is work to do on it."""
+        match await self.standing(case_id):
+            case Filed(seq, Claim() as claim):
+                return seq, claim
+        return None
+
+    async def file(self, record: Record, *, after: int = 0) -> int | None:
+        """Put a record on top of the one at `after`. None means that another was first."""
+        return await self._log.append(
+            subjects.record(record.case_id, record.kind),
+            record.model_dump_json().encode(),
+            after=after,
+            chain=subjects.record(record.case_id, "*"),
+        )
+
+    async def once(self, event: Event) -> bool:
+        """Store an event that must happen only once. False if it has happened already."""
+        stored = await self._log.append(subjects.of(event), event.model_dump_json().encode())
+        return stored is not None
+
+    async def opened(self, case_id: str) -> CaseOpened | None:
+        return await self._last(subjects.case(case_id, "opened"), CaseOpened)
+
+    async def closed(self, case_id: str) -> CaseClosed | None:
+        return await self._last(subjects.case(case_id, "closed"), CaseClosed)
+
+    async def closed_at(self, case_id: str) -> int | None:
+        entry = await self._log.last(subjects.case(case_id, "closed"))
+        return entry.seq if entry else None
+
+    async def answers(self, case_id: str, seats: Sequence[Seat]) -> list[Answer]:
+        """The answers that are in, in the order of the seats."""
+        entries = await asyncio.gather(
+            *(self._log.last(subjects.seat(case_id, seat.name, 1, "answer")) for seat in seats)
+        )
+        found = (EVENT.validate_json(entry.data) for entry in entries if entry)
+        return [event for event in found if isinstance(event, Answer)]
+
+    async def result(self, record: Claim | Outcome) -> Result:
+        if isinstance(record, Outcome):
+            return record.result
+        return record.so_far(await self.answers(record.case_id, record.seats))
+
+    async def end_early(self, seq: int, claim: Claim, result: Result) -> bool:
+        """End a case with no ruling. False if it was decided first."""
+        # It may not have been opened yet, and no case closes unopened.
+        await self.once(claim.opening())
+        return await self.file(claim.ending(result), after=seq) is not None
+
+    async def delete(self, case_id: str) -> None:
+        """Remove a closed case, whole, and leave a tombstone."""
+        match await self.standing(case_id):
+            case Filed(seq, Outcome() as outcome) if await self.closed_at(case_id):
+                tombstone = Tombstone(
+                    case_id=case_id, owner=outcome.owner, conversation_id=outcome.conversation_id
+                )
+                await self.file(tombstone, after=seq)
+                await self.erase(tombstone)
+            case Filed(_, Claim() | Outcome()):
+                raise Refusal("conflict", f"Case {case_id} is still open. Cancel it first")
+
+    async def erase(self, tombstone: Tombstone) -> None:
+        case_id = tombstone.case_id
+        for subject in (
+            subjects.turn(tombstone.owner, tombstone.conversation_id, case_id),
+            subjects.record(case_id, "claim"),
+            subjects.record(case_id, "outcome"),
+            subjects.case(case_id),
+        ):
+            await self._log.purge(subject)
+
+    async def until_closed(self, case_id: str) -> Result | None:
+        """Wait for a case to close, through any outage. None means that it was deleted."""
+        async with self._signal(subjects.live(case_id, "closed")) as signalled:
+            while True:
+                signalled.clear()
+                with suppress(*BUS_FAULTS):
+                    match await self.standing(case_id):
+                        case Filed(_, Outcome() as outcome) if await self.closed_at(case_id):
+                            return outcome.result
+                        case Filed(_, Tombstone()):
+                            return None
+                # The live signal comes at most once.
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_RECHECK_S):
+                        await signalled.wait()
+
+    @asynccontextmanager
+    async def _signal(self, subject: str) -> AsyncIterator[asyncio.Event]:
+        signalled = asyncio.Event()
+
+        async def note(_: Msg) -> None:
+            signalled.set()
+
+        subscription = await self._nats.subscribe(subject, cb=note)
+        try:
+            yield signalled
+        finally:
+            with suppress(*BUS_FAULTS):
+                await subscription.unsubscribe()
+
+    async def _last(self, subject: str, kind: type[M]) -> M | None:
+        entry = await self._log.last(subject)
+        return kind.model_validate_json(entry.data) if entry else None

@@ -1,0 +1,75 @@
+"""What MAGI keeps in JetStream, and the version of that format."""
+
+from dataclasses import replace
+
+from nats.js import JetStreamContext
+from nats.js.api import DiscardPolicy, KeyValueConfig, RePublish, RetentionPolicy, StreamConfig
+from nats.js.errors import BucketNotFoundError, NotFoundError
+
+from magi_shared.bus import subjects
+from magi_shared.contract.errors import Refusal
+
+FORMAT = 1
+
+ASK = "ASK"
+CASES = "CASES"
+SPEND = "SPEND"
+AGENTS = "agents"
+KEYS = "keys"
+
+STREAMS = (
+    StreamConfig(
+        name=ASK,
+        subjects=[subjects.ASK],
+        retention=RetentionPolicy.WORK_QUEUE,
+        max_msgs=100_000,
+        discard=DiscardPolicy.NEW,
+    ),
+    # No age or size limit: a subject that the server dropped could be created a second time.
+    StreamConfig(
+        name=CASES,
+        subjects=[subjects.CASE_EVENTS, subjects.RECORDS, subjects.CONVERSATIONS],
+        republish=RePublish(src=subjects.CASE_EVENTS, dest=subjects.LIVE_EVENTS),
+        allow_direct=True,
+    ),
+    StreamConfig(
+        name=SPEND,
+        subjects=[subjects.SPEND],
+        allow_msg_counter=True,
+        max_msgs_per_subject=1,
+        max_age=3 * 86_400,
+        duplicate_window=3600,
+    ),
+)
+BUCKETS = (AGENTS, KEYS)
+
+
+async def provision(js: JetStreamContext, replicas: int) -> None:
+    """Create what is missing. What exists is the operator's, and is left as it is."""
+    for config in STREAMS:
+        assert config.name
+        try:
+            found = (await js.stream_info(config.name)).config.metadata or {}
+        except NotFoundError:
+            marked = {"magi.format": str(FORMAT)}
+            await js.add_stream(replace(config, num_replicas=replicas, metadata=marked))
+        else:
+            _check_format(config.name, found.get("magi.format"))
+    for bucket in BUCKETS:
+        try:
+            await js.key_value(bucket)
+        except BucketNotFoundError:
+            await js.create_key_value(KeyValueConfig(bucket=bucket, replicas=replicas))
+
+
+def _check_format(stream: str, found: str | None) -> None:
+    if found is None:
+        raise Refusal(
+            "unavailable", f"The stream {stream} is not MAGI's. Give MAGI its own NATS account"
+        )
+    if int(found) > FORMAT:
+        raise Refusal(
+            "unavailable",
+            f"The stream {stream} is in format {found}, and this release reads up to {FORMAT}. "
+            "Upgrade MAGI",
+        )

@@ -1,0 +1,134 @@
+"""Reading and appending to the case log, as bytes."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from nats.js.api import RawStreamMsg
+from nats.js.errors import APIError, NotFoundError
+from pydantic_core import to_json
+
+from magi_shared.bus.layout import CASES
+
+_WRONG_LAST_SEQUENCE = 10071
+_ANOTHER_WRITE_IN_FLIGHT = 10164
+_NO_SUCH_MESSAGE = 10037
+_TIMEOUT_S = 3
+_BATCH = {"batch": 500, "max_bytes": 2 << 20}
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    seq: int
+    subject: str
+    data: bytes
+
+    @classmethod
+    def copied_in(cls, message: Msg) -> "Entry":
+        """The entry that a republished message or a direct get carries."""
+        headers = message.headers or {}
+        return cls(int(headers["Nats-Sequence"]), headers["Nats-Subject"], message.data)
+
+
+class Log:
+    """Any call may time out and still have happened, so every write is safe to repeat."""
+
+    def __init__(self, nats: Client) -> None:
+        self._nats = nats
+        self._js = nats.jetstream(timeout=_TIMEOUT_S)
+
+    async def append(
+        self, subject: str, data: bytes, *, after: int = 0, chain: str | None = None
+    ) -> int | None:
+        """Append if the last entry on the subject, or on the pattern `chain`, is `after`.
+
+        Gives the new sequence, or None if somebody else was first.
+        """
+        headers = {"Nats-Expected-Last-Subject-Sequence": str(after)}
+        if chain:
+            headers["Nats-Expected-Last-Subject-Sequence-Subject"] = chain
+        async with asyncio.timeout(2 * _TIMEOUT_S):
+            while True:
+                try:
+                    return (await self._js.publish(subject, data, headers=headers)).seq
+                except APIError as error:
+                    if error.err_code == _WRONG_LAST_SEQUENCE:
+                        return None
+                    if error.err_code != _ANOTHER_WRITE_IN_FLIGHT:
+                        raise
+                await asyncio.sleep(0.01)
+
+    async def last(self, subject: str) -> Entry | None:
+        """Read from the leader: a follower may lack a write that was acknowledged."""
+        return await self._get(subject)
+
+    async def next(self, subject: str, after: int) -> Entry | None:
+        return await self._get(subject, seq=after + 1)
+
+    async def head(self) -> int:
+        last = await self.last(">")
+        return last.seq if last else 0
+
+    async def size(self) -> int:
+        return (await self._js.stream_info(CASES)).state.bytes
+
+    async def read(
+        self, subject: str, after: int = 0, until: int | None = None
+    ) -> AsyncGenerator[Entry]:
+        """Every entry past `after`, up to `until` or else to what is stored now."""
+        if until is None:
+            last = await self.last(subject)
+            until = last.seq if last else 0
+        while after < until:
+            batch = await self._batch(subject, after, until)
+            if not batch:
+                # Either nothing is left, or a follower that lags has answered.
+                if not (entry := await self.next(subject, after)):
+                    return
+                batch = [entry]
+            for entry in batch:
+                if entry.seq > until:
+                    return
+                yield entry
+            after = batch[-1].seq
+
+    async def purge(self, subject: str, *, before: int | None = None) -> None:
+        await self._js.purge_stream(CASES, subject=subject, seq=before)
+
+    async def _get(self, subject: str, seq: int | None = None) -> Entry | None:
+        try:
+            found: RawStreamMsg = await self._js.get_msg(CASES, seq, subject, next=bool(seq))
+        except NotFoundError as error:
+            # A missing stream is "not found" too, and must not read as an empty one.
+            if error.err_code != _NO_SUCH_MESSAGE:
+                raise
+            return None
+        assert found.seq
+        assert found.subject
+        return Entry(found.seq, found.subject, found.data or b"")
+
+    async def _batch(self, subject: str, after: int, until: int) -> list[Entry]:
+        """One batched direct get, which nats-py does not offer."""
+        entries: list[Entry] = []
+        ended = asyncio.Event()
+
+        async def collect(message: Msg) -> None:
+            if "Status" in (message.headers or {}):
+                ended.set()
+            else:
+                entries.append(Entry.copied_in(message))
+
+        wanted = _BATCH | {"seq": after + 1, "next_by_subj": subject}
+        wanted["batch"] = min(_BATCH["batch"], until - after)
+        inbox = self._nats.new_inbox()
+        subscription = await self._nats.subscribe(inbox, cb=collect)
+        try:
+            await self._nats.publish(f"$JS.API.DIRECT.GET.{CASES}", to_json(wanted), reply=inbox)
+            async with asyncio.timeout(_TIMEOUT_S):
+                await ended.wait()
+        finally:
+            if not self._nats.is_closed:
+                await subscription.unsubscribe()
+        return entries

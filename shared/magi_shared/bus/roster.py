@@ -1,0 +1,58 @@
+"""Which agents there are, what they run on, and whether they are alive."""
+
+import time
+from datetime import datetime, timedelta
+from typing import Literal
+
+from nats.js import JetStreamContext
+from pydantic import Field
+
+from magi_shared.bus.bucket import Bucket
+from magi_shared.bus.layout import AGENTS
+from magi_shared.contract.base import Frozen, now
+
+HEARTBEAT_S = 10
+_FRESH_S = 1
+
+
+class Card(Frozen):
+    """What an agent says about itself."""
+
+    name: str
+    title: str
+    role: str
+    role_description: str
+    model: str
+    models: tuple[str, ...] = Field(description="What a request may choose for this agent")
+    fallback: bool = Field(description="No model was set, and the tiny local one stands in")
+    state: Literal["ready", "loading", "failed", "offline"]
+    detail: str | None = None
+    progress: float | None = Field(None, description="Of a download or a conversion, from 0 to 1")
+    seen: datetime = Field(default_factory=now)
+
+    def as_of_now(self) -> "Card":
+        if now() - self.seen < timedelta(seconds=3 * HEARTBEAT_S):
+            return self
+        detail = f"No persona service runs {self.name}"
+        return self.model_copy(update={"state": "offline", "detail": detail})
+
+
+class Roster:
+    def __init__(self, js: JetStreamContext) -> None:
+        self._cards = Bucket(js, AGENTS, Card)
+        self._ready: dict[str, tuple[float, Card]] = {}
+
+    async def register(self, card: Card) -> None:
+        await self._cards.put(card.name, card)
+
+    async def card(self, agent: str) -> Card | None:
+        read_at, card = self._ready.get(agent, (0.0, None))
+        if card and time.monotonic() - read_at < _FRESH_S:
+            return card
+        card = await self._cards.get(agent)
+        if card and card.state == "ready":
+            self._ready[agent] = time.monotonic(), card
+        return card and card.as_of_now()
+
+    async def cards(self) -> list[Card]:
+        return [card.as_of_now() for card in await self._cards.all()]

@@ -1,0 +1,48 @@
+"""API keys, and what they allow."""
+
+import hashlib
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from magi_shared.contract.base import AnyCase, Frozen, Strict, now
+from magi_shared.contract.request import Id
+
+Scope = Literal["ask", "read-all", "approve", "admin"]
+
+
+def _hyphenated(word: object) -> object:
+    return word.replace("_", "-").replace(" ", "-") if isinstance(word, str) else word
+
+
+class KeyRequest(Strict):
+    owner: Id = Field(description="Keys with the same owner share their cases and conversations")
+    scopes: list[Annotated[Scope, BeforeValidator(_hyphenated), AnyCase]] = Field(
+        ["ask"], min_length=1
+    )
+    rate_per_minute: int | None = Field(None, ge=1, description="Else MAGI_RATE_PER_MINUTE")
+    daily_usd: float | None = Field(None, gt=0, description="Else MAGI_DAILY_USD")
+
+
+class Key(Frozen):
+    id: str
+    owner: str
+    scopes: list[str]
+    rate_per_minute: int | None = None
+    daily_usd: float | None = None
+    created: datetime = Field(default_factory=now)
+    revoked: datetime | None = None
+
+
+class NewKey(Key):
+    key: str = Field(description="The secret. It is shown only this once")
+
+
+class StoredKey(Key):
+    sha256: str
+
+
+def fingerprint(secret: str) -> str:
+    """A fast hash will do: a key is long and random, unlike a password."""
+    return hashlib.sha256(secret.encode()).hexdigest()

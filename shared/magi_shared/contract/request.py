@@ -1,0 +1,125 @@
+"""What a user may ask, and how it is read from the wire."""
+
+import hashlib
+import re
+from typing import Annotated, Any, Literal
+from uuid import uuid4
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic_core import from_json
+
+from magi_shared.contract.base import AnyCase, Strict
+from magi_shared.contract.errors import Refusal, explain, quote
+from magi_shared.contract.model_spec import ModelName
+
+MAX_REQUEST_BYTES = 512 * 1024
+TOO_LARGE = "The request is over the limit of 512 KiB, encoded as JSON"
+
+Mode = Literal["judge", "chat", "followup"]
+Rule = Literal["majority", "unanimous"]
+Persona = Literal["melchior", "balthasar", "casper"]
+
+_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+# Broken JSON must not pass for a question: it may have held a stricter rule.
+_MEANT_AS_JSON = re.compile(r'\s*(\{|\[\s*[][{"])')
+
+
+def is_id(text: object) -> bool:
+    """Only an id may go into a subject."""
+    return isinstance(text, str) and _ID.fullmatch(text) is not None
+
+
+def new_id() -> str:
+    return uuid4().hex
+
+
+def _id(text: str) -> str:
+    if not is_id(text):
+        raise ValueError(f"{quote(text)} is not an id: use 1 to 64 of A-Z, a-z, 0-9, _ and -")
+    return text
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be empty")
+    return text
+
+
+Id = Annotated[str, AfterValidator(_id)]
+Filled = Annotated[str, AfterValidator(_filled)]
+
+
+class HistoryMessage(Strict):
+    role: Annotated[Literal["user", "assistant"], AnyCase]
+    content: Filled
+
+
+class AgentConfig(Strict):
+    """Changes to one persona, for one request."""
+
+    role: Filled | None = Field(None, max_length=200)
+    role_description: Filled | None = Field(None, max_length=10_000)
+    model_id: ModelName | None = None
+    interleaved_thinking: bool = False
+    thinking_budget_tokens: int = Field(4000, ge=0, le=64_000)
+
+
+def _once_each(configs: object) -> object:
+    if isinstance(configs, dict) and len({str(name).lower() for name in configs}) < len(configs):
+        raise ValueError("names a persona twice")
+    return configs
+
+
+class Request(Strict):
+    question: Filled
+    mode: Annotated[Mode, AnyCase] = "judge"
+    case_id: Id | None = Field(None, description="The same id and content gives the same case")
+    context: Filled | None = Field(None, description="Material to judge")
+    conversation_id: Id | None = None
+    conversation_history: list[HistoryMessage] | None = None
+    agent_configs: Annotated[
+        dict[Annotated[Persona, AnyCase], AgentConfig], BeforeValidator(_once_each)
+    ] = Field(default_factory=dict)
+    rule: Annotated[Rule, AnyCase] = "majority"
+    deadline_s: float = Field(180, gt=0, le=86_400, strict=True)
+
+    def content(self) -> bytes:
+        """The request in one spelling, less its id. Fields added later leave it as it is."""
+        in_order = self.model_copy(
+            update={"agent_configs": dict(sorted(self.agent_configs.items()))}
+        )
+        return in_order.model_dump_json(exclude={"case_id"}, exclude_defaults=True).encode()
+
+    def sha256(self) -> str:
+        return hashlib.sha256(self.content()).hexdigest()
+
+
+def read_fields(body: bytes) -> dict[str, Any]:
+    """A JSON object as it is, or plain text as a question."""
+    try:
+        text = body.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise Refusal("invalid_request", f"The request is not UTF-8 (byte {error.start})") from None
+    return read_object(text) if _MEANT_AS_JSON.match(text) else {"question": text.strip()}
+
+
+def read_object(text: str | bytes) -> dict[str, Any]:
+    try:
+        fields = from_json(text, allow_inf_nan=False)
+    except ValueError as error:
+        cause = str(error).replace("recursion limit exceeded", "nested over 200 levels deep")
+        raise Refusal("invalid_request", f"The request is not valid JSON: {cause}") from None
+    if not isinstance(fields, dict):
+        raise Refusal("invalid_request", "The request must be one JSON object")
+    return fields
+
+
+def to_request(fields: dict[str, Any]) -> Request:
+    try:
+        request = Request.model_validate(fields)
+    except ValidationError as error:
+        raise Refusal("invalid_request", explain(error)) from None
+    # Plain text grows when it is escaped, and it is the escaped form that must fit a message.
+    if len(request.content()) > MAX_REQUEST_BYTES:
+        raise Refusal("too_large", TOO_LARGE)
+    return request

@@ -1,0 +1,1 @@
+"""What makes a program a MAGI service: queues, workers, probes and a clean shutdown."""

@@ -1,0 +1,172 @@
+"""Runs a service as a FastStream application."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass
+
+import structlog
+from faststream import AckPolicy, FastStream
+from faststream.nats import JStream, PullSub
+from faststream.nats.message import NatsMessage
+from nats.aio.msg import Msg
+from nats.js.errors import NotFoundError
+from starlette.types import ASGIApp
+
+from magi_shared import telemetry
+from magi_shared.bus.connection import Bus, connect
+from magi_shared.bus.faults import BUS_FAULTS, persist
+from magi_shared.service.jobs import Jobs, cancel
+from magi_shared.service.worker import Queue, Worker
+from magi_shared.settings import Settings
+
+_CHECK_S = 2
+
+
+@dataclass(frozen=True)
+class Desk:
+    """Request and reply, shared among replicas. Nothing here outlives the process."""
+
+    subject: str
+    answer: Callable[[Msg], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Service:
+    queues: Sequence[Queue] = ()
+    desks: Sequence[Desk] = ()
+    chores: Sequence[Callable[[], Awaitable[None]]] = ()
+    """Each runs for as long as the service does, and is started again if it fails."""
+    trouble: Callable[[], str | None] = lambda: None
+    """Why the service is not ready, apart from the bus."""
+    app: ASGIApp | None = None
+    """Serves whatever HTTP is not a probe."""
+
+
+Wiring = Callable[[Bus, Settings], AbstractAsyncContextManager[Service]]
+
+
+class Host:
+    def __init__(self, name: str, wire: Wiring, settings: Settings) -> None:
+        self.name, self._wire, self._settings = name, wire, settings
+        self._running: tuple[Bus, Service] | None = None
+        self._queue_trouble: str | None = None
+
+    @property
+    def app(self) -> ASGIApp | None:
+        return self._running[1].app if self._running else None
+
+    def trouble(self) -> str | None:
+        """Why the service is not ready, if it is not."""
+        if not self._running:
+            return f"The {self.name} is starting or stopping"
+        bus, service = self._running
+        if not bus.nats.is_connected:
+            return "No connection to NATS"
+        return self._queue_trouble or service.trouble()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """On the way out, work in hand gets `drain_s` to finish and is then handed back."""
+        with structlog.contextvars.bound_contextvars(service=self.name):
+            async with (
+                connect(self._settings, self.name) as bus,
+                self._wire(bus, self._settings) as service,
+                self._working(bus, service),
+            ):
+                self._running = bus, service
+                structlog.get_logger().info("service started")
+                try:
+                    yield
+                finally:
+                    self._running = None
+
+    @asynccontextmanager
+    async def _working(self, bus: Bus, service: Service) -> AsyncIterator[None]:
+        jobs = Jobs()
+        await persist(lambda: self._declare(bus, service.queues))
+        workers = [self._subscribe(bus, queue, jobs) for queue in service.queues]
+        for desk in service.desks:
+            self._staff(bus, desk, jobs)
+        chores = [
+            *service.chores,
+            *(worker.hold for worker in workers),
+            lambda: self._watch(bus, service.queues),
+        ]
+        await persist(FastStream(bus.broker, logger=None).start)
+        background = [asyncio.create_task(_keep_up(chore)) for chore in chores]
+        try:
+            yield
+        finally:
+            jobs.closing = True
+            for worker in workers:
+                worker.release()
+            with suppress(*BUS_FAULTS):
+                await asyncio.gather(*(subscriber.stop() for subscriber in bus.broker.subscribers))
+            await jobs.finish(self._settings.drain_s)
+            await cancel(*background)
+            with suppress(*BUS_FAULTS):
+                await bus.nats.flush(1)
+
+    def _subscribe(self, bus: Bus, queue: Queue, jobs: Jobs) -> Worker:
+        worker = Worker(queue, self._settings.ack_wait_s, jobs)
+        bus.broker.subscriber(
+            queue.subject,
+            stream=JStream(queue.stream, declare=False),
+            durable=queue.name,
+            pull_sub=PullSub(1, timeout=2),
+            ack_policy=AckPolicy.MANUAL,
+            no_reply=True,
+            decoder=_undecoded,
+        )(worker.take)
+        return worker
+
+    def _staff(self, bus: Bus, desk: Desk, jobs: Jobs) -> None:
+        async def answer(message: Msg) -> None:
+            try:
+                await desk.answer(message)
+            except Exception:
+                structlog.get_logger().exception("request failed", subject=desk.subject)
+
+        async def take(message: Msg) -> None:
+            jobs.start(answer(message))
+
+        bus.broker.subscriber(desk.subject, queue=self.name, no_reply=True, decoder=_undecoded)(
+            take
+        )
+
+    async def _declare(self, bus: Bus, queues: Sequence[Queue]) -> None:
+        # FastStream would keep an existing durable's old configuration.
+        for queue in queues:
+            await bus.js.add_consumer(queue.stream, queue.consumer(self._settings.ack_wait_s))
+
+    async def _watch(self, bus: Bus, queues: Sequence[Queue]) -> None:
+        """Measure each queue's lag, and put back a durable that was deleted."""
+        while True:
+            try:
+                for queue in queues:
+                    try:
+                        info = await bus.js.consumer_info(queue.stream, queue.name)
+                        telemetry.QUEUE_LAG.labels(queue.name).set(info.num_pending or 0)
+                    except NotFoundError:
+                        await self._declare(bus, [queue])
+                self._queue_trouble = None
+            except BUS_FAULTS as fault:
+                self._queue_trouble = f"A queue cannot be read: {fault!r}"
+            await asyncio.sleep(_CHECK_S)
+
+
+async def _undecoded(message: NatsMessage) -> Msg:
+    """FastStream would guess at a body without headers, and turn `42` into a number."""
+    return message.raw_message
+
+
+async def _keep_up(chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        try:
+            return await chore()
+        except BUS_FAULTS as fault:
+            structlog.get_logger().warning("waiting for the bus", fault=repr(fault))
+        except Exception:
+            structlog.get_logger().exception("chore failed")
+        await asyncio.sleep(0.5)

@@ -1,0 +1,100 @@
+"""The worker loop. Whether a message is acknowledged or comes again is decided here alone."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import structlog
+from nats.aio.msg import Msg
+from nats.js.api import AckPolicy, ConsumerConfig
+
+from magi_shared import telemetry
+from magi_shared.bus import subjects
+from magi_shared.bus.faults import BUS_FAULTS
+from magi_shared.bus.layout import CASES
+from magi_shared.service.jobs import Jobs
+
+
+@dataclass(frozen=True)
+class Later:
+    """A handler's way to say that it is too early, and to ask for the message again."""
+
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Queue:
+    """Durable work that replicas share. A handler writes first, and may see a message twice."""
+
+    name: str
+    subject: str
+    handle: Callable[[Msg], Awaitable[Later | None]]
+    slots: int = 64
+    stream: str = CASES
+
+    def consumer(self, ack_wait_s: float) -> ConsumerConfig:
+        return ConsumerConfig(
+            durable_name=self.name,
+            filter_subject=self.subject,
+            ack_policy=AckPolicy.EXPLICIT,
+            ack_wait=ack_wait_s,
+            # Messages put off until later count as pending.
+            max_ack_pending=-1,
+        )
+
+
+class Worker:
+    def __init__(self, queue: Queue, ack_wait_s: float, jobs: Jobs) -> None:
+        self._queue, self._ack_wait_s, self._jobs = queue, ack_wait_s, jobs
+        self._in_hand: dict[int, Msg] = {}
+        self._has_room = asyncio.Event()
+        self._has_room.set()
+
+    async def take(self, message: Msg) -> None:
+        """Start on a message, and return once there is a slot for the next.
+
+        So nothing is pulled that cannot start at once, to time out in a buffer and run twice.
+        """
+        if self._jobs.closing:
+            await message.nak()
+            return
+        self._in_hand[id(message)] = message
+        self._jobs.start(self._work(message))
+        if len(self._in_hand) >= self._queue.slots:
+            self._has_room.clear()
+            await self._has_room.wait()
+
+    def release(self) -> None:
+        """Stop waiting for a slot, so that the subscriber can stop."""
+        self._has_room.set()
+
+    async def hold(self) -> None:
+        """Keep telling the server that the work in hand goes on."""
+        while True:
+            await asyncio.sleep(self._ack_wait_s / 4)
+            for message in list(self._in_hand.values()):
+                with suppress(*BUS_FAULTS):
+                    await message.in_progress()
+
+    async def _work(self, message: Msg) -> None:
+        if self._queue.stream == CASES:
+            structlog.contextvars.bind_contextvars(case_id=subjects.case_id_in(message.subject))
+        outcome = "handed_back"
+        later: Later | None = Later(0)
+        try:
+            later = await self._queue.handle(message)
+            outcome = "later" if later else "done"
+        except BUS_FAULTS as fault:
+            structlog.get_logger().warning("job put off", queue=self._queue.name, fault=repr(fault))
+            outcome, later = "failed", Later(0.5)
+        except Exception:
+            structlog.get_logger().exception("job failed", queue=self._queue.name)
+            outcome, later = "failed", Later(min(message.metadata.num_delivered, 30))
+        finally:
+            del self._in_hand[id(message)]
+            self._has_room.set()
+            telemetry.JOBS.labels(self._queue.name, outcome).inc()
+            # If this is lost too, the message comes again after the ack wait.
+            with suppress(*BUS_FAULTS):
+                await (message.nak(later.seconds) if later else message.ack())

@@ -1,0 +1,90 @@
+"""Every setting. Each is read from a variable: `model` from MAGI_MODEL, and so on."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal, TypeVar
+
+from platformdirs import user_data_path
+from pydantic import BeforeValidator, Field, FilePath, SecretStr
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from magi_shared.contract.base import AnyCase
+from magi_shared.contract.model_spec import DEFAULT_HOSTED, ModelName
+
+T = TypeVar("T")
+
+
+def _split(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+Listed = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split)]
+"""Written with commas or spaces between the items."""
+
+
+class Settings(BaseSettings):
+    # No env_file: a gate runs inside the checkout that it judges.
+    model_config = SettingsConfigDict(env_prefix="MAGI_", env_ignore_empty=True, frozen=True)
+
+    # Clients
+    url: str | None = None
+    api_key: SecretStr | None = None
+
+    # The bus
+    nats_url: Listed[SecretStr] = ()
+    nats_user: str | None = None
+    nats_password: SecretStr | None = None
+    nats_creds: FilePath | None = None
+    nats_ca: FilePath | None = None
+    nats_cert: FilePath | None = None
+    nats_key: FilePath | None = None
+    nats_replicas: int = Field(1, ge=1, le=5)
+    nats_port: int = Field(4222, ge=0, le=65535)
+    fsync: bool = True
+    data_dir: Path = Field(default_factory=lambda: user_data_path("magi"))
+
+    # Workers
+    concurrency: int = Field(128, ge=1)
+    ack_wait_s: float = Field(10, ge=1)
+    drain_s: float = Field(20, ge=0)
+    probe_port: int = Field(0, ge=0, le=65535)
+
+    # Models and agents
+    model: ModelName | None = None
+    models: Listed[ModelName] = ()
+    agents: Path | None = None
+    model_tries: int = Field(5, ge=1)
+    backoff_s: float = Field(1, gt=0)
+    silence_s: float = Field(30, gt=0)
+    history_messages: int = Field(20, ge=0)
+    history_chars: int = Field(4000, ge=100)
+
+    # The gateway
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+    allowed_hosts: Listed[str] = ()
+    allowed_origins: Listed[str] = ()
+    allow_anonymous: bool = False
+    bootstrap_key: SecretStr | None = Field(None, min_length=24)
+
+    # Limits
+    rate_per_minute: int = Field(600, ge=1)
+    daily_usd: float | None = Field(None, gt=0)
+    max_streams: int = Field(2000, ge=1)
+    max_queue: int = Field(10_000, ge=1)
+    max_store_bytes: int = Field(8 << 30, ge=1)
+    max_backlog_bytes: int = Field(8 << 20, ge=1 << 20)
+
+    # Logs
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], AnyCase] = "info"
+    log_questions: bool = False
+
+    def chosen_model(self) -> str | None:
+        """The model that was named, or Claude if there is a key for it."""
+        keys = (os.environ.get(name, "") for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"))
+        return self.model or (DEFAULT_HOSTED if any(key.strip() for key in keys) else None)
+
+    def on_embedded(self, url: SecretStr) -> "Settings":
+        """For an embedded server, to which another server's credentials do not apply."""
+        unset = dict.fromkeys(("nats_user", "nats_creds", "nats_ca", "nats_cert"))
+        return self.model_copy(update=unset | {"nats_url": (url,), "nats_replicas": 1})

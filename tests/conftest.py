@@ -1,0 +1,38 @@
+import os
+from contextlib import AsyncExitStack
+
+import pytest
+from hypothesis import settings
+
+from testbed.deployment import deployed
+from testbed.processes import is_users_setting
+from testbed.scripted_model import default
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("quick")
+
+# No test may reach a real model, server or data folder through the user's variables.
+for name in list(filter(is_users_setting, os.environ)):
+    del os.environ[name]
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
+
+@pytest.fixture(scope="session")
+async def shared_deployment():
+    async with deployed(models="anthropic:claude-haiku-5-5 openai:gpt-5") as magi:
+        yield magi
+
+
+@pytest.fixture
+def magi(shared_deployment):
+    """Every service, shared among tests. Set `magi.model.script` to say what the model does."""
+    shared_deployment.model.script = default
+    shared_deployment.model.calls.clear()
+    return shared_deployment
+
+
+@pytest.fixture
+async def deploy():
+    """For a test that stops services or changes settings: `await deploy(*services, **settings)`."""
+    async with AsyncExitStack() as stack:
+        yield lambda *names, **changes: stack.enter_async_context(deployed(*names, **changes))
