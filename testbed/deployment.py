@@ -20,7 +20,7 @@ from testbed.servers import empty_nats
 SERVICES = ("gatekeeper", "persona", "judge", "gateway")
 MODEL = "anthropic:claude-sonnet-5-6"
 
-_BRISK = {"model": MODEL, "backoff_s": 0.01, "drain_s": 0, "ack_wait_s": 2}
+_BRISK: dict[str, Any] = {"model": MODEL, "backoff_s": 0.01, "drain_s": 0, "ack_wait_s": 2}
 
 
 class Deployment:

@@ -75,6 +75,12 @@ class Settings(BaseSettings):
     max_store_bytes: int = Field(8 << 30, ge=1)
     max_backlog_bytes: int = Field(8 << 20, ge=1 << 20)
 
+    # The record
+    database_url: SecretStr | None = None
+    retention_days: float | None = Field(None, gt=0)
+    webhook_urls: Listed[SecretStr] = ()
+    webhook_secret: SecretStr | None = None
+
     # Logs
     log_level: Annotated[Literal["debug", "info", "warning", "error"], AnyCase] = "info"
     log_questions: bool = False

@@ -1,0 +1,1 @@
+"""The SQL read model: the only code that touches the database."""
