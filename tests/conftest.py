@@ -1,9 +1,11 @@
 import os
 from contextlib import AsyncExitStack
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from magi_shared.telemetry import configure_logs
 from testbed.deployment import deployed
 from testbed.processes import is_users_setting
 from testbed.scripted_model import default
@@ -36,3 +38,11 @@ async def deploy():
     """For a test that stops services or changes settings: `await deploy(*services, **settings)`."""
     async with AsyncExitStack() as stack:
         yield lambda *names, **changes: stack.enter_async_context(deployed(*names, **changes))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def logs_for_pytest_alone():
+    """Pytest shows a failed test's records by itself. Printed, they would mix with a command's."""
+    with Path(os.devnull).open("w") as nowhere:
+        configure_logs("info", to=nowhere)
+        yield

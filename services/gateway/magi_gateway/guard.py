@@ -7,15 +7,18 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from magi_gateway.errors import refuse
 from magi_shared.contract.errors import Refusal, quote
+from magi_shared.contract.request import MAX_REQUEST_BYTES, TOO_LARGE
 
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
-_SAFETY = {
+_ALWAYS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
         "frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
+    # The console's files have no hash in their names, so a cache could mix two releases.
+    "Cache-Control": "no-cache",
 }
 
 
@@ -27,11 +30,15 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_safely(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_SAFETY)
+                MutableHeaders(scope=message).update(_ALWAYS)
             await send(message)
 
-        objection = self._objection(Headers(scope=scope))
-        app = refuse(Refusal("forbidden", objection)) if objection else self._app
+        app, headers = self._app, Headers(scope=scope)
+        if objection := self._objection(headers):
+            app = refuse(Refusal("forbidden", objection))
+        elif int(headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
+            # Starlette would refuse it too, but in plain text.
+            app = refuse(Refusal("too_large", TOO_LARGE))
         await app(scope, receive, send_safely)
 
     def _objection(self, headers: Headers) -> str | None:

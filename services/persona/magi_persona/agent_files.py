@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from magi_persona.agent import Agent
@@ -17,6 +18,7 @@ OTHERS = "OTHERS"
 
 _BUILT_IN = Path(__file__).parent / "agents"
 _MAX_BYTES = 256 * 1024
+_MAX_DEPTH = 20
 
 
 def load_agents(folder: Path | None, names: Sequence[str] = ()) -> list[Agent]:
@@ -67,13 +69,15 @@ def _read(path: Path, built_in: dict[str, Agent]) -> Agent:
 def _parse(path: Path) -> Any:
     if path.stat().st_size > _MAX_BYTES:
         raise Refusal("too_large", f"{path} is over the limit of 256 KiB")
+    yaml = YAML()
+    yaml.max_depth = _MAX_DEPTH
     try:
-        written = YAML().load(path.read_bytes())
+        written = yaml.load(path.read_bytes())
+    except MaxDepthExceededError:
+        raise Refusal("invalid_request", f"{path} is nested too deeply") from None
     except MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise Refusal("invalid_request", f"{path}{line}: {error.problem}") from None
-    except RecursionError:
-        raise Refusal("invalid_request", f"{path} is nested too deeply") from None
     except YAMLError as error:
         raise Refusal("invalid_request", f"{path} must be saved as UTF-8: {error}") from None
     if not isinstance(written, dict) or not written:

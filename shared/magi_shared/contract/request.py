@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from uuid import uuid4
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
-from pydantic_core import from_json
+from pydantic_core import PydanticSerializationError, from_json
 
 from magi_shared.contract.base import AnyCase, Strict
 from magi_shared.contract.errors import Refusal, explain, quote
@@ -117,9 +117,12 @@ def read_object(text: str | bytes) -> dict[str, Any]:
 def to_request(fields: dict[str, Any]) -> Request:
     try:
         request = Request.model_validate(fields)
+        # Plain text grows when it is escaped, and it is the escaped form that must fit a message.
+        size = len(request.content())
     except ValidationError as error:
         raise Refusal("invalid_request", explain(error)) from None
-    # Plain text grows when it is escaped, and it is the escaped form that must fit a message.
-    if len(request.content()) > MAX_REQUEST_BYTES:
+    except PydanticSerializationError:
+        raise Refusal("invalid_request", "The request is not UTF-8") from None
+    if size > MAX_REQUEST_BYTES:
         raise Refusal("too_large", TOO_LARGE)
     return request

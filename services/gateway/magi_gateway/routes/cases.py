@@ -94,8 +94,7 @@ async def events(
             finally:
                 pulse.cancel()
 
-    unbuffered = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    return EventSourceResponse(stream(), headers=unbuffered)
+    return EventSourceResponse(stream(), headers={"X-Accel-Buffering": "no"})
 
 
 @router.post("/{case_id}/cancel")
