@@ -67,7 +67,13 @@ interface CaseRequest extends Question {
   conversation_id: string;
 }
 
-type AgentEvent = { agent: string } & (
+interface SeatName {
+  /** Unique within a case, such as MELCHIOR-1. */
+  name: string;
+  agent: string;
+}
+
+type SeatEvent = { agent: string; seat: string } & (
   | { type: "agent_start" | "agent_complete" }
   | { type: "thinking" | "reasoning" | "response" | "followup"; content: string }
   | { type: "tool_use"; tool: string; tool_use_id: string; input: unknown }
@@ -78,10 +84,10 @@ type AgentEvent = { agent: string } & (
 );
 
 type CaseEvent = { case_id: string; seq: number } & (
-  | AgentEvent
-  | { type: "case_opened"; request: Question | null }
+  | SeatEvent
+  | { type: "case_opened"; request: Question | null; seats: SeatName[] }
   | { type: "final"; data: Final }
-  | { type: "error"; agent?: null; error: Problem }
+  | { type: "error"; seat?: undefined; error: Problem }
   | { type: "case_closed"; data: Result }
 );
 
@@ -106,6 +112,7 @@ interface Model {
   id: string;
   cost_tier: string | null;
   thinking: boolean;
+  agents: string[];
 }
 
 interface ListedCase {

@@ -8,8 +8,7 @@ interface ToolCall {
 }
 
 /** One agent's part in a case. */
-interface Seat {
-  name: string;
+interface Seat extends SeatName {
   working: boolean;
   /** What has streamed so far: the analysis behind a vote, or the start of an answer. */
   text: string;

@@ -1,7 +1,11 @@
 // Pure functions from requests, results and events to what is drawn of a case.
 
-export const PERSONAS = ["MELCHIOR", "BALTHASAR", "CASPER"];
-const CLERK = "CLERK";
+export const COUNCIL = [
+  { name: "MELCHIOR-1", agent: "MELCHIOR" },
+  { name: "BALTHASAR-2", agent: "BALTHASAR" },
+  { name: "CASPER-3", agent: "CASPER" },
+];
+const CLERK = { name: "CLERK", agent: "CLERK" };
 
 /** @param {Turn} turn */
 export const isOpen = (turn) => ["sending", "running", "waiting"].includes(turn.status);
@@ -9,18 +13,8 @@ export const isOpen = (turn) => ["sending", "running", "waiting"].includes(turn.
 /** Whether the gateway has the case. @param {Turn} turn */
 export const isStored = (turn) => !["sending", "unsent"].includes(turn.status);
 
-/** MELCHIOR for a vote by MELCHIOR-1. @param {Vote} vote */
-export const voter = (vote) => vote.agent_name.replace(/-\d+$/, "");
-
-/** MELCHIOR-1 for MELCHIOR. @param {string} name */
-export const titleOf = (name) =>
-  PERSONAS.includes(name) ? `${name}-${PERSONAS.indexOf(name) + 1}` : name;
-
-/** The votes cast against the ruling. @param {Final} final */
-export function dissent(final) {
-  const against = { approved: "reject", rejected: "approve" }[final.verdict];
-  return final.agent_verdicts.filter((vote) => vote.verdict === against);
-}
+/** @param {Vote} vote @returns {SeatName} */
+export const seatOf = ({ agent_name: name }) => ({ name, agent: name.replace(/-\d+$/, "") });
 
 /**
  * A case of which only the question is known.
@@ -38,7 +32,7 @@ export function newTurn({ case_id, conversation_id, mode, question }, timestamp)
     timestamp,
     request: null,
     seq: 0,
-    seats: (mode === "followup" ? [CLERK] : PERSONAS).map(newSeat),
+    seats: (mode === "followup" ? [CLERK] : COUNCIL).map(newSeat),
     final: null,
     error: null,
     notice: null,
@@ -59,21 +53,26 @@ export function reduce(before, event) {
   if (event.seq <= before.seq) return before;
   const turn = { ...before, seq: event.seq };
   switch (event.type) {
-    case "case_opened":
-      return { ...turn, request: event.request };
+    case "case_opened": {
+      const seats = event.seats.map((named) => find(turn, named));
+      return { ...turn, request: event.request, seats };
+    }
     case "final":
       return { ...turn, final: event.data };
     case "case_closed":
       return withResult(turn, event.data);
     default:
-      return event.agent ? changeSeat(turn, event.agent, (seat) => heard(seat, event)) : turn;
+      if (!event.seat) return turn;
+      return changeSeat(turn, { name: event.seat, agent: event.agent }, (seat) =>
+        heard(seat, event),
+      );
   }
 }
 
 /**
- * What an event changes in its agent's seat, or null if it is of an unknown type.
+ * What an event changes in its seat, or null if it is of an unknown type.
  * @param {Seat} seat
- * @param {AgentEvent} event
+ * @param {SeatEvent} event
  * @returns {Partial<Seat> | null}
  */
 function heard(seat, event) {
@@ -112,18 +111,19 @@ function withResult(before, result) {
   /** @type {Turn} */
   let turn = { ...before, status, timestamp, final, error, notice, usage };
   for (const vote of final?.agent_verdicts ?? [result.melchior, result.balthasar, result.casper]) {
-    if (vote) turn = changeSeat(turn, voter(vote), () => ({ vote }));
+    if (vote) turn = changeSeat(turn, seatOf(vote), () => ({ vote }));
   }
-  const answers = result.response ? { [CLERK]: result.response } : (result.responses ?? {});
-  for (const [name, answer] of Object.entries(answers)) {
-    turn = changeSeat(turn, name.toUpperCase(), () => ({ answer }));
-  }
-  return turn;
+  const seats = turn.seats.map((seat) => {
+    const answer = result.responses?.[seat.agent.toLowerCase()] ?? result.response;
+    return { ...seat, answer };
+  });
+  return { ...turn, seats };
 }
 
-/** @param {string} name @returns {Seat} */
-const newSeat = (name) => ({
+/** @param {SeatName} named @returns {Seat} */
+const newSeat = ({ name, agent }) => ({
   name,
+  agent,
   working: false,
   text: "",
   reasoning: "",
@@ -133,14 +133,17 @@ const newSeat = (name) => ({
   error: null,
 });
 
+/** @param {Turn} turn @param {SeatName} named */
+const find = (turn, named) => turn.seats.find(({ name }) => name === named.name) ?? newSeat(named);
+
 /**
- * An agent that was not expected gets a seat when it first speaks.
+ * A seat that was not expected is added when it first speaks.
  * @param {Turn} turn
- * @param {string} name
+ * @param {SeatName} named
  * @param {(seat: Seat) => Partial<Seat> | null} change
  */
-function changeSeat(turn, name, change) {
-  const seat = turn.seats.find((seat) => seat.name === name) ?? newSeat(name);
+function changeSeat(turn, named, change) {
+  const seat = find(turn, named);
   const changes = change(seat);
   if (!changes) return turn;
   const seats = turn.seats.includes(seat) ? turn.seats : [...turn.seats, seat];

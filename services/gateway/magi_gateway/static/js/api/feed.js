@@ -4,6 +4,7 @@ import { signal } from "/static/vendor/preact.js";
 import { dropRefusedKey, key } from "./key.js";
 
 const BAD_KEY = 1008;
+const PASSING = ["unavailable", "rate_limited"];
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 5000;
 // A browser cannot ping, and never learns of a connection that died without a word.
@@ -15,16 +16,22 @@ const SILENCE_MS = 30_000;
  * @property {(problem: Problem) => void} onRefusal
  */
 
+/**
+ * Until its `ref` is acknowledged, a case's events are left over from an earlier subscription.
+ * @typedef {Follower & {id: string, after: number, ref?: number, acknowledged?: boolean}} Subscription
+ */
+
 export class Feed {
   /** True from a drop until the gateway answers again. */
   lost = signal(false);
 
-  /** @type {Map<string, Follower & {after: number}>} */
+  /** @type {Map<string, Subscription>} */
   #cases = new Map();
   /** @type {WebSocket | null} */
   #socket = null;
   #wait = FIRST_WAIT_MS;
   #timer = 0;
+  #refs = 0;
 
   /** Open a new socket at once, in place of any other. */
   connect() {
@@ -47,8 +54,9 @@ export class Feed {
   /** Hear a case's events from its first to its last. @param {string} id @param {Follower} follower */
   follow(id, follower) {
     if (this.#cases.has(id)) return;
-    this.#cases.set(id, { ...follower, after: 0 });
-    this.#subscribe(id, 0);
+    const subscription = { ...follower, id, after: 0 };
+    this.#cases.set(id, subscription);
+    this.#subscribe(subscription);
   }
 
   /** @param {string} id */
@@ -59,35 +67,41 @@ export class Feed {
   #resume() {
     this.lost.value = false;
     if (key.value) this.#send({ type: "auth", key: key.value });
-    for (const [id, { after }] of this.#cases) this.#subscribe(id, after);
+    for (const subscription of this.#cases.values()) this.#subscribe(subscription);
   }
 
-  /** @param {string} id @param {number} after */
-  #subscribe(id, after) {
-    this.#send({ type: "subscribe", case_id: id, after, ref: id });
+  /** @param {Subscription} subscription */
+  #subscribe(subscription) {
+    const { id, after } = subscription;
+    subscription.ref = ++this.#refs;
+    this.#send({ type: "subscribe", case_id: id, after, ref: subscription.ref });
     this.#expectMore();
   }
 
-  /** @param {CaseEvent | {seq?: undefined, ref: string, error?: Problem}} frame */
+  /** @param {CaseEvent | {seq?: undefined, ref: number | null, error?: Problem}} frame */
   #receive(frame) {
     this.#expectMore();
-    if (frame.seq === undefined) {
-      if (frame.error) this.#refused(frame.ref, frame.error);
-      return;
-    }
+    if (frame.seq === undefined) return this.#answered(frame.ref, frame.error);
+    const subscription = this.#cases.get(frame.case_id);
+    if (!subscription?.acknowledged) return;
     this.#wait = FIRST_WAIT_MS;
-    const follower = this.#cases.get(frame.case_id);
-    if (!follower) return;
-    follower.after = frame.seq;
+    subscription.after = frame.seq;
     if (frame.type === "case_closed") this.#cases.delete(frame.case_id);
-    follower.onEvent(frame);
+    subscription.onEvent(frame);
   }
 
-  /** @param {string} id @param {Problem} problem */
-  #refused(id, problem) {
-    if (["unavailable", "rate_limited"].includes(problem.code)) return this.#reconnectSoon();
-    this.#cases.get(id)?.onRefusal(problem);
-    this.#cases.delete(id);
+  /** @param {number | null} ref @param {Problem} [problem] */
+  #answered(ref, problem) {
+    const subscription = [...this.#cases.values()].find((waiting) => waiting.ref === ref);
+    if (!subscription) return;
+    if (!problem) {
+      subscription.acknowledged = true;
+    } else if (PASSING.includes(problem.code)) {
+      this.#reconnectSoon();
+    } else {
+      this.#cases.delete(subscription.id);
+      subscription.onRefusal(problem);
+    }
   }
 
   #expectMore() {

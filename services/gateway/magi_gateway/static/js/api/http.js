@@ -31,12 +31,14 @@ async function call(method, path, body) {
   if (!response) throw new Refusal({ code: "unreachable", message: location.origin });
   if (response.ok) return response;
   if (response.status === 401) dropRefusedKey();
-  // A proxy in front of the gateway answers with a page of its own.
   const refused = await response.json().catch(() => null);
-  const status = `HTTP ${response.status} ${response.statusText}`;
-  throw new Refusal(
-    refused?.error?.code ? refused.error : { code: "unreachable", message: status },
-  );
+  throw new Refusal(refused?.error?.code ? refused.error : proxyProblem(response));
+}
+
+/** A proxy in front of the gateway answers with a page of its own. @param {Response} response */
+function proxyProblem({ status, statusText }) {
+  const code = status >= 500 ? "unreachable" : status === 413 ? "too_large" : "invalid_request";
+  return { code, message: `HTTP ${status} ${statusText}` };
 }
 
 /** @param {string} path */

@@ -9,7 +9,7 @@ import { Callout, Failure, Loading } from "../parts/messages.js";
 import { Readiness } from "../parts/readiness.js";
 import { TurnView } from "../parts/turn.js";
 import { clear, open } from "../state/actions.js";
-import { cleared, load, loadProblem, turns } from "../state/conversation.js";
+import { alone, load, loadProblem, turns } from "../state/conversation.js";
 import { isDemo } from "../state/server.js";
 import { isStored } from "../turn.js";
 import { words } from "../words/language.js";
@@ -34,7 +34,7 @@ export function ConversationPage({ id }) {
   return html`
     <div class="conversation">
       <h1 class="unseen">${t.conversation.title}</h1>
-      ${cleared.value && html`<${Callout} title=${t.conversation.cleared} />`}
+      ${alone.value && html`<${Callout} title=${t.conversation.alone} />`}
       ${turns.value.map((turn) => html`<${TurnView} key=${turn.id} turn=${turn} />`)}
       ${
         isDemo.value
@@ -56,7 +56,7 @@ function Dock({ conversationId }) {
       <div class="row">
         <a class="button quiet" href="#/"><${Icon} name="plus" />${t.new}</a>
         ${
-          !cleared.value &&
+          !alone.value &&
           turns.value.some(isStored) &&
           html`<${Action}
             look="quiet"

@@ -5,7 +5,7 @@ import { CaseList } from "../parts/case-list.js";
 import { useCases, useTitle } from "../parts/hooks.js";
 import { Panel } from "../parts/panel.js";
 import { leave } from "../state/conversation.js";
-import { PERSONAS } from "../turn.js";
+import { COUNCIL } from "../turn.js";
 import { words } from "../words/language.js";
 
 export function DemoPage() {
@@ -15,7 +15,7 @@ export function DemoPage() {
   useLayoutEffect(leave, []);
   return html`
     <div class="welcome">
-      <${Panel} plates=${PERSONAS.map((name) => ({ name, text: t.demo.label }))} />
+      <${Panel} plates=${COUNCIL.map((seat) => ({ ...seat, text: t.demo.label }))} />
       <h1>${t.demo.title}</h1>
       <${CaseList} list=${list} empty=${t.history.noMatch} />
     </div>

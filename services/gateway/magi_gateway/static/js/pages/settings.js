@@ -11,6 +11,9 @@ import { named, words } from "../words/language.js";
 
 const DEFAULT_BUDGET = 4000;
 
+/** An agent file's lines are wrapped for an editor's width. @param {string} text */
+const unwrapped = (text) => text.trim().replace(/(?<!\n)\n(?!\n)/g, " ");
+
 export function SettingsPage() {
   const t = words.value;
   const [models, setModels] = useState(/** @type {Model[]} */ ([]));
@@ -36,7 +39,8 @@ export function SettingsPage() {
 }
 
 /** @param {{agent: Agent, models: Model[]}} props */
-function Persona({ agent, models }) {
+function Persona({ agent, models: catalogue }) {
+  const models = catalogue.filter(({ agents }) => agents.includes(agent.name));
   const t = words.value.settings;
   const config = configOf(agent.name);
   const chosen = config.model_id;
@@ -64,13 +68,19 @@ function Persona({ agent, models }) {
       </div>
       <label class="field">
         <span>${t.role}</span>
-        <input placeholder=${agent.role} value=${config.role ?? ""} onInput=${set("role")} />
+        <input
+          maxlength="200"
+          placeholder=${agent.role}
+          value=${config.role ?? ""}
+          onInput=${set("role")}
+        />
       </label>
       <label class="field">
         <span>${t.description}</span>
         <textarea
-          rows="7"
-          placeholder=${agent.role_description}
+          rows="10"
+          maxlength="10000"
+          placeholder=${unwrapped(agent.role_description)}
           value=${config.role_description ?? ""}
           onInput=${set("role_description")}
         />
@@ -78,7 +88,7 @@ function Persona({ agent, models }) {
       <label class="field">
         <span>${t.model}</span>
         <select value=${chosen ?? ""} onChange=${set("model_id")}>
-          <option value="">${[t.serverModel, agent.model].filter(Boolean).join(" · ")}</option>
+          <option value="">${[agent.model, t.serverModel].filter(Boolean).join(" · ")}</option>
           ${withdrawn && html`<option value=${chosen}>${chosen}</option>`}
           ${models.map(({ id, cost_tier }) => {
             const label = cost_tier ? `${id} · ${named(t.tiers, cost_tier)}` : id;
@@ -102,6 +112,7 @@ function Persona({ agent, models }) {
             <input
               type="number"
               min="1"
+              max="64000"
               placeholder=${DEFAULT_BUDGET}
               value=${config.thinking_budget_tokens ?? ""}
               onInput=${set("thinking_budget_tokens", (input) => Math.round(input.valueAsNumber))}

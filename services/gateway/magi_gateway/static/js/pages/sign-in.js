@@ -1,7 +1,8 @@
-import { html } from "/static/vendor/preact.js";
+import { html, useLayoutEffect } from "/static/vendor/preact.js";
 import { key, keyRefused } from "../api/key.js";
 import { useTitle } from "../parts/hooks.js";
 import { Callout } from "../parts/messages.js";
+import { leave } from "../state/conversation.js";
 import { words } from "../words/language.js";
 
 // Anything else could not go in a header.
@@ -10,6 +11,8 @@ const PRINTABLE_ASCII = " *[!-~]+ *";
 export function SignInPage() {
   const t = words.value.signIn;
   useTitle(t.title);
+  // The next key may be another owner's.
+  useLayoutEffect(leave, []);
 
   /** @param {On<HTMLFormElement>} event */
   function submit(event) {

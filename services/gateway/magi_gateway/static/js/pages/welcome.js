@@ -6,16 +6,16 @@ import { Readiness } from "../parts/readiness.js";
 import { leave } from "../state/conversation.js";
 import { compose } from "../state/draft.js";
 import { agents } from "../state/server.js";
-import { PERSONAS } from "../turn.js";
+import { COUNCIL } from "../turn.js";
 import { named, words } from "../words/language.js";
 
 export function WelcomePage() {
   const t = words.value;
   useTitle();
   useLayoutEffect(leave, []);
-  const plates = PERSONAS.map((name) => {
-    const state = agents.value.find((agent) => agent.name === name)?.state;
-    return { name, text: state ? named(t.agents.states, state) : "…" };
+  const plates = COUNCIL.map((seat) => {
+    const state = agents.value.find(({ name }) => name === seat.agent)?.state;
+    return { ...seat, text: state ? named(t.agents.states, state) : "…" };
   });
   return html`
     <div class="welcome">

@@ -1,9 +1,10 @@
 // A model's Markdown. Its HTML stays text, and it can load nothing.
 
-import { DOMPurify, Marked } from "/static/vendor/markdown.js";
-import { html, useMemo } from "/static/vendor/preact.js";
+import { cjkFriendly, DOMPurify, Marked } from "/static/vendor/markdown.js";
+import { html, useMemo, useRef } from "/static/vendor/preact.js";
 
-const marked = new Marked({
+// By CommonMark's own rules, the stars in **「重要」**です would be left as they are.
+const marked = new Marked(cjkFriendly(), {
   breaks: true,
   // A tokenizer that matches nothing leaves its input to be escaped as text.
   tokenizer: { html: () => undefined, tag: () => undefined },
@@ -22,29 +23,46 @@ const marked = new Marked({
 
 const TAGS = "p br hr a strong em del code pre blockquote ul ol li table thead tbody tr th td";
 
-/** @param {string} text */
-function toHtml(text) {
-  const page = DOMPurify.sanitize(marked.parse(text, { async: false }), {
-    ALLOWED_TAGS: TAGS.split(" "),
-    ALLOWED_ATTR: ["href", "start"],
-    ADD_URI_SAFE_ATTR: ["start"],
-    ALLOWED_URI_REGEXP: /^(?:https?:\/\/|mailto:)/i,
-  });
-  return { __html: page };
-}
+const SAFE = {
+  ALLOWED_TAGS: TAGS.split(" "),
+  ALLOWED_ATTR: ["href", "start"],
+  ADD_URI_SAFE_ATTR: ["start"],
+  ALLOWED_URI_REGEXP: /^(?:https?:\/\/|mailto:)/i,
+};
 
 DOMPurify.addHook("afterSanitizeAttributes", (node) => {
   const href = node.getAttribute("href");
   if (href) Object.assign(node, { target: "_blank", rel: "noopener noreferrer", title: href });
 });
 
+/**
+ * The text's blocks as safe HTML. Only new ones are sanitised, since a stream adds to its end.
+ * @param {string} text
+ * @param {Map<string, string>} known Safe HTML by unsafe, which is replaced by this text's.
+ */
+function toBlocks(text, known) {
+  const before = new Map(known);
+  known.clear();
+  const blocks = marked.lexer(text).map((token) => marked.parser([token]));
+  return blocks.filter(Boolean).map((block) => {
+    const safe = before.get(block) ?? DOMPurify.sanitize(block, SAFE);
+    known.set(block, safe);
+    return safe;
+  });
+}
+
 /** @param {{text: string}} props */
-export const Markdown = ({ text }) =>
-  useMemo(() => {
+export function Markdown({ text }) {
+  const known = useRef(new Map());
+  return useMemo(() => {
     try {
-      return html`<div class="prose" dangerouslySetInnerHTML=${toHtml(text)} />`;
+      const blocks = toBlocks(text, known.current).map(
+        (__html) => html`<div dangerouslySetInnerHTML=${{ __html }} />`,
+      );
+      return html`<div class="prose">${blocks}</div>`;
     } catch {
       // Deep enough nesting overflows the parser's stack.
       return html`<p class="verbatim">${text}</p>`;
     }
   }, [text]);
+}

@@ -1,7 +1,7 @@
 // The final card.
 
 import { html } from "/static/vendor/preact.js";
-import { dissent, voter } from "../turn.js";
+import { seatOf } from "../turn.js";
 import { en } from "../words/en.js";
 import { count, dollars, named, words } from "../words/language.js";
 import { lookOf } from "./badge.js";
@@ -10,9 +10,9 @@ import { Panel } from "./panel.js";
 /** @param {{final: Final, usage: Usage | null, children?: Children}} props */
 export function Ruling({ final, usage, children }) {
   const t = words.value;
-  const against = dissent(final);
+
   const plates = final.agent_verdicts.map((vote) => ({
-    name: voter(vote),
+    ...seatOf(vote),
     text: named(t.votes, vote.verdict),
     tone: lookOf(vote.verdict).tone,
   }));
@@ -27,8 +27,7 @@ export function Ruling({ final, usage, children }) {
           </h3>
           <${Tally} votes=${final.vote_count} />
         </div>
-        <p class="verbatim">${final.summary}</p>
-        ${against.length > 0 && html`<${Dissent} votes=${against} />`}
+        <${Summary} final=${final} />
         <div class="row spread">${usage && html`<${Cost} usage=${usage} />`}${children}</div>
       </div>
     </div>
@@ -48,23 +47,24 @@ const Tally = ({ votes }) => html`
   </ul>
 `;
 
-/** @param {{votes: Vote[]}} props */
-const Dissent = ({ votes }) => html`
-  <div class="dissent">
-    <h4>${words.value.ruling.dissent}</h4>
-    ${votes.map(
-      (vote) => html`
-        <p data-agent=${voter(vote)}><b>${vote.agent_name}</b><span>${vote.reasoning}</span></p>
-      `,
-    )}
-  </div>
-`;
+/** The summary includes the dissent. A line that quotes a seat is marked as that seat's. @param {{final: Final}} props */
+function Summary({ final }) {
+  const seats = final.agent_verdicts.map(seatOf);
+  return final.summary.split("\n").map((line) => {
+    const lead = line.match(/^.*?[:：]/)?.[0] ?? line;
+    const seat = seats.find(({ name }) => lead.includes(name));
+    if (!seat) return html`<p>${line}</p>`;
+    return html`<p class="quote" data-agent=${seat.agent}>
+      <b>${lead}</b>${line.slice(lead.length)}
+    </p>`;
+  });
+}
 
 /** @param {{usage: Usage}} props */
 export function Cost({ usage: { cost_usd, input_tokens, output_tokens } }) {
   const t = words.value.ruling;
+  const tokens = input_tokens + output_tokens;
+  if (!tokens) return null;
   const price = cost_usd === null ? t.costUnknown : `${t.cost} ${dollars(cost_usd)}`;
-  return html`<small class="cost"
-    >${`${price} · ${t.tokens(count(input_tokens + output_tokens))}`}</small
-  >`;
+  return html`<small class="cost">${`${price} · ${t.tokens(count(tokens))}`}</small>`;
 }

@@ -2,7 +2,7 @@
 
 import { html, useLayoutEffect, useRef } from "/static/vendor/preact.js";
 import { agents } from "../state/server.js";
-import { isOpen, titleOf } from "../turn.js";
+import { isOpen } from "../turn.js";
 import { named, words } from "../words/language.js";
 import { Badge } from "./badge.js";
 import { Icon } from "./icon.js";
@@ -15,15 +15,15 @@ export function SeatCard({ seat, turn }) {
   const pending = !seat.vote && seat.answer === null && !seat.error;
   const live = pending && seat.working && isOpen(turn);
   const role =
-    turn.request?.agent_configs?.[seat.name.toLowerCase()]?.role ??
-    agents.value.find((agent) => agent.name === seat.name)?.role;
+    turn.request?.agent_configs?.[seat.agent.toLowerCase()]?.role ??
+    agents.value.find((agent) => agent.name === seat.agent)?.role;
   const silence = judging ? t.noVote : t.noAnswer;
   const activity = live ? t.working : isOpen(turn) ? t.waiting : silence;
 
   return html`
-    <div class="seat card" data-agent=${seat.name} data-live=${live}>
+    <div class="seat card" data-agent=${seat.agent} data-live=${live}>
       <header>
-        <h3>${titleOf(seat.name)}</h3>
+        <h3>${seat.name}</h3>
         <span class="muted">${role}</span>
       </header>
       <div class="work">

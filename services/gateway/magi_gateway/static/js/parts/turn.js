@@ -25,6 +25,7 @@ export function TurnView({ turn }) {
   return html`
     <article class="turn" id="case-${turn.id}" data-mode=${turn.mode}>
       <${Asked} turn=${turn} />
+      ${error && turn.status !== "cancelled" && html`<${Setback} turn=${turn} problem=${error} />`}
       ${notice && html`<${Callout} tone="caution" title=${notice} />`}
       <div class="seats">
         ${seats.map((seat) => html`<${SeatCard} key=${seat.name} seat=${seat} turn=${turn} />`)}
@@ -45,7 +46,6 @@ export function TurnView({ turn }) {
           <//>
         `
       }
-      ${error && turn.status !== "cancelled" && html`<${Setback} turn=${turn} problem=${error} />`}
       ${isStored(turn) && html`<${Tools} turn=${turn} />`}
     </article>
   `;

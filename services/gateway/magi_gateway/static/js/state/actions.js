@@ -3,7 +3,7 @@
 import * as http from "../api/http.js";
 import { stored } from "../stored.js";
 import { isOpen, isStored, newTurn } from "../turn.js";
-import { change, cleared, isShown, leave, load, remove, turns, watch } from "./conversation.js";
+import { change, alone, isShown, leave, load, remove, turns, watch } from "./conversation.js";
 import { compose } from "./draft.js";
 import { caseLink, go } from "./route.js";
 import { settings } from "./settings.js";
@@ -28,7 +28,7 @@ export async function open(id) {
 
 /** Ask in the conversation on screen, or start one. @param {Question} question */
 export function ask(question) {
-  if (cleared.value) leave();
+  if (alone.value) leave();
   const [first] = turns.value;
   const case_id = newId();
   const conversation_id = first?.conversationId ?? case_id;

@@ -12,11 +12,11 @@ const BATCH_MS = 30;
 
 export const turns = signal(/** @type {Turn[]} */ ([]));
 export const loadProblem = signal(/** @type {Problem | null} */ (null));
-/** Whether the case on screen stands alone because its conversation was cleared. */
-export const cleared = signal(false);
+/** Whether the case on screen is in no conversation of the user's, as after a clearing. */
+export const alone = signal(false);
 /** The turn that a follow-up would be about. */
 export const lastRuling = computed(() =>
-  cleared.value ? undefined : turns.value.findLast((turn) => turn.final),
+  alone.value ? undefined : turns.value.findLast((turn) => turn.final),
 );
 
 let visit = 0;
@@ -30,7 +30,7 @@ export function leave() {
   arrived = [];
   turns.value = [];
   loadProblem.value = null;
-  cleared.value = false;
+  alone.value = false;
 }
 
 /** Show a case among the other turns of its conversation. @param {string} id */
@@ -49,8 +49,8 @@ export async function load(id) {
 /** @param {Result} linked @param {Result[]} conversation */
 function show(linked, conversation) {
   const belongs = conversation.some((result) => result.case_id === linked.case_id);
-  cleared.value = !belongs && linked.status !== "running";
-  const results = belongs ? conversation : [...(cleared.value ? [] : conversation), linked];
+  alone.value = !belongs && linked.status !== "running";
+  const results = belongs ? conversation : [...(alone.value ? [] : conversation), linked];
   // A replay starts from the question alone, so as not to give its ending away.
   turns.value = results.map((result) =>
     isDemo.value ? newTurn(result, result.timestamp) : fromResult(result),

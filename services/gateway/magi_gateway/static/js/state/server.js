@@ -3,8 +3,8 @@
 import { computed, effect, signal } from "/static/vendor/preact.js";
 import { Feed } from "../api/feed.js";
 import { getAgents, getServer, problemOf } from "../api/http.js";
-import { key } from "../api/key.js";
-import { PERSONAS } from "../turn.js";
+import { key, keyRequired } from "../api/key.js";
+import { COUNCIL } from "../turn.js";
 
 const POLL_MS = { ready: 30_000, unready: 2000 };
 
@@ -14,17 +14,19 @@ export const serverProblem = signal(/** @type {Problem | null} */ (null));
 export const agents = signal(/** @type {Agent[]} */ ([]));
 
 export const personas = computed(() =>
-  PERSONAS.flatMap((name) => agents.value.filter((agent) => agent.name === name)),
+  COUNCIL.flatMap(({ agent }) => agents.value.filter(({ name }) => name === agent)),
 );
 export const isDemo = computed(() => server.value?.demo ?? false);
 export const admitted = computed(
-  () => server.value !== null && (!server.value.keys_required || key.value !== ""),
+  () => server.value !== null && (!keyRequired.value || key.value !== ""),
 );
 
 export async function loadServer() {
   serverProblem.value = null;
   try {
-    server.value = await getServer();
+    const answer = await getServer();
+    keyRequired.value = answer.keys_required;
+    server.value = answer;
   } catch (error) {
     serverProblem.value = problemOf(error);
   }

@@ -65,8 +65,6 @@ export const en = {
   },
 
   ruling: {
-    title: "Ruling",
-    dissent: "Dissent",
     cost: "Cost",
     costUnknown: "Cost unknown",
     /** @param {string} count */
@@ -94,7 +92,8 @@ export const en = {
     clearTitle: "Clear this conversation?",
     clearWarning:
       "The council forgets it, and its chats and follow-ups are deleted. Its rulings stay in the history.",
-    cleared: "This case's conversation was cleared. A question asked here starts a new one.",
+    alone:
+      "This case's conversation was cleared, or is someone else's. A question asked here starts a new one.",
   },
 
   history: {
@@ -119,7 +118,7 @@ export const en = {
     role: "Role",
     description: "Description",
     model: "Model",
-    serverModel: "Server's model",
+    serverModel: "default",
     tiers: { free: "free", low: "low cost", medium: "medium cost", high: "high cost" },
     thinking: "Extended thinking",
     cannotThink: "This model has no extended thinking.",

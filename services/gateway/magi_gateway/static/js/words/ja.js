@@ -67,8 +67,6 @@ export const ja = {
   },
 
   ruling: {
-    title: "判定",
-    dissent: "判定への異論",
     cost: "費用",
     costUnknown: "費用不明",
     tokens: (count) => `${count}トークン`,
@@ -94,7 +92,8 @@ export const ja = {
     clear: "消去",
     clearTitle: "この会話を消去しますか？",
     clearWarning: "三者はこの会話を忘れ、対話と追加質問は削除されます。判定は履歴に残ります。",
-    cleared: "この案件の会話は消去されています。ここで質問すると、新しい会話が始まります。",
+    alone:
+      "この案件の会話は消去済みか、他の利用者のものです。ここで質問すると、新しい会話が始まります。",
   },
 
   history: {
@@ -118,7 +117,7 @@ export const ja = {
     role: "役割",
     description: "説明",
     model: "モデル",
-    serverModel: "サーバーのモデル",
+    serverModel: "既定",
     tiers: { free: "無料", low: "低コスト", medium: "中コスト", high: "高コスト" },
     thinking: "拡張思考",
     cannotThink: "このモデルは拡張思考に対応していません。",
