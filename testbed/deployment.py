@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
@@ -17,7 +18,7 @@ from magi_shared.settings import Settings
 from testbed.scripted_model import ScriptedModel
 from testbed.servers import empty_nats
 
-SERVICES = ("gatekeeper", "persona", "judge", "gateway")
+SERVICES = ("gatekeeper", "persona", "judge", "recorder", "gateway")
 MODEL = "anthropic:claude-sonnet-5-6"
 
 _BRISK: dict[str, Any] = {"model": MODEL, "backoff_s": 0.01, "drain_s": 0, "ack_wait_s": 2}
@@ -68,6 +69,7 @@ async def deployed(*names: str, **changes: Any) -> AsyncIterator[Deployment]:
         model = await stack.enter_async_context(ScriptedModel())
         if "nats_url" not in changes:
             changes["nats_url"] = await stack.enter_async_context(empty_nats())
+        changes.setdefault("data_dir", stack.enter_context(TemporaryDirectory(prefix="magi-")))
         settings = Settings(**(_BRISK | changes))
         bus = await stack.enter_async_context(connect(settings, "test", patience_s=10))
         magi = Deployment(settings, bus, model)

@@ -5,6 +5,9 @@ import secrets
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from ipaddress import ip_address
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from pydantic import SecretStr
 
@@ -33,6 +36,7 @@ async def stack(
     lasting: bool,
     scratch: bool = False,
     wait_s: float = 0,
+    demo: bool = False,
 ) -> AsyncIterator[Stack]:
     """A gateway and the named services, on the data folder or on a `scratch` store."""
     data_dir = settings.data_dir.absolute()
@@ -57,7 +61,11 @@ async def stack(
             services.persona(settings) if name == "persona" else services.host(name, settings)
             for name in names
         ]
-        gateway = services.gateway(settings, listener, key)
+        if demo:
+            exposed = not ip_address(listener.getsockname()[0]).is_loopback
+            gateway = services.host("gateway", settings, exposed=exposed, demo=True)
+        else:
+            gateway = services.gateway(settings, listener, key)
         bus = await running.enter_async_context(connect(settings, "stack", patience_s=30))
         if scratch:
             running.push_async_callback(spool.leave, bus, data_dir)
@@ -69,6 +77,16 @@ async def stack(
         await running.enter_async_context(gateway.running())
         await http.enter_async_context(serving(front([gateway, *workers]), listener))
         beacon = Beacon(url=url_of(listener), key=key, nats_url=nats_url, lasting=lasting)
-        if not scratch:
+        if not (scratch or demo):
             running.enter_context(lit(data_dir, beacon))
         yield Stack(beacon, settings, until_lost)
+
+
+@asynccontextmanager
+async def demo_stack(settings: Settings) -> AsyncIterator[Stack]:
+    """Recorded cases, on a private bus and in a folder that is thrown away."""
+    with TemporaryDirectory(prefix="magi-demo-") as folder:
+        apart = {"data_dir": Path(folder), "nats_url": (), "database_url": None, "fsync": False}
+        settings = settings.model_copy(update=apart)
+        async with stack(settings, ["recorder"], lasting=False, demo=True) as running:
+            yield running

@@ -4,18 +4,19 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
-from starlette.responses import FileResponse
+from starlette.responses import FileResponse, Response
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Scope
 
 from magi_gateway import errors
+from magi_gateway.demo.replaying import read_only
 from magi_gateway.guard import Guard
 from magi_gateway.office import Office
-from magi_gateway.routes import cases, catalogue, conversations, keys, socket
+from magi_gateway.routes import cases, catalogue, conversations, history, keys, socket
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import ErrorBody, Refusal
 from magi_shared.contract.request import MAX_REQUEST_BYTES, Request
@@ -23,23 +24,33 @@ from magi_shared.contract.request import MAX_REQUEST_BYTES, Request
 _STATIC = Path(__file__).parent / "static"
 
 
+class _Revalidated(StaticFiles):
+    """The files' names carry no hash, so after an upgrade a cache would mix old and new."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
 class Api(FastAPI):
-    def __init__(self) -> None:
+    def __init__(self, *, demo: bool = False) -> None:
         super().__init__(
             title="MAGI",
             version=version("magi-council"),
             max_body_size=MAX_REQUEST_BYTES,
             responses={"default": {"model": ErrorBody, "description": "A refusal"}},
+            dependencies=[Depends(read_only)] if demo else [],
             # Those pages load their scripts from another host.
             docs_url=None,
             redoc_url=None,
         )
-        for routes in (cases, conversations, catalogue, keys, socket):
+        for routes in (cases, history, conversations, catalogue, keys, socket):
             self.include_router(routes.router)
         for kind in (Refusal, RequestValidationError, HTTPException, *BUS_FAULTS):
             self.add_exception_handler(kind, errors.answer)
         self.add_route("/", _console)
-        self.mount("/static", StaticFiles(directory=_STATIC, check_dir=False))
+        self.mount("/static", _Revalidated(directory=_STATIC, check_dir=False))
 
     def openapi(self) -> dict[str, Any]:
         """A request may be plain text, so its route reads the body unseen by FastAPI."""
@@ -50,7 +61,7 @@ class Api(FastAPI):
 
 
 def application(office: Office) -> ASGIApp:
-    api = Api()
+    api = Api(demo=office.demo)
     api.state.office = office
     settings = office.settings
     origins = [origin.lower().rstrip("/") for origin in settings.allowed_origins]

@@ -21,6 +21,9 @@ from magi_shared.settings import Settings
 
 
 class Office:
+    demo = False
+    feed_kind = Feed
+
     def __init__(self, bus: Bus, settings: Settings, operator_key: str | None) -> None:
         self.bus, self.settings = bus, settings
         self.tail = Tail(bus)
@@ -80,7 +83,7 @@ class Office:
 
     @contextmanager
     def feed(self, caller: Caller) -> Iterator[Feed]:
-        feed = Feed(self.tail, caller, self.settings.max_backlog_bytes)
+        feed = self.feed_kind(self.tail, caller, self.settings.max_backlog_bytes)
         self._feeds.add(feed)
         self._emptied.clear()
         try:

@@ -5,6 +5,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from magi_gateway.app import application
+from magi_gateway.demo.replaying import DemoOffice
+from magi_gateway.demo.seeding import seed
 from magi_gateway.office import Office
 from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import persist
@@ -16,10 +18,17 @@ from magi_shared.settings import Settings
 
 @asynccontextmanager
 async def wire(
-    bus: Bus, settings: Settings, *, exposed: bool = False, operator_key: str | None = None
+    bus: Bus,
+    settings: Settings,
+    *,
+    exposed: bool = False,
+    operator_key: str | None = None,
+    demo: bool = False,
 ) -> AsyncIterator[Service]:
     """`exposed` says that the gateway listens beyond loopback."""
-    office = Office(bus, settings, operator_key)
+    office = (DemoOffice if demo else Office)(bus, settings, operator_key)
+    if demo:
+        await persist(lambda: seed(bus))
     await persist(lambda: _load_keys(office))
     if exposed and not settings.allow_anonymous:
         if not office.keyring.required:

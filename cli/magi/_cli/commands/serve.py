@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 
 
 def serve(
-    service: Annotated[Literal["gatekeeper", "persona", "judge", "gateway"], Argument()],
+    service: Annotated[
+        Literal["gatekeeper", "persona", "judge", "gateway", "recorder"], Argument()
+    ],
     agent: Annotated[
         list[str] | None,
         Option(help="An agent to run, or `others` for all but the three personas. All by default."),

@@ -20,6 +20,9 @@ def up(
     model: Model = None,
     agents: Agents = None,
     data_dir: DataDir = None,
+    demo: Annotated[
+        bool, Option("--demo", help="Replay recorded cases, with no model and no data folder.")
+    ] = False,
     allow_anonymous: AllowAnonymous = False,
     env_file: EnvFile = None,
 ) -> None:
@@ -38,7 +41,7 @@ def up(
         allow_anonymous=allow_anonymous,
     )
     configure_logs(settings.log_level)
-    run_until_signalled(_up(settings))
+    run_until_signalled(_demo(settings) if demo else _up(settings))
 
 
 async def _up(settings: "Settings") -> None:
@@ -53,7 +56,9 @@ async def _up(settings: "Settings") -> None:
     if (other := await beacon.find(settings.data_dir)) and other.lasting:
         message = f"MAGI is already up at {other.url}. For a second, choose another --data-dir"
         raise Refusal("unavailable", message)
-    async with stack(settings, COUNCIL, lasting=True, wait_s=_LOCK_WAIT_S) as running:
+    async with stack(
+        settings, [*COUNCIL, "recorder"], lasting=True, wait_s=_LOCK_WAIT_S
+    ) as running:
         tiny = (
             "local, a tiny one for trying MAGI out. For real use, set ANTHROPIC_API_KEY or --model"
         )
@@ -68,3 +73,20 @@ async def _up(settings: "Settings") -> None:
             await show_loading(api)
         await running.until_lost()
         raise Refusal("unavailable", f"NATS has stopped. See {settings.data_dir / 'nats.log'}")
+
+
+async def _demo(settings: "Settings") -> None:
+    from magi._cli.terminal import out, plain
+    from magi._runtime.stack import demo_stack
+    from magi_shared.contract.errors import Refusal
+
+    async with demo_stack(settings) as running:
+        for line in (
+            f"MAGI's demo is up at {running.beacon.url}",
+            "  NATS   private",
+            "  Model  none: this is a replay of recorded cases, and takes no questions",
+            "  Data   thrown away at the end",
+        ):
+            out.print(plain(line), soft_wrap=True)
+        await running.until_lost()
+        raise Refusal("unavailable", "NATS has stopped")

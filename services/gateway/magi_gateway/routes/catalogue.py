@@ -31,7 +31,7 @@ async def server(office: TheOffice) -> Server:
     return Server(
         version=version("magi-council"),
         keys_required=office.keyring.required,
-        demo=False,
+        demo=office.demo,
         instance=office.keyring.operator,
     )
 

@@ -1,0 +1,1 @@
+"""`magi up --demo`: recorded cases, replayed, on a gateway that takes no questions."""

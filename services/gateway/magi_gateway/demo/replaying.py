@@ -1,0 +1,73 @@
+"""An office that takes no questions, and feeds that keep a recording's pace."""
+
+import asyncio
+import time
+
+from starlette.requests import HTTPConnection
+
+from magi_gateway.caller import Caller
+from magi_gateway.feed import Ending, Feed
+from magi_gateway.office import Office
+from magi_gateway.tail import Tail
+from magi_shared.bus.admission import Admitted
+from magi_shared.bus.faults import BUS_FAULTS
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.events import CaseEvent
+from magi_shared.contract.request import Request
+
+_ONLY_A_REPLAY = (
+    "This is a demo: a replay of recorded cases, which takes no questions and no changes. "
+    "To ask your own, run `magi up` without --demo"
+)
+
+
+class PacedFeed(Feed):
+    """A case that is followed from its start plays beside the feed's other traffic."""
+
+    def __init__(self, tail: Tail, caller: Caller, max_backlog: int) -> None:
+        super().__init__(tail, caller, max_backlog)
+        self._playing: dict[str, asyncio.Task[None]] = {}
+
+    def subscribe(self, case_id: str, after: int | None, closed_at: int | None = None) -> None:
+        if case_id in self._playing:
+            return
+        if after == 0 and closed_at and not self.ending:
+            self._playing[case_id] = asyncio.create_task(self._play(case_id, closed_at))
+        else:
+            super().subscribe(case_id, after, closed_at)
+
+    def unsubscribe(self, case_id: str) -> None:
+        if playing := self._playing.pop(case_id, None):
+            playing.cancel()
+        super().unsubscribe(case_id)
+
+    def end(self, why: Ending) -> None:
+        for case_id in list(self._playing):
+            self.unsubscribe(case_id)
+        super().end(why)
+
+    async def _play(self, case_id: str, closed_at: int) -> None:
+        shift = None
+        try:
+            async for delivery in self._tail.replay(case_id, 0, closed_at):
+                recorded = CaseEvent.model_validate_json(delivery.json).ts.timestamp()
+                shift = shift or time.monotonic() - recorded
+                await asyncio.sleep(recorded + shift - time.monotonic())
+                self._enqueue(delivery)
+        except BUS_FAULTS:
+            self.end(Ending.TRY_AGAIN)
+        self._playing.pop(case_id, None)
+
+
+class DemoOffice(Office):
+    demo = True
+    feed_kind = PacedFeed
+
+    async def ask(self, caller: Caller, request: Request) -> Admitted:
+        raise Refusal("forbidden", _ONLY_A_REPLAY)
+
+
+async def read_only(connection: HTTPConnection) -> None:
+    """One visitor must not delete a recording, or lock the others out with a key."""
+    if connection.scope.get("method", "GET") not in ("GET", "HEAD"):
+        raise Refusal("forbidden", _ONLY_A_REPLAY)

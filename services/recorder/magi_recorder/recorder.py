@@ -1,0 +1,96 @@
+"""Keeping the database current, and answering from it only when it is."""
+
+import asyncio
+from contextlib import suppress
+
+import structlog
+from pydantic import ValidationError
+
+from magi_recorder import listing, schema
+from magi_recorder.database import Database
+from magi_recorder.projection import Projection
+from magi_shared.bus.log import Log
+from magi_shared.contract.errors import Refusal, explain
+from magi_shared.contract.history import Page, Progress, Query
+
+_POLL_S = 1
+_PATIENCE_S = 2
+
+
+class Recorder:
+    def __init__(self, log: Log, database: Database) -> None:
+        self.trouble: str | None = None
+        self._database, self._projection = database, Projection(log, database)
+        self._migrated = False
+        self._wanted = asyncio.Event()
+        self._next_pass = asyncio.Event()
+
+    async def start(self) -> None:
+        """A database that is down is waited for. One from a later release stops the service."""
+        try:
+            await self._migrate()
+        except schema.TooNew:
+            raise
+        except Refusal as refusal:
+            await self._suffer(refusal)
+
+    async def follow(self) -> None:
+        while True:
+            self._wanted.clear()
+            passed, self._next_pass = self._next_pass, asyncio.Event()
+            try:
+                await self._migrate()
+                await self._projection.catch_up()
+                self.trouble = None
+            except Refusal as refusal:
+                await self._suffer(refusal)
+            passed.set()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_POLL_S):
+                    await self._wanted.wait()
+
+    async def cases(self, body: bytes) -> Page:
+        try:
+            query = Query.model_validate_json(body)
+        except ValidationError as error:
+            message = f"The recorder cannot read this query: {explain(error)}"
+            raise Refusal("unavailable", message) from None
+        if not await self._caught_up():
+            raise Refusal(
+                "unavailable", "The recorder is catching up with the log", retry_after_s=1
+            )
+        async with self._database.transaction() as connection:
+            return await listing.page(connection, query)
+
+    async def progress(self, _: bytes) -> Progress:
+        caught_up = await self._caught_up()
+        async with self._database.transaction() as connection:
+            return Progress(cases=await listing.count(connection), caught_up=caught_up)
+
+    async def rebuild(self, _: bytes) -> Progress:
+        await self._projection.empty()
+        return await self.progress(b"")
+
+    async def _caught_up(self) -> bool:
+        """Wait for a pass that starts from now, so that what was just closed or deleted shows."""
+        passed = self._next_pass
+        self._wanted.set()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_PATIENCE_S):
+                await passed.wait()
+        if self.trouble:
+            raise Refusal("unavailable", self.trouble)
+        return passed.is_set()
+
+    async def _migrate(self) -> None:
+        if not self._migrated:
+            async with self._database.transaction() as connection:
+                await connection.run_sync(schema.upgrade)
+            self._migrated, self.trouble = True, None
+
+    async def _suffer(self, refusal: Refusal) -> None:
+        """What comes back may be another database, such as an empty one."""
+        if self.trouble != str(refusal):
+            structlog.get_logger().warning("waiting for the database", fault=str(refusal))
+        self.trouble, self._migrated = str(refusal), False
+        await self._database.disconnect()

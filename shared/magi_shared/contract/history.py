@@ -1,0 +1,161 @@
+"""The list of past cases: how it is filtered, and what the recorder is asked and answers."""
+
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from datetime import UTC, datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BeforeValidator,
+    Field,
+    TypeAdapter,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from magi_shared.contract.base import AnyCase, Frozen, Strict
+from magi_shared.contract.dates import moment
+from magi_shared.contract.errors import Problem
+from magi_shared.contract.request import Id, Mode
+from magi_shared.contract.result import Result, Vote
+
+QUESTION_CHARS = 300
+MOST_PER_PAGE = 200
+"""Even with every character escaped, a page stays well below the 1 MB of a NATS message."""
+
+_SPELLINGS = {
+    "approve": "approved",
+    "reject": "rejected",
+    "hold": "held",
+    "承認": "approved",
+    "否決": "rejected",
+    "保留": "held",
+    "follow-up": "followup",
+    "canceled": "cancelled",
+    "md": "markdown",
+}
+_AnySpelling = BeforeValidator(lambda word: _SPELLINGS.get(str(word), word))
+
+Ruling = Literal["approved", "rejected", "held"]
+Status = Literal["running", "completed", "failed", "cancelled"]
+ExportFormat = Literal["json", "csv", "markdown"]
+
+_POSITION = TypeAdapter(tuple[AwareDatetime, Id])
+
+
+def position(cursor: str) -> tuple[datetime, str]:
+    """The timestamp and id of the case that a page ended with."""
+    try:
+        timestamp, case_id = _POSITION.validate_json(urlsafe_b64decode(cursor + "=="))
+        return timestamp.astimezone(UTC), case_id
+    except (ValueError, OverflowError):
+        raise ValueError("must be the `next_cursor` of a page") from None
+
+
+def _cursor(text: str) -> str:
+    position(text)
+    return text
+
+
+class Filters(Strict):
+    """A case is listed if it passes all of them. An empty one is left out."""
+
+    q: str | None = Field(None, max_length=200, description="Words that must all occur")
+    verdict: Annotated[Ruling | None, _AnySpelling, AnyCase] = None
+    mode: Annotated[Mode | None, _AnySpelling, AnyCase] = None
+    status: Annotated[Status | None, _AnySpelling, AnyCase] = None
+    split: bool | None = None
+    since: AwareDatetime | None = Field(None, description="A timestamp, or a date in UTC")
+    until: AwareDatetime | None = Field(None, description="The same. That day is included")
+    conversation_id: Id | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        return {k: v for k, v in given.items() if v != "" or k not in cls.model_fields}
+
+    @field_validator("since", "until", mode="before")
+    @classmethod
+    def _as_typed(cls, given: object, field: ValidationInfo) -> object:
+        return moment(given, end=field.field_name == "until") if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("`since` is later than `until`")
+        return self
+
+
+class Listing(Filters):
+    """One page of the cases that pass the filters, newest first."""
+
+    limit: int = Field(50, ge=1, le=MOST_PER_PAGE)
+    cursor: Annotated[str, Field(max_length=200), AfterValidator(_cursor)] | None = None
+
+
+class Export(Strict):
+    format: Annotated[ExportFormat, _AnySpelling, AnyCase] = "json"
+
+
+def votes_in(result: Result) -> list[Vote]:
+    """The votes that were counted or, with no ruling, those that were cast."""
+    cast = (result.melchior, result.balthasar, result.casper)
+    return result.final.agent_verdicts if result.final else [vote for vote in cast if vote]
+
+
+class Listed(Frozen):
+    case_id: str
+    conversation_id: str
+    mode: str
+    status: str
+    question: str = Field(description=f"Cut to {QUESTION_CHARS} characters")
+    timestamp: datetime
+    verdict: str | None
+    split: bool | None = Field(description="The seats did not all agree. Null with no ruling")
+    cost_usd: float | None
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        final = result.final
+        return cls(
+            case_id=result.case_id,
+            conversation_id=result.conversation_id,
+            mode=result.mode,
+            status=result.status,
+            question=result.question[:QUESTION_CHARS],
+            timestamp=result.timestamp,
+            verdict=final.verdict if final else None,
+            split=len({vote.verdict for vote in final.agent_verdicts}) > 1 if final else None,
+            cost_usd=result.usage.cost_usd,
+        )
+
+    def cursor(self) -> str:
+        packed = _POSITION.dump_json((self.timestamp, self.case_id))
+        return urlsafe_b64encode(packed).decode().rstrip("=")
+
+
+class Page(Frozen):
+    cases: list[Listed]
+    next_cursor: str | None
+
+
+class Query(Frozen):
+    owner: str | None
+    """Null for every owner's cases. It has no default, so that it cannot be forgotten."""
+    listing: Listing
+
+
+class Progress(Frozen):
+    cases: int = Field(description="How many the database holds")
+    caught_up: bool = Field(description="It holds all that the log does")
+
+
+class Unanswered(Frozen):
+    """The recorder's reply in place of an answer."""
+
+    error: Problem
+    retry_after_s: int | None
