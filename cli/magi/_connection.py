@@ -73,6 +73,21 @@ class Connection:
             else:
                 return response
 
+    async def download(self, path: str, **options: Any) -> AsyncGenerator[bytes]:
+        """A body of any size, in pieces. Once some of it has come, it cannot be repeated."""
+        since, begun = None, False
+        while True:
+            try:
+                async with self._http.stream("GET", f"/api/v1/{path}", **options) as response:
+                    await self._check(response)
+                    async for piece in response.aiter_bytes():
+                        begun = True
+                        yield piece
+                return
+            except (httpx2.TransportError, _Outage) as fault:
+                since = since or time.monotonic()
+                await self._sit_out(fault, -self._patience_s if begun else since)
+
     async def events(self, path: str, after: int) -> AsyncGenerator[str]:
         """A stream of server-sent events that never ends: it resumes from the last one."""
         since = None

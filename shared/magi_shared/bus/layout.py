@@ -1,5 +1,6 @@
 """What MAGI keeps in JetStream, and the version of that format."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from nats.js import JetStreamContext
@@ -14,6 +15,8 @@ FORMAT = 1
 ASK = "ASK"
 CASES = "CASES"
 SPEND = "SPEND"
+RESTORING = "RESTORING"
+"""An empty stream that exists while a restore is unfinished."""
 AGENTS = "agents"
 KEYS = "keys"
 
@@ -44,8 +47,17 @@ STREAMS = (
 BUCKETS = (AGENTS, KEYS)
 
 
+def stream_names() -> list[str]:
+    """In the order in which a backup takes them: what refers to a thing comes before it."""
+    return [*(stream.name for stream in STREAMS if stream.name), *(f"KV_{b}" for b in BUCKETS)]
+
+
 async def provision(js: JetStreamContext, replicas: int) -> None:
     """Create what is missing. What exists is the operator's, and is left as it is."""
+    with suppress(NotFoundError):
+        await js.stream_info(RESTORING)
+        message = "A restore has not finished. Wait for it, or run `magi restore` again"
+        raise Refusal("unavailable", message)
     for config in STREAMS:
         assert config.name
         try:
