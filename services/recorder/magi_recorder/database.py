@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import asyncpg
 from sqlalchemy import URL, event
@@ -75,7 +75,8 @@ def _sqlite(file: Path) -> AsyncEngine:
 def _postgres(url: str) -> AsyncEngine:
     """asyncpg is given the URL whole, because SQLAlchemy would not pass on `sslmode`."""
     with suppress(ValueError):
-        place = urlsplit(url).netloc
+        _, place, _, options, _ = urlsplit(url)
+        parse_qs(options, strict_parsing=True)
         ports = [urlsplit(f"//{host}").port for host in place.rpartition("@")[2].split(",")]
         # Unescaped, a part of the password would be taken for a host, and quoted in errors.
         if 0 not in ports and place.count("@") == url.count("@") <= 1:

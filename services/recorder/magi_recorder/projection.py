@@ -9,6 +9,7 @@ from contextlib import aclosing
 from typing import NamedTuple, Self
 
 import structlog
+from pydantic import ValidationError
 from sqlalchemy import delete, insert, select, update
 
 from magi_recorder import rows
@@ -16,7 +17,8 @@ from magi_recorder.database import Database
 from magi_recorder.tables import BOOKMARK, CASES
 from magi_shared.bus import subjects
 from magi_shared.bus.log import Entry, Log
-from magi_shared.contract.records import RECORD
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.records import RECORD, Record
 
 _BATCH_RECORDS, _BATCH_BYTES = 500, 2 << 20
 
@@ -79,7 +81,7 @@ class Projection:
         return batch
 
     async def _apply(self, batch: list[Entry], after: Bookmark) -> None:
-        changes = rows.changes(RECORD.validate_json(entry.data) for entry in batch)
+        changes = rows.changes(map(_record_in, batch))
         async with self._database.transaction() as connection:
             moved = await connection.execute(
                 update(BOOKMARK)
@@ -91,3 +93,11 @@ class Projection:
             await connection.execute(delete(CASES).where(CASES.c.case_id.in_(changes)))
             if kept := [row for row in changes.values() if row]:
                 await connection.execute(insert(CASES), kept)
+
+
+def _record_in(entry: Entry) -> Record:
+    try:
+        return RECORD.validate_json(entry.data)
+    except ValidationError:
+        message = f"The recorder cannot read {entry.subject}. If a later release wrote it, upgrade"
+        raise Refusal("unavailable", message) from None

@@ -33,18 +33,24 @@ def moment(text: str, *, end: bool, zone: tzinfo | None = UTC) -> datetime:
 
 
 def _readings(typed: str, end: bool) -> list[datetime]:
-    """They differ if a part of the date is missing, or if day and month could swap."""
+    """They differ if a part of the date is missing, or if two parts could swap."""
     if len(typed) > _LONGEST:
         return []
 
-    def read(day: date, clock: time, dayfirst: bool = False) -> datetime:
+    def read(day: date, clock: time, dayfirst: bool = False, yearfirst: bool = False) -> datetime:
         default = datetime.combine(day, clock)
-        return parser.parse(typed, default=default, dayfirst=dayfirst, tzinfos=_zone)
+        return parser.parse(
+            typed, parser.parserinfo(dayfirst, yearfirst), default=default, tzinfos=_zone
+        )
 
     one, other = date(2000, 1, 1), date(2004, 3, 3)
     whole_day = read(one, time.min).hour != read(one, time.max).hour
     clock = time.max if end and whole_day else time.min
-    return [read(one, clock), read(other, clock, dayfirst=not typed[:4].isdigit())]
+    return [
+        read(one, clock),
+        read(one, clock, yearfirst=True),
+        read(other, clock, dayfirst=not typed[:4].isdigit()),
+    ]
 
 
 def _zone(name: str | None, offset_s: int | None) -> tzinfo | None:

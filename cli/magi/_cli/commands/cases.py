@@ -1,0 +1,167 @@
+"""`magi cases`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, BadParameter, Option, Typer
+
+from magi._cli.options import AsJson, DataDir, EnvFile, Url, settings_from
+
+app = Typer(help="List, show, export and delete past cases.", no_args_is_help=True)
+
+CaseId = Annotated[str, Argument(help="From `magi cases list`.")]
+Search = Annotated[str | None, Option("--search", "-q", help="Words that must all occur.")]
+Verdict = Annotated[str | None, Option(help="approved, rejected or held.")]
+Mode = Annotated[str | None, Option(help="judge, chat or followup.")]
+Status = Annotated[str | None, Option(help="running, completed, failed or cancelled.")]
+Split = Annotated[bool | None, Option("--split/--no-split", help="The seats did not all agree.")]
+Since = Annotated[str | None, Option(help="A date or a time, in this machine's zone.")]
+Until = Annotated[str | None, Option(help="The same. That day is included.")]
+Conversation = Annotated[str | None, Option(help="A conversation's id.")]
+
+
+@app.command("list")
+def list_cases(
+    search: Search = None,
+    verdict: Verdict = None,
+    mode: Mode = None,
+    status: Status = None,
+    split: Split = None,
+    since: Since = None,
+    until: Until = None,
+    conversation: Conversation = None,
+    limit: Annotated[int, Option(min=1, help="How many at most.")] = 20,
+    cursor: Annotated[str | None, Option(help="Go on from an earlier `next_cursor`.")] = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """List cases, newest first."""
+    import asyncio
+
+    from magi._cli import history
+    from magi._cli.case_views import table_of
+    from magi._cli.terminal import err, out, print_json
+
+    filters = history.filters_from(
+        q=search,
+        verdict=verdict,
+        mode=mode,
+        status=status,
+        split=split,
+        since=since,
+        until=until,
+        conversation_id=conversation,
+        cursor=cursor,
+    )
+    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    page = asyncio.run(history.listed(settings, filters, limit))
+    if as_json:
+        print_json(page.model_dump_json())
+    elif not page.cases:
+        err.print("No case matches." if filters else "There are no cases yet.")
+    else:
+        out.print(table_of(page.cases, out.width))
+        if page.next_cursor:
+            err.print("There are more: raise --limit.", style="dim")
+
+
+@app.command()
+def show(
+    case_id: CaseId,
+    as_json: AsJson = False,
+    url: Url = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Show a case's question, votes and ruling. It exits with 0 whatever the ruling."""
+    from magi._cli.case_views import whole
+    from magi._cli.history import path_of
+    from magi._cli.reach import call
+    from magi._cli.terminal import out, print_json
+    from magi_shared.contract.result import Result
+
+    response = call(settings_from(env_file, url=url, data_dir=data_dir), "GET", path_of(case_id))
+    if as_json:
+        print_json(response.text)
+    else:
+        out.print(whole(Result.model_validate_json(response.content)))
+
+
+@app.command()
+def export(
+    case_id: Annotated[str | None, Argument(help="Else every case that matches.")] = None,
+    format: Annotated[
+        str | None, Option(help="json, csv or markdown. Else by the file's suffix, or json.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", dir_okay=False, help="Else standard output.")
+    ] = None,
+    search: Search = None,
+    verdict: Verdict = None,
+    mode: Mode = None,
+    status: Status = None,
+    split: Split = None,
+    since: Since = None,
+    until: Until = None,
+    conversation: Conversation = None,
+    url: Url = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Export one case or many: as JSON, as CSV, or as decision records in Markdown."""
+    import asyncio
+
+    from magi._cli import history
+
+    filters = history.filters_from(
+        q=search,
+        verdict=verdict,
+        mode=mode,
+        status=status,
+        split=split,
+        since=since,
+        until=until,
+        conversation_id=conversation,
+    )
+    if case_id is not None and filters:
+        raise BadParameter("Give a case's id or filters, and not both.")
+    path = "export" if case_id is None else f"{history.path_of(case_id)}/export"
+    wanted = filters | {"format": history.format_from(format, output)}
+    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    with history.destination(output) as write:
+        asyncio.run(history.export(settings, path, wanted, write))
+
+
+@app.command()
+def delete(
+    case_id: CaseId,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+    url: Url = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Remove a closed case from the log and the database, for good."""
+    import asyncio
+
+    from typer import Abort, confirm
+
+    from magi._cli import history
+    from magi._cli.case_views import headline
+    from magi._cli.reach import call
+    from magi._cli.terminal import complain, err, plain
+    from magi_shared.contract.result import Result
+
+    path, settings = history.path_of(case_id), settings_from(env_file, url=url, data_dir=data_dir)
+    if not yes:
+        # The data folder is not held while a person thinks.
+        result = Result.model_validate_json(call(settings, "GET", path).content)
+        err.print(plain(headline(result.question), "bold"), no_wrap=True, overflow="ellipsis")
+        try:
+            confirm("Delete this case for good?", abort=True, err=True)
+        except Abort:
+            complain("Nothing was deleted. Pass --yes to delete without being asked")
+            raise
+    asyncio.run(history.delete(settings, path))
+    print("Deleted.")

@@ -1,0 +1,13 @@
+"""`magi rebuild`"""
+
+from magi._cli.options import DataDir, EnvFile, Url, settings_from
+
+
+def rebuild(url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None) -> None:
+    """Make the database again from the log. Decisions go on meanwhile."""
+    import asyncio
+
+    from magi._cli import history
+
+    cases = asyncio.run(history.rebuild(settings_from(env_file, url=url, data_dir=data_dir)))
+    print(f"Rebuilt from the log: {cases:,} {'case' if cases == 1 else 'cases'}.")
