@@ -104,7 +104,7 @@ class Tail:
     async def _prepare(self, entry: Entry) -> Delivery | None:
         """None for what a late worker wrote after its case had closed."""
         case_id = subjects.case_id_in(entry.subject)
-        if not (known := self._known.get(case_id) or await self._look_up(case_id)):
+        if not (known := self._known.get(case_id) or await self._look_up(case_id, entry.seq)):
             return None
         if closes := entry.subject == subjects.case(case_id, "closed"):
             known.closed_at = entry.seq
@@ -113,7 +113,8 @@ class Tail:
         json = f'{{"seq":{entry.seq},{entry.data[1:].decode()}'
         return Delivery(entry.seq, case_id, known.owner, closes, json)
 
-    async def _look_up(self, case_id: str) -> _Known | None:
+    async def _look_up(self, case_id: str, as_of: int) -> _Known | None:
+        await self._bus.log.require(as_of)
         filed = await self._bus.cases.standing(case_id)
         if not filed or isinstance(filed.record, Tombstone):
             return None

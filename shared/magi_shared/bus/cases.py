@@ -10,7 +10,7 @@ from nats.aio.msg import Msg
 from pydantic import BaseModel
 
 from magi_shared.bus import subjects
-from magi_shared.bus.faults import BUS_FAULTS
+from magi_shared.bus.faults import BUS_FAULTS, Behind
 from magi_shared.bus.log import Log
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import EVENT, Answer, CaseClosed, CaseOpened, Event
@@ -38,10 +38,12 @@ class Cases:
         return Filed(entry.seq, RECORD.validate_json(entry.data)) if entry else None
 
     async def undecided(self, case_id: str) -> tuple[int, Claim] | None:
-        """The case's claim and its sequence, as long as there is work to do on it."""
+        """For a case known to be stored: its claim and sequence, while there is work to do."""
         match await self.standing(case_id):
             case Filed(seq, Claim() as claim):
                 return seq, claim
+            case None:
+                raise Behind
         return None
 
     async def file(self, record: Record, *, after: int = 0) -> int | None:
@@ -57,6 +59,19 @@ class Cases:
         """Store an event that must happen only once. False if it has happened already."""
         stored = await self._log.append(subjects.of(event), event.model_dump_json().encode())
         return stored is not None
+
+    async def answer_for_seat(self, answer: Answer) -> None:
+        """Take a seat from its worker and answer in its place, unless it has answered."""
+        # On the seat's chain, as its worker writes: a cluster lets two writes that are in flight
+        # both pass if their conditions name different subjects.
+        chain = subjects.seat(answer.case_id, answer.seat, answer.round, "*")
+        subject, data = subjects.of(answer), answer.model_dump_json().encode()
+        while True:
+            last = await self._log.last(chain)
+            if await self._log.last(subject) or await self._log.append(
+                subject, data, after=last.seq if last else 0, chain=chain
+            ):
+                return
 
     async def opened(self, case_id: str) -> CaseOpened | None:
         return await self._last(subjects.case(case_id, "opened"), CaseOpened)

@@ -10,6 +10,7 @@ from nats.js.api import RawStreamMsg
 from nats.js.errors import APIError, NotFoundError
 from pydantic_core import to_json
 
+from magi_shared.bus.faults import Behind
 from magi_shared.bus.layout import CASES
 
 _WRONG_LAST_SEQUENCE = 10071
@@ -71,6 +72,11 @@ class Log:
         last = await self.last(">")
         return last.seq if last else 0
 
+    async def require(self, seq: int) -> None:
+        """Fail unless the leader has got as far as `seq`. Ask before trusting what it lacks."""
+        if (await self._js.stream_info(CASES)).state.last_seq < seq:
+            raise Behind
+
     async def size(self) -> int:
         return (await self._js.stream_info(CASES)).state.bytes
 
@@ -85,6 +91,7 @@ class Log:
             batch = await self._batch(subject, after, until)
             if not batch:
                 # Either nothing is left, or a follower that lags has answered.
+                await self.require(until)
                 if not (entry := await self.next(subject, after)):
                     return
                 batch = [entry]
@@ -115,7 +122,10 @@ class Log:
         ended = asyncio.Event()
 
         async def collect(message: Msg) -> None:
-            if "Status" in (message.headers or {}):
+            headers = message.headers or {}
+            previous = entries[-1].seq if entries else 0
+            # Each names the one before it. A connection that breaks can lose some in the middle.
+            if "Status" in headers or int(headers["Nats-Last-Sequence"]) != previous:
                 ended.set()
             else:
                 entries.append(Entry.copied_in(message))

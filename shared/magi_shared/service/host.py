@@ -4,13 +4,15 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
+from typing import Any
 
 import structlog
 from faststream import AckPolicy, FastStream
 from faststream.nats import JStream, PullSub
 from faststream.nats.message import NatsMessage
 from nats.aio.msg import Msg
-from nats.js.errors import NotFoundError
+from nats.js import JetStreamContext
+from nats.js.errors import APIError, NotFoundError
 from starlette.types import ASGIApp
 
 from magi_shared import telemetry
@@ -21,6 +23,7 @@ from magi_shared.service.worker import Queue, Worker
 from magi_shared.settings import Settings
 
 _CHECK_S = 2
+_REFUSED_PULL_S = 0.2
 
 
 @dataclass(frozen=True)
@@ -94,6 +97,10 @@ class Host:
             lambda: self._watch(bus, service.queues),
         ]
         await persist(FastStream(bus.broker, logger=None).start)
+        for subscriber in bus.broker.subscribers:
+            pull = getattr(subscriber, "subscription", None)
+            if isinstance(pull, JetStreamContext.PullSubscription):
+                _pace(pull)
         background = [asyncio.create_task(_keep_up(chore)) for chore in chores]
         try:
             yield
@@ -159,6 +166,20 @@ class Host:
 async def _undecoded(message: NatsMessage) -> Msg:
     """FastStream would guess at a body without headers, and turn `42` into a number."""
     return message.raw_message
+
+
+def _pace(pull: JetStreamContext.PullSubscription) -> None:
+    """A queue with no leader refuses each pull at once, and FastStream would spin on that."""
+    fetch = pull.fetch
+
+    async def paced(batch: int, **options: Any) -> list[Msg]:
+        try:
+            return await fetch(batch, **options)
+        except APIError:
+            await asyncio.sleep(_REFUSED_PULL_S)
+            return []
+
+    pull.fetch = paced  # type: ignore[assignment]
 
 
 async def _keep_up(chore: Callable[[], Awaitable[None]]) -> None:

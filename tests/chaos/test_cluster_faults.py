@@ -1,0 +1,142 @@
+"""What a cluster does and a single server never does."""
+
+import asyncio
+import shutil
+import time
+from collections import defaultdict
+from unittest.mock import patch
+
+import pytest
+from nats.js import JetStreamContext
+from nats.js.errors import ServiceUnavailableError
+
+from magi_persona.transcript import Fenced, Transcript
+from magi_shared.bus import subjects
+from magi_shared.bus.connection import connect
+from magi_shared.bus.faults import Behind, persist
+from magi_shared.bus.log import Log
+from magi_shared.contract.base import now
+from magi_shared.contract.errors import Problem
+from magi_shared.contract.events import Handoff, silence
+from magi_shared.contract.seats import COUNCIL
+from magi_shared.settings import Settings
+from testbed.cluster import nats_cluster
+from testbed.scripted_model import vote
+from tests.programs import missing
+from tests.waiting import eventually
+
+
+async def test_a_vote_and_the_deadline_that_meet_leave_one_answer(tmp_path):
+    if not shutil.which("setpriv"):
+        missing("Linux with util-linux")
+    seat = COUNCIL[0]
+
+    async def race(bus, case_id):
+        handoff = Handoff(
+            case_id=case_id,
+            id="HO-00000000",
+            from_agent="GATEKEEPER",
+            to_agent=seat.agent,
+            intent="judge",
+            seat=seat.name,
+            deadline=now(),
+        )
+        worker = Transcript(bus.log, handoff)
+        await persist(worker.begin)
+        own, judges = (
+            silence(case_id, seat, "judge", None, Problem(code=code, message=code))
+            for code in ("refusal", "deadline_exceeded")
+        )
+        worker.conclude(own)
+        append, both_ready = bus.log.append, asyncio.Barrier(2)
+        writes = iter(range(100))
+
+        async def in_step(*arguments, **options):
+            if next(writes) < 2:
+                await both_ready.wait()
+            return await append(*arguments, **options)
+
+        with patch.object(bus.log, "append", in_step):
+            ends = await asyncio.gather(
+                bus.cases.answer_for_seat(judges), worker.write(), return_exceptions=True
+            )
+        assert all(end is None or isinstance(end, Fenced) for end in ends)
+        return [entry async for entry in bus.log.read(subjects.of(own))]
+
+    async with (
+        nats_cluster(tmp_path) as cluster,
+        connect(Settings(nats_url=cluster.urls, nats_replicas=3), "test") as bus,
+    ):
+        assert [len(await race(bus, f"case-{n}")) for n in range(20)] == [1] * 20
+
+
+async def test_a_batch_that_loses_a_message_on_the_way_is_read_again(magi):
+    nats, heard = magi.bus.nats, []
+    subscribe = nats.subscribe
+    for number in range(5):
+        await magi.bus.log.append(f"magi.conversation.lossy.{number}", bytes([number]))
+
+    async def lossy(subject, cb):
+        async def hear(message):
+            heard.append(message)
+            if len(heard) != 3:
+                await cb(message)
+
+        return await subscribe(subject, cb=hear)
+
+    with patch.object(nats, "subscribe", lossy):
+        read = [entry.data[0] async for entry in magi.bus.log.read("magi.conversation.lossy.*")]
+    assert read == [0, 1, 2, 3, 4]
+
+
+async def test_a_leader_that_is_behind_does_not_pass_for_the_end_of_the_log(deploy):
+    log = (await deploy("judge")).bus.log
+    stored = await log.append("magi.conversation.behind.0", b"0")
+    with pytest.raises(Behind):
+        await anext(log.read(">", after=stored, until=stored + 1))
+
+
+@pytest.mark.parametrize("unseen", [".claim", ".done"])
+async def test_a_case_outlives_a_leader_that_has_not_seen_it_all(deploy, unseen):
+    magi = await deploy()
+    last, lies = Log.last, iter(range(3))
+
+    async def deposed(log, subject):
+        entry = await last(log, subject)
+        return None if entry and entry.subject.endswith(unseen) and next(lies, 3) < 3 else entry
+
+    with patch.object(Log, "last", deposed), patch("magi_judge.bench._LOOK_AGAIN_S", 0.2):
+        case_id = await magi.client.submit("Ship it?")
+        await eventually(lambda: magi.bus.cases.closed_at(case_id))
+    assert (await magi.client.result(case_id)).approved
+
+
+async def test_the_deadline_stays_set_until_there_is_an_outcome(deploy):
+    magi = await deploy()
+    magi.model.script = lambda _: vote(fault="silence")
+    last, lies = Log.last, iter(range(1))
+
+    async def deposed(log, subject):
+        entry = await last(log, subject)
+        return None if entry and subject.endswith(".answer") and next(lies, 1) < 1 else entry
+
+    with patch.object(Log, "last", deposed):
+        case_id = await magi.client.submit("Ship it?", deadline_s=0.2)
+        await eventually(lambda: magi.bus.cases.closed_at(case_id))
+    assert (await magi.client.result(case_id)).status == "failed"
+
+
+async def test_a_queue_with_no_leader_is_not_pulled_without_pause(deploy):
+    pulls = defaultdict(list)
+
+    async def refuse(pull, *_, **__):
+        pulls[pull].append(time.monotonic())
+        await asyncio.sleep(0)
+        raise ServiceUnavailableError
+
+    with patch.object(JetStreamContext.PullSubscription, "fetch", refuse):
+        magi = await deploy("judge")
+        pulls.clear()
+        times = await eventually(lambda: next((t for t in pulls.values() if len(t) > 3), None))
+        await magi.stop()
+    assert times[3] - times[2] > 0.1
