@@ -34,7 +34,7 @@ export function ConversationPage({ id }) {
   return html`
     <div class="conversation">
       <h1 class="unseen">${t.conversation.title}</h1>
-      ${alone.value && html`<${Callout} title=${t.conversation.alone} />`}
+      ${alone.value && html`<${Callout}>${t.conversation.alone}<//>`}
       ${turns.value.map((turn) => html`<${TurnView} key=${turn.id} turn=${turn} />`)}
       ${
         isDemo.value

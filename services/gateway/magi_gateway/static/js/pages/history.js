@@ -88,7 +88,13 @@ function Filters({ filters }) {
 
   return html`
     <form class="filters" role="search" ref=${form} onInput=${applySoon} onSubmit=${applySoon}>
-      <input type="search" name="q" aria-label=${t.search} placeholder=${t.search} />
+      <input
+        type="search"
+        name="q"
+        maxlength="200"
+        aria-label=${t.search}
+        placeholder=${t.search}
+      />
       ${choice("verdict", t.verdict, rulings)}${choice("mode", t.mode, modes)}
       ${choice("split", t.split, t.splits)}
       <label class="field"><span>${t.since}</span><input type="date" name="since" /></label>

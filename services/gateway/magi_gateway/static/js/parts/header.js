@@ -11,7 +11,9 @@ export function Header() {
   return html`
     <header class="top">
       <div class="bar">
-        <a class="brand" href="#/"><img src="/static/icon.svg" alt="" /><span>MAGI</span></a>
+        <a class="brand" href="#/" aria-label="MAGI"
+          ><img src="/static/icon.svg" alt="" /><span>MAGI</span></a
+        >
         ${admitted.value && html`<${Pages} />`}
         <div class="row">
           <button class="quiet" lang=${other.code} onClick=${() => (language.value = other.code)}>

@@ -44,6 +44,7 @@ export function useCases(query) {
     problem,
     busy,
     reload: () => fetchPage(),
-    more: list.next_cursor ? () => fetchPage(list) : null,
+    // While another query loads, the cursor is still the last one's.
+    more: list.next_cursor ? () => busy || fetchPage(list) : null,
   };
 }

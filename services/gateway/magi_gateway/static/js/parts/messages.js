@@ -7,11 +7,11 @@ import { Icon } from "./icon.js";
 export const Loading = () =>
   html`<p class="loading" role="status"><${Icon} name="spinner" />${words.value.loading}</p>`;
 
-/** @param {{title: string, tone?: string, role?: string, children?: Children}} props */
+/** @param {{title?: string, tone?: string, role?: string, children?: Children}} props */
 export const Callout = ({ title, tone = "plain", role, children }) => html`
   <div class="callout" data-tone=${tone} role=${role}>
     <${Icon} name=${tone === "plain" ? "info" : "warning"} />
-    <div><strong>${title}</strong>${children}</div>
+    <div>${title && html`<strong>${title}</strong>`}${children}</div>
   </div>
 `;
 

@@ -26,7 +26,7 @@ export function TurnView({ turn }) {
     <article class="turn" id="case-${turn.id}" data-mode=${turn.mode}>
       <${Asked} turn=${turn} />
       ${error && turn.status !== "cancelled" && html`<${Setback} turn=${turn} problem=${error} />`}
-      ${notice && html`<${Callout} tone="caution" title=${notice} />`}
+      ${notice && html`<${Callout} tone="caution">${notice}<//>`}
       <div class="seats">
         ${seats.map((seat) => html`<${SeatCard} key=${seat.name} seat=${seat} turn=${turn} />`)}
       </div>

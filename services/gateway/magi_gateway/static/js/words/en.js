@@ -23,7 +23,7 @@ export const en = {
     mode: "Mode",
     placeholders: {
       judge: "Ask a yes-or-no question for a vote…",
-      chat: "Talk it over with all three, with no vote…",
+      chat: "Talk it over, with no vote…",
       followup: "Ask about the last ruling…",
     },
     needsRuling: "A follow-up needs a ruling first",
@@ -128,7 +128,7 @@ export const en = {
 
   agents: {
     states: { ready: "Ready", loading: "Loading", failed: "Failed", offline: "Offline" },
-    unusable: "Part of the council has no usable model",
+    unusable: "A persona has no usable model",
     loading: "The model is loading",
     fallback: "No model is set, so a tiny local one stands in",
     fallbackLimits: "Do not rely on its rulings. It takes no context.",

@@ -1,0 +1,81 @@
+"""The console as a user handles it."""
+
+from pathlib import Path
+
+from playwright.async_api import expect
+
+from tests.programs import missing
+
+AXE = Path(__file__).parents[2] / "console/node_modules/axe-core/axe.min.js"
+
+
+class Console:
+    def __init__(self, page):
+        self.page = page
+        self.box = page.locator("#question")
+        self.turns = page.get_by_role("article")
+        self.turn = self.turns.last
+        self.outcome = self.turn.locator(".outcome")
+        self.ruling = self.turn.locator(".ruling")
+        self.rows = page.locator(".cases a")
+
+    def seat(self, agent):
+        return self.turn.locator(f".seat[data-agent={agent}]")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def link(self, name):
+        return self.page.get_by_role("link", name=name, exact=True)
+
+    async def ask(self, question, mode=None, until=None):
+        if mode:
+            await self.page.get_by_role("radio", name=mode).check()
+        await self.box.fill(question)
+        await self.box.press("Enter")
+        await expect(self.turn.locator("h2")).to_have_text(question)
+        if until:
+            await expect(self.outcome).to_have_text(until)
+
+    async def confirm(self, name):
+        await self.button(name).last.click()
+        await self.page.get_by_role("dialog").get_by_role("button", name=name).click()
+
+    async def download(self, name):
+        async with self.page.expect_download() as started:
+            await self.button(name).last.click()
+        return await (await started.value).path()
+
+    async def drop(self, name, content):
+        files = await self.page.evaluate_handle(
+            """([name, bytes]) => {
+                const transfer = new DataTransfer();
+                transfer.items.add(new File([new Uint8Array(bytes)], name));
+                return transfer;
+            }""",
+            [name, list(content)],
+        )
+        await self.box.dispatch_event("drop", {"dataTransfer": files})
+
+    async def flaws(self):
+        """What axe finds serious on the screen, and any scrolling sideways."""
+        if not AXE.exists():
+            missing("axe-core (npm install, in console/)")
+        if not await self.page.evaluate("'axe' in window"):
+            await self.page.evaluate(AXE.read_text())
+        report = await self.page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")
+        found = [
+            f"{violation['id']}: {node['target']}: {node['failureSummary']}"
+            for violation in report["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"]
+        ]
+        if await self.page.locator("html").evaluate("html => html.scrollWidth > html.clientWidth"):
+            found.append("The page scrolls sideways")
+        return found
+
+
+async def recorded(http):
+    """Returns once the history holds every case."""
+    while not (await http.get("/api/v1/rebuild")).json()["caught_up"]:
+        pass
