@@ -84,7 +84,7 @@ async def test_an_export_goes_by_the_suffix_and_a_failed_one_spares_the_file(cas
     assert (await cases("export", "--no-split", "-o", file)).code == 0
     assert (await cases("export", "nope", "-o", file)).code == 2
 
-    assert len(list(csv.DictReader(file.read_text("utf-8-sig").split("\r\n")))) == 205
+    assert len(list(csv.DictReader(file.read_text("utf-8-sig").splitlines()))) == 205
     assert list(tmp_path.iterdir()) == [file]
     assert (await cases("export", "lamp", "--format=MD")).out.startswith("# Case lamp\n")
 
