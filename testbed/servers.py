@@ -2,8 +2,10 @@
 
 import asyncio
 import os
+import subprocess
+import sys
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager
 from functools import cache
 
 from magi._runtime.nats_server import nats_server
@@ -19,16 +21,10 @@ def docker_answers() -> bool:
 
 @cache
 def _answers(host: str) -> bool:
-    from docker import from_env
-    from docker.errors import DockerException
-
-    try:
-        with closing(
-            from_env(timeout=5, environment={**os.environ, "DOCKER_HOST": host})
-        ) as engine:
-            return bool(engine.ping())
-    except (DockerException, OSError):
-        return False
+    # In a process of its own: the client leaks a socket when it fails, and a warning fails a test.
+    ping = [sys.executable, "-c", "import docker; docker.from_env(timeout=5).ping()"]
+    env = {**os.environ, "DOCKER_HOST": host}
+    return subprocess.run(ping, env=env, capture_output=True).returncode == 0
 
 
 @asynccontextmanager
