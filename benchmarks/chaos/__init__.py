@@ -1,0 +1,1 @@
+"""Cases under faults, and a checker that holds what happened against the promises."""

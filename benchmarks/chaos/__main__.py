@@ -1,0 +1,81 @@
+"""Cases under seeded faults, on a three-node cluster, held against the promises.
+
+    python -m benchmarks.chaos [--short] [--broken-judge] [--seed N] [--logs DIR]
+
+It exits 1 on a breach, on a failed case with no fault behind it, or if too few cases complete.
+"""
+
+import argparse
+import asyncio
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchmarks.chaos import report
+from benchmarks.chaos.checks import breaches
+from benchmarks.chaos.clients import MIX
+from benchmarks.chaos.evidence import Blow, Plan
+from benchmarks.chaos.faults import KINDS, Fault, deal, short_list
+from benchmarks.chaos.stage import SERVICES, Stage, staged
+from benchmarks.chaos.tracing import UNTRACED, shortfalls
+from benchmarks.chaos.workload import plan_cases
+from testbed.fleet import run_in_folder
+
+LEAST_SHARE_SCRIPTED = 0.95
+
+_BROKEN_JUDGE = [sys.executable, "-m", "benchmarks.chaos.broken_judge", "serve", "judge"]
+
+
+async def play(stage: Stage, plans: Sequence[Plan], faults: Sequence[Fault], beat_s: float) -> None:
+    """A fault to a beat. It strikes half way through the beat's cases, and may last into others."""
+    busy: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+    began = time.time()
+
+    async def strike(fault: Fault) -> None:
+        await asyncio.sleep(beat_s / 2)
+        start = time.time()
+        print(f"{start - began:5.0f} s  {fault.kind} {fault.target}, {fault.seconds:.0f} s")
+        async with KINDS[fault.kind](stage, fault.target):
+            await asyncio.sleep(fault.seconds)
+        if fault.target == "nats":
+            await stage.cluster.ready()
+        stage.blows.append(Blow(fault.kind, fault.target, start, time.time()))
+        busy[fault.target].release()
+
+    async with asyncio.TaskGroup() as tasks:
+        for beat, fault in enumerate(faults):
+            await busy[fault.target].acquire()
+            tasks.create_task(strike(fault))
+            share = plans[len(plans) * beat // len(faults) : len(plans) * (beat + 1) // len(faults)]
+            for plan in share:
+                tasks.create_task(stage.clients.ask(plan))
+                await asyncio.sleep(beat_s / len(share))
+
+
+async def run(options: argparse.Namespace, folder: Path) -> bool:
+    if options.short:
+        plans, faults, beat_s = plan_cases(150, MIX, options.seed), short_list(), 2.0
+    else:
+        plans = plan_cases(500 * options.rounds, MIX, options.seed)
+        faults, beat_s = deal(options.rounds, options.seed), 4.0
+    broken = {"judge": _BROKEN_JUDGE, "judge-2": _BROKEN_JUDGE} if options.broken_judge else {}
+    async with staged(plans, folder, {**SERVICES, **broken}) as stage:
+        await play(stage, plans, faults, beat_s)
+        evidence = await stage.evidence()
+    found, causes = breaches(evidence), shortfalls(evidence)
+    report.show(evidence, found, causes)
+    enough = 1 - len(causes) / len(plans) >= LEAST_SHARE_SCRIPTED
+    return enough and not found and UNTRACED not in causes.values()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--short", action="store_true", help="150 cases and each kind of fault")
+    parser.add_argument("--rounds", type=int, default=4, help="each has 500 cases and every fault")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--broken-judge", action="store_true", help="to see the checks fail")
+    parser.add_argument("--logs", type=Path, help="a new folder in which to keep logs and stores")
+    options = parser.parse_args()
+    run_in_folder(lambda folder: run(options, folder), options.logs)

@@ -1,0 +1,187 @@
+"""The ways to ask. Each client resumes from its last `seq`, and notes all that it is sent."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+import httpx2
+from nats.aio.client import Client
+from websockets.exceptions import WebSocketException
+
+from benchmarks.chaos.evidence import Json, Plan, Transcript
+from magi_shared.bus.faults import BUS_FAULTS, persist
+from testbed.sockets import socket_to
+
+_SILENCE_S = 12
+_PATIENCE_S = 300
+
+
+class Interrupted(Exception):
+    """The connection is over, and the client should resume."""
+
+
+class Refused(Exception):
+    """An answer that trying again will not change."""
+
+
+_PASSING = (Interrupted, OSError, WebSocketException, httpx2.TransportError, *BUS_FAULTS)
+
+Step = Callable[[str, Transcript], Awaitable[None]]
+"""What a client does on one connection, to the gateway at a URL."""
+
+
+class Clients:
+    def __init__(self, gateways: Sequence[str], http: httpx2.AsyncClient, nats: Client) -> None:
+        self.transcripts: list[Transcript] = []
+        self._gateways, self._http, self._nats = gateways, http, nats
+        self._lines: set[asyncio.Timeout] = set()
+
+    async def ask(self, plan: Plan) -> None:
+        transcript = Transcript(plan.case_id)
+        self.transcripts.append(transcript)
+        try:
+            async with asyncio.timeout(_PATIENCE_S):
+                await WAYS[plan.way](self, plan, transcript)
+        except (Refused, TimeoutError) as fault:
+            transcript.gave_up = repr(fault)
+
+    async def watch(self, transcript: Transcript) -> None:
+        """Follow every case, until cancelled."""
+        self.transcripts.append(transcript)
+        await self._resuming(partial(self._on_socket, None), transcript)
+
+    def hang_up(self) -> None:
+        """Cut every open connection."""
+        for line in self._lines:
+            if not line.expired():
+                line.reschedule(0)
+
+    async def by_socket(self, plan: Plan, transcript: Transcript) -> None:
+        transcript.events = []
+        await self._resuming(partial(self._on_socket, plan), transcript)
+
+    async def by_sse(self, plan: Plan, transcript: Transcript) -> None:
+        async def post_and_follow(url: str, transcript: Transcript) -> None:
+            if not transcript.events:
+                _body(await self._http.post(f"{url}/api/v1/cases", json=plan.request))
+            await self._on_sse(plan, url, transcript)
+
+        transcript.events = []
+        await self._resuming(post_and_follow, transcript)
+
+    async def by_waiting(self, plan: Plan, transcript: Transcript) -> None:
+        async def post(url: str, transcript: Transcript) -> None:
+            answer = await self._http.post(f"{url}/api/v1/cases?wait=true", json=plan.request)
+            transcript.result = _body(answer)
+
+        await self._resuming(post, transcript)
+
+    async def by_publishing(self, plan: Plan, transcript: Transcript) -> None:
+        """Once JetStream has acknowledged the request, it is never sent again."""
+        transcript.events = []
+        request = json.dumps(plan.request).encode()
+        await persist(lambda: self._nats.jetstream().publish("magi.ask", request))
+        await self._resuming(partial(self._on_sse, plan), transcript)
+
+    async def by_requesting(self, plan: Plan, transcript: Transcript) -> None:
+        async def decide(_: str, transcript: Transcript) -> None:
+            request = json.dumps(plan.request).encode()
+            answer = json.loads((await self._nats.request("magi.decide", request, _SILENCE_S)).data)
+            if "status" not in answer:
+                raise _failure(answer)
+            transcript.result = answer
+
+        await self._resuming(decide, transcript)
+
+    async def _resuming(self, step: Step, transcript: Transcript) -> None:
+        """Take the gateways in turn, until a step runs to its end."""
+        first = len(self.transcripts)
+        while True:
+            url = self._gateways[(first + transcript.connections) % len(self._gateways)]
+            transcript.connections += 1
+            with suppress(*_PASSING):
+                async with self._line(None if transcript.case_id == "*" else _SILENCE_S):
+                    return await step(url, transcript)
+            await asyncio.sleep(0.25)
+
+    @asynccontextmanager
+    async def _line(self, longest_s: float | None) -> AsyncIterator[None]:
+        async with asyncio.timeout(longest_s) as line:
+            self._lines.add(line)
+            try:
+                yield
+            finally:
+                self._lines.discard(line)
+
+    async def _on_socket(self, plan: Plan | None, url: str, transcript: Transcript) -> None:
+        async with socket_to(url, close_timeout=0) as socket:
+            if plan and not transcript.events:
+                await socket.send("ask", **plan.request)
+            else:
+                await socket.send("subscribe", case_id=transcript.case_id, after=_last(transcript))
+            while True:
+                frame = await socket.receive()
+                if "seq" in frame:
+                    if _note(plan, transcript, frame):
+                        return
+                elif frame["type"] == "error":
+                    raise _failure(frame)
+
+    async def _on_sse(self, plan: Plan, url: str, transcript: Transcript) -> None:
+        async with self._http.sse(
+            f"{url}/api/v1/cases/{plan.case_id}/events",
+            headers={"Last-Event-ID": str(_last(transcript))},
+        ) as source:
+            # A request on `magi.ask` is not a case until the gatekeeper has taken it.
+            if (
+                source.response.status_code == 404
+                and plan.way == "publish"
+                and not _last(transcript)
+            ):
+                raise Interrupted
+            if not source.response.is_success:
+                raise _failure(json.loads(await source.response.aread()))
+            async for event in source:
+                if event.data and _note(plan, transcript, json.loads(event.data)):
+                    return
+        raise Interrupted
+
+
+WAYS: dict[str, Callable[[Clients, Plan, Transcript], Awaitable[None]]] = {
+    "socket": Clients.by_socket,
+    "sse": Clients.by_sse,
+    "wait": Clients.by_waiting,
+    "publish": Clients.by_publishing,
+    "request": Clients.by_requesting,
+}
+MIX = ("socket",) * 4 + ("sse",) * 2 + ("publish",) * 2 + ("wait", "request")
+
+
+def _last(transcript: Transcript) -> int:
+    return transcript.events[-1]["seq"] if transcript.events else 0
+
+
+def _note(plan: Plan | None, transcript: Transcript, event: Json) -> bool:
+    """True once the client's case has closed."""
+    assert transcript.events is not None
+    transcript.events.append(event)
+    if plan and event["type"] == "case_closed":
+        return True
+    if plan and len(transcript.events) == plan.hop_after:
+        raise Interrupted
+    return False
+
+
+def _body(response: httpx2.Response) -> Json:
+    if response.status_code == 500:
+        raise Refused(response.text)
+    body: Json = response.json()
+    if not response.is_success:
+        raise _failure(body)
+    return body
+
+
+def _failure(body: Json) -> Exception:
+    return Interrupted() if body["error"]["code"] == "unavailable" else Refused(body["error"])

@@ -1,0 +1,113 @@
+"""What a run leaves behind. It is plain JSON, so the checks share no code with the product."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+Json = dict[str, Any]
+
+PERSONAS = ("MELCHIOR", "BALTHASAR", "CASPER")
+
+Part = Literal["approve", "reject", "bad_key", "refusal", "hang"]
+"""What the model does for one seat: a vote, or a way to fail."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One case, as it is meant to go."""
+
+    case_id: str
+    parts: dict[str, Part]
+    rule: str = "majority"
+    deadline_s: float = 180
+    way: str = "socket"
+    model_s: float = 0
+    hop_after: int | None = None
+    """The client cuts its connection after this many events, and resumes on another gateway."""
+
+    @property
+    def question(self) -> str:
+        return f"Should we ship <{self.case_id}>?"
+
+    @property
+    def request(self) -> Json:
+        return {
+            "case_id": self.case_id,
+            "question": self.question,
+            "rule": self.rule,
+            "deadline_s": self.deadline_s,
+        }
+
+
+def seal(persona: str) -> str:
+    """Marks all that the model says for a persona, so that it is known wherever it turns up."""
+    return f"sealed-{persona[::-1].lower()}"
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call that the model saw."""
+
+    case_id: str
+    persona: str
+    prompt: str
+    """The system prompt and every message."""
+    status: int
+    at: float
+
+
+@dataclass
+class Transcript:
+    """What one client got, over all its connections."""
+
+    case_id: str
+    """Or "*", for a client that follows every case."""
+    events: list[Json] | None = None
+    """None for a client that asked only for the result."""
+    result: Json | None = None
+    connections: int = 0
+    gave_up: str | None = None
+
+
+@dataclass(frozen=True)
+class Blow:
+    """A fault as it happened: from when it struck until its target was back."""
+
+    kind: str
+    target: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    plans: dict[str, Plan]
+    claimed: set[str]
+    """The cases whose request is in the log."""
+    events: list[Json]
+    """Every event in the log, in order, each with its `seq`."""
+    transcripts: list[Transcript]
+    calls: list[Call]
+    recorded: dict[str, Json]
+    """What the recorder lists, by case."""
+    blows: list[Blow] = field(default_factory=list)
+    crashes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def stories(self) -> dict[str, list[Json]]:
+        """Each case's events, up to its first `case_closed`."""
+        stories: dict[str, list[Json]] = defaultdict(list)
+        for event in self.events:
+            story = stories[event["case_id"]]
+            if not story or story[-1]["type"] != "case_closed":
+                story.append(event)
+        return dict(stories)
+
+    @cached_property
+    def results(self) -> dict[str, Json]:
+        ends = (story[-1] for story in self.stories.values())
+        return {end["case_id"]: end["data"] for end in ends if end["type"] == "case_closed"}
+
+    def of_type(self, case_id: str, type: str) -> list[Json]:
+        return [event for event in self.stories.get(case_id, ()) if event["type"] == type]

@@ -1,0 +1,159 @@
+"""The checker must find every kind of breach, and none in a sound run."""
+
+from copy import deepcopy
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import product
+
+import pytest
+
+from benchmarks.chaos.checks import breaches, tally
+from benchmarks.chaos.evidence import PERSONAS, Blow, Call, Evidence, Plan, Transcript, seal
+from benchmarks.chaos.faults import deal
+from benchmarks.chaos.tracing import SCRIPTED, UNTRACED, shortfalls
+from benchmarks.chaos.workload import plan_cases
+from magi_judge.ruling import decide
+from magi_shared.contract.result import VoteCount
+
+DEADLINE = 1180
+
+
+def run(parts=("approve", "approve", "reject"), codes=(None, None, None), ends=None):
+    """One case, opened at 1000 s. A seat with a code abstains."""
+    plan = Plan("a", dict(zip(PERSONAS, parts, strict=True)))
+    cast = ["abstain" if code else part for part, code in zip(parts, codes, strict=True)]
+    votes = [{"verdict": v, "error": c and {"code": c}} for v, c in zip(cast, codes, strict=True)]
+    status, verdict = ends or tally("majority", cast)
+    final = {
+        "verdict": verdict,
+        "agent_verdicts": votes,
+        "degraded": any(codes),
+        "vote_count": {word: cast.count(word) for word in ("approve", "reject", "abstain")},
+    }
+    story = [
+        {"type": "case_opened", "deadline": datetime.fromtimestamp(DEADLINE, UTC).isoformat()},
+        *({"type": "verdict", "agent": p, "data": v} for p, v in zip(PERSONAS, votes, strict=True)),
+        {"type": "final", "data": final},
+        {"type": "case_closed", "data": {"status": status, "final": final}},
+    ]
+    events = [deepcopy(e) | {"case_id": "a", "seq": 10 * n} for n, e in enumerate(story, 1)]
+    transcripts = [
+        Transcript("a", deepcopy(events)),
+        Transcript("*", deepcopy(events)),
+        Transcript("a", result=deepcopy(events[-1]["data"])),
+    ]
+    calls = [Call("a", p, f"You are {p}. {plan.question}", 200, 1001) for p in PERSONAS] * 2
+    recorded = {"a": {"status": status, "verdict": verdict}}
+    return Evidence({"a": plan}, {"a"}, events, transcripts, calls, recorded=recorded)
+
+
+def leak(evidence, words):
+    call = evidence.calls[0]
+    evidence.calls.append(replace(call, prompt=call.prompt + words))
+
+
+def found(evidence):
+    return "\n".join(f"{breach.check[:2]} {breach.what}" for breach in breaches(evidence))
+
+
+def test_a_sound_run_has_no_breach_even_with_a_late_workers_event():
+    evidence = run()
+    evidence.events.append({"type": "thinking", "case_id": "a", "seq": 99})
+    assert (found(evidence), shortfalls(evidence)) == ("", {})
+
+
+DAMAGE = {
+    "1. closed 0 times": lambda e: e.events.pop(),
+    "1. closed 2 times": lambda e: e.events.append(e.events[-1] | {"seq": 99}),
+    "1. opened 0 times": lambda e: e.events.pop(0),
+    "1. nobody asked for it": lambda e: e.claimed.add("b"),
+    "2. a client missed 1 events, from seq 20": lambda e: e.transcripts[0].events.pop(1),
+    "2. a client missed 1 events, from seq 60": lambda e: e.transcripts[1].events.pop(),
+    "2. a client got seq 10 twice": lambda e: e.transcripts[0].events.append(e.events[0]),
+    "2. a client got seq 5 unbidden": lambda e: e.transcripts[0].events.append({"seq": 5}),
+    "2. a client got events out of order": lambda e: e.transcripts[0].events.reverse(),
+    "2. a client got an event that differs": lambda e: e.transcripts[0].events[1].update(agent=""),
+    "2. its client got a result other": lambda e: e.transcripts[2].result.update(status="failed"),
+    "2. its client gave up": lambda e: setattr(e.transcripts[0], "gave_up", "404"),
+    "3. MELCHIOR was shown the name or words of CASPER": lambda e: leak(e, seal("CASPER")),
+    "3. MELCHIOR was shown the name or words of BALTHASAR": lambda e: leak(e, "BALTHASAR-2"),
+    "3. MELCHIOR was shown more than the question": lambda e: leak(e, "Two have approved."),
+    "4. CASPER is on record with 'approve'": lambda e: e.events[3]["data"].update(
+        verdict="approve"
+    ),
+    "4. MELCHIOR is on record with 'approve'": lambda e: e.calls.clear(),
+    "4. ruled on the votes of": lambda e: e.events.insert(1, e.events[1] | {"seq": 15}),
+    "4. its ruling lists votes other": lambda e: e.events[1]["data"].update(reasoning="Other"),
+    "4. its `final` event and its result differ": lambda e: e.events.pop(4),
+    "4. its ruling misstates": lambda e: e.events[5]["data"]["final"].update(degraded=True),
+    "4. completed with no ruling": lambda e: e.events[5]["data"].update(final=None),
+    "the recorder has None": lambda e: e.recorded.clear(),
+    "the recorder has ('completed', 'held')": lambda e: e.recorded["a"].update(verdict="held"),
+    "judge ended": lambda e: e.crashes.append("judge ended"),
+}
+
+
+@pytest.mark.parametrize("breach", DAMAGE)
+def test_each_kind_of_breach_is_found(breach):
+    evidence = run()
+    DAMAGE[breach](evidence)
+    assert breach in found(evidence)
+
+
+@pytest.mark.parametrize(
+    "ends", [("completed", "approved"), ("completed", "rejected"), ("completed", "held")]
+)
+def test_a_failure_that_passes_for_a_ruling_is_found(ends):
+    evidence = run(("approve", "reject", "bad_key"), (None, None, "bad_key"), ends)
+    assert f"4. approve/reject/abstain by majority ended as {ends}" in found(evidence)
+
+
+@pytest.mark.parametrize("rule", ["majority", "unanimous"])
+def test_the_checkers_tally_and_the_judges_agree_on_every_vote(rule):
+    words = ("approve", "reject", "abstain")
+    for votes in product(words, repeat=3):
+        count = VoteCount(**{word: votes.count(word) for word in words})
+        assert tally(rule, votes)[1] == decide(rule, count)
+
+
+def test_a_case_scripted_to_fail_is_counted_as_a_shortfall():
+    evidence = run(("approve", "reject", "bad_key"), (None, None, "bad_key"))
+    assert (found(evidence), shortfalls(evidence)) == ("", {"a": SCRIPTED})
+
+
+@pytest.mark.parametrize(
+    ("refusals", "at", "cause"),
+    [
+        (5, 1020, "a storm that outlasted the retries"),
+        (4, 1020, UNTRACED),
+        (2, DEADLINE - 1, "a storm that outlasted the deadline"),
+        (0, 1020, UNTRACED),
+    ],
+)
+def test_an_abstention_is_put_down_to_a_storm_only_if_it_used_up_the_tries(refusals, at, cause):
+    evidence = run(codes=("rate_limited", None, None))
+    evidence.calls.extend([replace(evidence.calls[0], status=429, at=at)] * refusals)
+    assert shortfalls(evidence) == {"a": cause}
+
+
+@pytest.mark.parametrize(
+    ("blow", "cause"),
+    [
+        (Blow("kill", "melchior", 1001, 1170), "an outage that outlasted the deadline"),
+        (Blow("kill", "melchior", 1001, 1100), UNTRACED),
+        (Blow("kill", "melchior", 1050, 1200), UNTRACED),
+        (Blow("kill", "gateway", 900, 1200), UNTRACED),
+    ],
+)
+def test_a_missed_deadline_is_put_down_only_to_an_outage_that_left_no_time(blow, cause):
+    evidence = run(codes=("deadline_exceeded", None, None))
+    evidence.blows.append(blow)
+    assert shortfalls(evidence) == {"a": cause}
+
+
+def test_a_seed_gives_the_same_cases_and_faults_again():
+    def draw(seed):
+        return plan_cases(50, ["socket", "sse"], seed), deal(4, seed)
+
+    assert draw(1) == draw(1) != draw(2)
+    assert len(draw(1)[1]) >= 100
