@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from magi._cli.commands import ask, chat, keys, models, serve, up
+from magi._cli.commands import ask, backup, cases, chat, doctor, keys, models, rebuild, serve, up
 
 app = typer.Typer(
     help="Three LLM personas vote on your question, and a judge rules.",
@@ -14,6 +14,9 @@ app = typer.Typer(
 )
 for command in (ask.ask, chat.chat, up.up, serve.serve, models.models):
     app.command()(command)
+for command in (doctor.doctor, backup.backup, backup.restore, rebuild.rebuild):
+    app.command()(command)
+app.add_typer(cases.app, name="cases")
 app.add_typer(keys.app, name="keys")
 
 

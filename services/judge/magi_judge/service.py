@@ -1,12 +1,18 @@
 """The judge's wiring."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from nats.aio.msg import Msg
 
 from magi_judge.bench import Bench
 from magi_judge.closing import Closing
+from magi_judge.retention import Retention
+from magi_judge.webhooks import addresses
+from magi_shared import tracing
 from magi_shared.bus import subjects
 from magi_shared.bus.connection import Bus
+from magi_shared.contract.records import Outcome
 from magi_shared.service.host import Service
 from magi_shared.service.worker import Queue
 from magi_shared.settings import Settings
@@ -14,12 +20,26 @@ from magi_shared.settings import Settings
 
 @asynccontextmanager
 async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
-    bench, closing = Bench(bus), Closing(bus)
-    yield Service(
-        queues=[
-            Queue("judge-answers", subjects.seat("*", "*", "*", "done"), bench.count),
-            Queue("judge-deadlines", subjects.case("*", "opened"), bench.keep_deadline),
-            Queue("judge-outcomes", subjects.record("*", "outcome"), closing.close),
-            Queue("judge-tombstones", subjects.record("*", "deleted"), closing.sweep, slots=2),
+    bench, closing, spans = Bench(bus), Closing(bus), tracing.spans()
+
+    async def close(message: Msg) -> None:
+        await closing.close(message)
+        if spans:
+            spans.case(Outcome.model_validate_json(message.data))
+
+    days = settings.retention_days
+    async with AsyncExitStack() as opened:
+        outboxes = [
+            await opened.enter_async_context(address.outbox(bus, settings.ack_wait_s))
+            for address in addresses(settings)
         ]
-    )
+        yield Service(
+            queues=[
+                Queue("judge-answers", subjects.seat("*", "*", "*", "done"), bench.count),
+                Queue("judge-deadlines", subjects.case("*", "opened"), bench.keep_deadline),
+                Queue("judge-outcomes", subjects.record("*", "outcome"), close),
+                Queue("judge-tombstones", subjects.record("*", "deleted"), closing.sweep, slots=2),
+                *outboxes,
+            ],
+            chores=[Retention(bus, days).enforce] if days else [],
+        )

@@ -1,6 +1,7 @@
 """The worker loop. Whether a message is acknowledged or comes again is decided here alone."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ import structlog
 from nats.aio.msg import Msg
 from nats.js.api import AckPolicy, ConsumerConfig
 
-from magi_shared import telemetry
+from magi_shared import telemetry, tracing
 from magi_shared.bus import subjects
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.bus.layout import CASES
@@ -50,6 +51,7 @@ class Worker:
         self._in_hand: dict[int, Msg] = {}
         self._has_room = asyncio.Event()
         self._has_room.set()
+        self._spans = tracing.spans()
 
     async def take(self, message: Msg) -> None:
         """Start on a message, and return once there is a slot for the next.
@@ -78,8 +80,10 @@ class Worker:
                     await message.in_progress()
 
     async def _work(self, message: Msg) -> None:
-        if self._queue.stream == CASES:
-            structlog.contextvars.bind_contextvars(case_id=subjects.case_id_in(message.subject))
+        case_id = subjects.case_id_in(message.subject) if self._queue.stream == CASES else None
+        if case_id:
+            structlog.contextvars.bind_contextvars(case_id=case_id)
+        started_ns = time.time_ns()
         outcome = "handed_back"
         later: Later | None = Later(0)
         try:
@@ -95,6 +99,8 @@ class Worker:
             del self._in_hand[id(message)]
             self._has_room.set()
             telemetry.JOBS.labels(self._queue.name, outcome).inc()
+            if self._spans and case_id:
+                self._spans.job(case_id, self._queue.name, started_ns, outcome)
             # If this is lost too, the message comes again after the ack wait.
             with suppress(*BUS_FAULTS):
                 await (message.nak(later.seconds) if later else message.ack())

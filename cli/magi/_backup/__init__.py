@@ -1,0 +1,1 @@
+"""Saving everything that MAGI keeps in JetStream to one file, and putting it back."""

@@ -1,0 +1,66 @@
+"""`magi backup` and `magi restore`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from magi._cli.options import DataDir, EnvFile, settings_from
+
+if TYPE_CHECKING:
+    from magi._backup.archive import Manifest
+    from magi_shared.settings import Settings
+
+
+def backup(
+    file: Annotated[Path, Argument(help="The file to write. It will hold every case in clear.")],
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Save the cases, keys and queues to one file. MAGI may be running."""
+    import asyncio
+
+    from magi._cli.terminal import out, plain
+
+    manifest = asyncio.run(save_to(file, _settings(env_file, data_dir)))
+    size = f"{file.stat().st_size:,} bytes"
+    out.print(plain(f"Saved the log up to seq {manifest.last_seq} in {file} ({size})."))
+
+
+def restore(
+    file: Annotated[Path, Argument(exists=True, dir_okay=False, help="From `magi backup`.")],
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Put a backup into a deployment that has no cases, and whose services are stopped."""
+    import asyncio
+
+    manifest = asyncio.run(restore_from(file, _settings(env_file, data_dir)))
+    taken = f"{manifest.taken:%Y-%m-%d %H:%M} UTC"
+    print(f"Restored the backup of {taken}, up to seq {manifest.last_seq}. Start MAGI now.")
+
+
+async def save_to(file: Path, settings: "Settings") -> "Manifest":
+    from magi._backup import archive, saving, site
+
+    with archive.writing(file) as unfinished:
+        async with site.bus_at(settings, restoring=False) as bus:
+            return await saving.save(bus, unfinished)
+
+
+async def restore_from(file: Path, settings: "Settings") -> "Manifest":
+    from magi._backup import archive, restoring, site
+
+    with archive.reading(file) as (checked, manifest):
+        async with site.bus_at(settings, restoring=True) as bus:
+            replicas = settings.nats_replicas if settings.nats_url else 1
+            await restoring.restore(bus, checked, manifest, replicas)
+    return manifest
+
+
+def _settings(env_file: Path | None, data_dir: Path | None) -> "Settings":
+    from magi_shared.telemetry import configure_logs
+
+    configure_logs("critical")
+    # A folder that is named wins over a server in the environment.
+    return settings_from(env_file, data_dir=data_dir, nats_url=() if data_dir else None)

@@ -1,0 +1,68 @@
+import asyncio
+from datetime import timedelta
+
+import pytest
+
+from magi_judge.retention import Retention
+from magi_shared.bus import subjects
+from magi_shared.bus.connection import connect
+from magi_shared.contract.base import now
+from magi_shared.contract.events import CaseClosed
+from magi_shared.contract.records import Claim, Tombstone
+from magi_shared.contract.request import Request
+from magi_shared.settings import Settings
+from testbed.servers import empty_nats
+from tests.waiting import eventually
+
+
+@pytest.fixture
+async def bus():
+    async with empty_nats() as url, connect(Settings(nats_url=url), "test") as bus:
+        yield bus
+
+
+async def store(bus, case_id, days_ago, *, closed=True):
+    then = now() - timedelta(days=days_ago)
+    about = {"case_id": case_id, "owner": "local", "conversation_id": case_id, "ts": then}
+    claim = Claim(**about, request=Request(question="Ship it?"), request_sha256="")
+    seq = await bus.cases.file(claim)
+    if closed:
+        await bus.cases.end_early(seq, claim, claim.so_far())
+        await bus.cases.once(CaseClosed(case_id=case_id, data=claim.so_far(), ts=then))
+
+
+async def kept(bus):
+    entries = [entry async for entry in bus.log.read(">")]
+    return {subjects.case_id_in(e.subject) for e in entries if not e.subject.endswith(".deleted")}
+
+
+async def test_replicas_delete_old_closed_cases_whole_and_nothing_else(bus):
+    await store(bus, "open", 90, closed=False)
+    for n in range(12):
+        await store(bus, f"old-{n}", 31)
+    await store(bus, "young", 29)
+
+    waits = await asyncio.gather(*(Retention(bus, 30).sweep() for _ in range(3)))
+
+    assert await kept(bus) == {"open", "young"}
+    assert len([e async for e in bus.log.read(subjects.record("*", "deleted"))]) == 12
+    assert waits == [pytest.approx(86_400, abs=120)] * 3
+
+
+async def test_cases_that_have_not_expired_cost_nothing(bus):
+    for n in range(20):
+        await store(bus, f"young-{n}", 1)
+    before = bus.nats.stats["out_msgs"]
+    await Retention(bus, 30).sweep()
+    assert bus.nats.stats["out_msgs"] - before == 1
+
+
+async def test_the_judge_deletes_a_case_when_its_time_comes(deploy):
+    magi = await deploy(retention_days=0.5 / 86_400)
+    case_id = await magi.client.submit("Ship it?")
+
+    async def deleted():
+        return isinstance((await magi.bus.cases.standing(case_id)).record, Tombstone)
+
+    await eventually(deleted)
+    assert (await magi.http.get(f"/api/v1/cases/{case_id}")).status_code == 404
