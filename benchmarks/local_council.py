@@ -12,9 +12,8 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from testbed.processes import magi_up
-
 import magi
+from testbed.processes import magi_up
 
 DATA = Path(__file__).parent / "data"
 LEAST_SHARE_RIGHT = 32 / 40

@@ -12,9 +12,17 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (ask.ask, chat.chat, up.up, serve.serve, models.models):
-    app.command()(command)
-for command in (doctor.doctor, backup.backup, backup.restore, rebuild.rebuild):
+for command in (
+    ask.ask,
+    chat.chat,
+    up.up,
+    serve.serve,
+    models.models,
+    doctor.doctor,
+    backup.backup,
+    backup.restore,
+    rebuild.rebuild,
+):
     app.command()(command)
 app.add_typer(cases.app, name="cases")
 app.add_typer(keys.app, name="keys")
