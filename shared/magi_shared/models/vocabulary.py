@@ -8,10 +8,43 @@ from magi_shared.contract.errors import AbstentionCode, Problem
 from magi_shared.contract.result import Usage
 
 
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    schema: Json
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    input: Json
+    fault: str | None = None
+    """Why the model's arguments could not be read. Such a call is answered, and never run."""
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    id: str
+    content: str
+    is_error: bool = False
+
+
 @dataclass(frozen=True)
 class Message:
+    """Checkpoints store these, so a field may be added but never renamed."""
+
     role: Literal["user", "assistant"]
     content: str
+    calls: tuple[ToolCall, ...] = ()
+    results: tuple[ToolResult, ...] = ()
+    """One for each call of the message before."""
+    native: tuple[Json, ...] = ()
+    """The provider's own blocks, signed thinking among them. If any, they are what is sent back."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +65,11 @@ class Call:
     """None asks for as little as the model allows."""
     max_tokens: int = 4096
     """For the answer. Room for thinking comes on top."""
+    tools: tuple[ToolSpec, ...] = ()
+    web_search: bool = False
+    """Offer the provider's own search tool. A model that has none fails with `model_error`."""
+    cache: bool = False
+    """The next call will extend this one, so have the provider cache the prompt."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +86,25 @@ class Reasoning:
     content: str
 
 
-Chunk = Text | Reasoning | Usage
+@dataclass(frozen=True)
+class Searched:
+    """A tool that the provider ran by itself, in the midst of its answer."""
+
+    call: ToolCall
+    result: ToolResult
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What a good answer holds beside its text. It is sent only if the call offered tools."""
+
+    calls: tuple[ToolCall, ...] = ()
+    native: tuple[Json, ...] = ()
+    unfinished: bool = False
+    """The provider paused. Send the answer back as it is, and it goes on."""
+
+
+Chunk = Text | Reasoning | Searched | Turn | Usage
 
 
 class ModelFailure(Exception):
