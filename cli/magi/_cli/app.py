@@ -1,10 +1,12 @@
-"""The commands, by name."""
+"""The commands. Each module in `commands` has a function of its own name, or a group, `app`."""
 
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Annotated
 
 import typer
 
-from magi._cli.commands import ask, backup, cases, chat, doctor, keys, models, rebuild, serve, up
+from magi._cli import commands
 
 app = typer.Typer(
     help="Three LLM personas vote on your question, and a judge rules.",
@@ -12,20 +14,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (
-    ask.ask,
-    chat.chat,
-    up.up,
-    serve.serve,
-    models.models,
-    doctor.doctor,
-    backup.backup,
-    backup.restore,
-    rebuild.rebuild,
-):
-    app.command()(command)
-app.add_typer(cases.app, name="cases")
-app.add_typer(keys.app, name="keys")
+for found in iter_modules(commands.__path__):
+    module = import_module(f"{commands.__name__}.{found.name}")
+    if group := getattr(module, "app", None):
+        app.add_typer(group, name=found.name)
+    else:
+        app.command(found.name)(getattr(module, found.name))
+app.command()(import_module(f"{commands.__name__}.backup").restore)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,36 +1,28 @@
 """The HTTP application: the routes, the console, and what stands in front of them."""
 
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any
 
 from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
-from starlette.responses import FileResponse, Response
+from starlette.responses import FileResponse
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Scope
+from starlette.types import ASGIApp
 
-from magi_gateway import errors
+from magi_gateway import errors, routes
 from magi_gateway.demo.replaying import read_only
 from magi_gateway.guard import Guard
 from magi_gateway.office import Office
-from magi_gateway.routes import cases, catalogue, conversations, history, keys, socket
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import ErrorBody, Refusal
 from magi_shared.contract.request import MAX_REQUEST_BYTES, Request
 
 _STATIC = Path(__file__).parent / "static"
-
-
-class _Revalidated(StaticFiles):
-    """The files' names carry no hash, so after an upgrade a cache would mix old and new."""
-
-    async def get_response(self, path: str, scope: Scope) -> Response:
-        response = await super().get_response(path, scope)
-        response.headers["Cache-Control"] = "no-cache"
-        return response
 
 
 class Api(FastAPI):
@@ -45,12 +37,13 @@ class Api(FastAPI):
             docs_url=None,
             redoc_url=None,
         )
-        for routes in (cases, history, conversations, catalogue, keys, socket):
-            self.include_router(routes.router)
+        for found in iter_modules(routes.__path__):
+            if router := getattr(import_module(f"{routes.__name__}.{found.name}"), "router", None):
+                self.include_router(router)
         for kind in (Refusal, RequestValidationError, HTTPException, *BUS_FAULTS):
             self.add_exception_handler(kind, errors.answer)
         self.add_route("/", _console)
-        self.mount("/static", _Revalidated(directory=_STATIC, check_dir=False))
+        self.mount("/static", StaticFiles(directory=_STATIC, check_dir=False))
 
     def openapi(self) -> dict[str, Any]:
         """A request may be plain text, so its route reads the body unseen by FastAPI."""
@@ -70,4 +63,4 @@ def application(office: Office) -> ASGIApp:
 
 
 async def _console(_: object) -> FileResponse:
-    return FileResponse(_STATIC / "index.html", headers={"Cache-Control": "no-cache"})
+    return FileResponse(_STATIC / "index.html")
