@@ -1,6 +1,26 @@
 """A model server for tests and benchmarks. It says what a script tells it to, on loopback."""
 
-from testbed.scripted_model.script import Reply, Seen, default, scripted_verdict, vote
+from testbed.scripted_model.script import (
+    Reply,
+    Result,
+    Search,
+    Seen,
+    Use,
+    default,
+    scripted_verdict,
+    vote,
+)
 from testbed.scripted_model.server import API_KEY, ScriptedModel
 
-__all__ = ["API_KEY", "Reply", "ScriptedModel", "Seen", "default", "scripted_verdict", "vote"]
+__all__ = [
+    "API_KEY",
+    "Reply",
+    "Result",
+    "ScriptedModel",
+    "Search",
+    "Seen",
+    "Use",
+    "default",
+    "scripted_verdict",
+    "vote",
+]

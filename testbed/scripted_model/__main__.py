@@ -1,5 +1,6 @@
-"""Run the scripted model as its own process. It prints its URL; `GET /calls` gives the count.
+"""Run the scripted model as its own process. It prints its URL.
 
+`GET /calls` gives the count of calls, and `GET /objections` the faults found in requests.
 Every persona approves, unless the question holds a marker such as `[MELCHIOR:reject]`.
 """
 

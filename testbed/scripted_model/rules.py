@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
+from testbed.scripted_model.history_rules import anthropic_history, openai_history
 from testbed.scripted_model.script import Json
 
 # These are written out apart from the client's own table, so that they can catch its mistakes.
@@ -21,12 +21,13 @@ def anthropic_objections(model: str, body: Json) -> Iterator[str]:
     if not isinstance(body.get("max_tokens"), int) or not body.get("messages"):
         yield "max_tokens and at least one message are required"
         return
-    yield from _history(body["messages"])
+    yield from anthropic_history(body)
+    yield from _anthropic_tools(body)
     yield from _thinking(model, body)
     if not BUDGET_ONLY.search(model):
         for name in {"temperature", "top_p", "top_k"} & body.keys():
             yield f"`{name}` is not supported for this model"
-        if body["messages"][-1]["role"] == "assistant":
+        if body["messages"][-1]["role"] == "assistant" and not _paused(body["messages"][-1]):
             yield "This model does not support assistant message prefill"
         if body.get("tool_choice", {}).get("type") in ("any", "tool"):
             yield "tool_choice: a forced tool is not supported for this model"
@@ -40,6 +41,11 @@ def anthropic_objections(model: str, body: Json) -> Iterator[str]:
 def openai_objections(body: Json) -> Iterator[str]:
     if not body.get("messages"):
         yield "Missing required parameter: 'messages'"
+    yield from openai_history(body.get("messages", []))
+    if not 0 < len(body.get("tools", "-")) <= 128:
+        yield "Invalid 'tools': expected from 1 to 128"
+    functions = [tool["function"] for tool in body.get("tools", ())]
+    yield from _tools([(function["name"], function["parameters"]) for function in functions])
     if re.match(r"gpt-[5-9]|o\d", body.get("model", "")):
         for name in {"max_tokens", "temperature", "top_p"} & body.keys():
             yield f"Unsupported parameter: '{name}' is not supported with this model"
@@ -53,21 +59,28 @@ def openai_objections(body: Json) -> Iterator[str]:
                 yield "Invalid schema: 'required' must include every key in properties"
 
 
-def _history(messages: list[Json]) -> Iterator[str]:
-    for index, (message, after) in enumerate(pairwise([*messages, {}])):
-        content = message.get("content")
-        if message.get("role") not in ("user", "assistant"):
-            yield f"messages.{index}.role: must be 'user' or 'assistant'"
-        if not content or (isinstance(content, str) and content.isspace()):
-            yield f"messages.{index}: all messages must have non-empty content"
-        if _fields(message, "tool_use", "id") - _fields(after, "tool_result", "tool_use_id"):
-            yield f"messages.{index}: `tool_use` ids were found without `tool_result` blocks"
+def _paused(message: Json) -> bool:
+    content = message["content"]
+    return isinstance(content, list) and any(b["type"] == "server_tool_use" for b in content)
 
 
-def _fields(message: Json, kind: str, field: str) -> set[str]:
-    content = message.get("content")
-    blocks = content if isinstance(content, list) else []
-    return {block[field] for block in blocks if block["type"] == kind}
+def _anthropic_tools(body: Json) -> Iterator[str]:
+    tools = body.get("tools", ())
+    if "anthropic_version" in body and any(
+        tool.get("type", "custom") != "custom" for tool in tools
+    ):
+        yield "tools: Bedrock has no server tools"
+    yield from _tools([(t["name"], t.get("input_schema", {"type": "object"})) for t in tools])
+
+
+def _tools(tools: list[tuple[str, Json]]) -> Iterator[str]:
+    if len(dict(tools)) < len(tools):
+        yield "tools: Tool names must be unique"
+    for name, schema in tools:
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
+            yield f"tools: {name!r} does not match ^[a-zA-Z0-9_-]{{1,64}}$"
+        if schema.get("type") != "object" or schema.keys() & {"anyOf", "oneOf", "allOf"}:
+            yield f"tools: the schema of {name} must be an object's, with no union at the top"
 
 
 def _thinking(model: str, body: Json) -> Iterator[str]:

@@ -3,11 +3,39 @@
 import asyncio
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Json = dict[str, Any]
+
+
+class Use(NamedTuple):
+    """A tool call. A plain `(name, input)` will do."""
+
+    name: str
+    input: Json | str
+    """Text is sent as it is, JSON or not."""
+    id: str | None = None
+    """None is for the server to choose, and "" leaves it out."""
+
+    @property
+    def arguments(self) -> str:
+        return self.input if isinstance(self.input, str) else json.dumps(self.input)
+
+
+class Result(NamedTuple):
+    name: str
+    content: str
+    is_error: bool
+
+
+class Search(NamedTuple):
+    """A web search that Claude runs by itself. The reply's text cites the pages."""
+
+    query: str
+    urls: Sequence[str] | None
+    """None leaves the search without a result, as before a `pause_turn`."""
 
 
 @dataclass(frozen=True)
@@ -19,30 +47,41 @@ class Seen:
     system: str
     messages: list[tuple[str, str]]
     schema: Json | None
+    tools: dict[str, Json]
+    """Those on offer: the schema of each, by its name."""
+    results: list[Result]
+    """Of the tool calls in the model's last turn."""
+    input_tokens: int
 
     @property
     def prompt(self) -> str:
-        return next((text for role, text in reversed(self.messages) if role == "user"), "")
+        """The user's last words."""
+        return next((text for role, text in reversed(self.messages) if role == "user" and text), "")
+
+    @property
+    def step(self) -> int:
+        """How many turns the model has had in these messages."""
+        return sum(role == "assistant" for role, _ in self.messages)
 
     @property
     def persona(self) -> str | None:
         found = re.search("MELCHIOR|BALTHASAR|CASPER", self.system)
         return found[0] if found else None
 
-    @property
-    def input_tokens(self) -> int:
-        return tokens(self.system + "".join(text for _, text in self.messages))
-
 
 @dataclass(frozen=True)
 class Reply:
     text: str = ""
     reasoning: str = ""
+    calls: Sequence[Use | tuple[str, Json | str]] = ()
+    searches: Sequence[Search] = ()
+    redacted: bool = False
+    """Claude's answer opens with a block of redacted thinking."""
     seconds: float = 0.0
     """The first delta goes at once, and the last after this long."""
     deltas: int = 8
     stop: str = "end_turn"
-    """One of Anthropic's stop reasons. The OpenAI route translates it."""
+    """One of Anthropic's stop reasons. Calls make it `tool_use`, and OpenAI's route translates."""
     status: int = 200
     error_message: str | None = None
     retry_after: float | None = None
@@ -54,8 +93,16 @@ class Reply:
     """A recorded body, to send as it is."""
 
     @property
+    def uses(self) -> list[Use]:
+        return [Use(*call) for call in self.calls]
+
+    @property
+    def stop_reason(self) -> str:
+        return "tool_use" if self.calls and self.stop == "end_turn" else self.stop
+
+    @property
     def output_tokens(self) -> int:
-        return tokens(self.reasoning + self.text)
+        return tokens(self.reasoning + self.text + "".join(use.arguments for use in self.uses))
 
 
 Script = Callable[[Seen], Reply]

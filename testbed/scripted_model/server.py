@@ -7,8 +7,10 @@ from typing import Self
 
 from aiohttp import web
 
+from testbed.scripted_model.anthropic_wire import Anthropic, Bedrock
+from testbed.scripted_model.openai_wire import OpenAI
 from testbed.scripted_model.script import Reply, Script, Seen, default
-from testbed.scripted_model.wires import Anthropic, Bedrock, Kind, OpenAI, Wire
+from testbed.scripted_model.wire import Wire
 
 API_KEY = "scripted-dummy-key"
 """The one key that is accepted, also as a Bedrock bearer token or an AWS access key id."""
@@ -26,17 +28,26 @@ class ScriptedModel:
     url: str
 
     def __init__(
-        self, script: Script = default, *, keep_calls: bool = True, needs_key: bool = True
+        self,
+        script: Script = default,
+        *,
+        keep_calls: bool = True,
+        needs_key: bool = True,
+        window: int = 1_000_000,
     ) -> None:
         self.script = script
         self.calls: list[Seen] = []
         self.call_count = 0
+        self.objections: list[str] = []
+        """Why each request was refused that the real API would refuse."""
+        self.window = window
         self.idle = asyncio.Event()
         """Set while no reply is being played."""
         self.idle.set()
         self.app = web.Application(client_max_size=32 << 20)
         self.app.add_routes(web.post(p, partial(self._answer, w)) for p, w in ROUTES.items())
         self.app.router.add_get("/calls", self._count)
+        self.app.router.add_get("/objections", self._objections)
         self._keep_calls, self._needs_key = keep_calls, needs_key
         self._playing = 0
 
@@ -64,6 +75,13 @@ class ScriptedModel:
     async def _count(self, _: web.Request) -> web.Response:
         return web.json_response(self.call_count)
 
+    async def _objections(self, _: web.Request) -> web.Response:
+        return web.json_response(self.objections)
+
+    def _object(self, wire: Wire, objection: str) -> web.Response:
+        self.objections.append(objection)
+        return _refuse(wire, Reply(status=400, error_message=objection))
+
     async def _answer(self, wire_type: type[Wire], request: web.Request) -> web.StreamResponse:
         body = await request.json()
         named = request.match_info.get("model")
@@ -71,10 +89,13 @@ class ScriptedModel:
         if self._needs_key and not _has_key(request):
             return _refuse(wire, Reply(status=401))
         if objection := wire.objection():
-            return _refuse(wire, Reply(status=400, error_message=objection))
+            return self._object(wire, objection)
         if not named and not body.get("stream"):
             return _refuse(wire, Reply(status=400, error_message="This server only streams"))
         seen = wire.seen()
+        if seen.input_tokens > self.window:
+            sizes = f"{seen.input_tokens} tokens > {self.window} maximum"
+            return self._object(wire, f"prompt is too long: {sizes}")
         self.call_count += 1
         if self._keep_calls:
             self.calls.append(seen)
@@ -111,26 +132,20 @@ def _refuse(wire: Wire, reply: Reply) -> web.Response:
     return web.json_response(body, status=reply.status, headers=headers)
 
 
-def _cut(kind: Kind, text: str, count: int) -> list[tuple[Kind, str]]:
-    count = min(count, len(text))
-    return [
-        (kind, text[len(text) * i // count : len(text) * (i + 1) // count]) for i in range(count)
-    ]
-
-
 async def _play(
     wire: Wire, seen: Seen, reply: Reply, request: web.Request, response: web.StreamResponse
 ) -> None:
     clock = asyncio.get_running_loop().time
     start = clock()
-    thought, text = _cut("thinking", reply.reasoning, 2), _cut("text", reply.text, reply.deltas)
-    pieces, half = thought + text, len(thought) + len(text) // 2
+    thought, text, calls = wire.deltas(reply)
+    pieces = thought + text + calls
+    half = len(thought) + len(text or calls) // 2
 
     async def send(indices: range) -> None:
         for i in indices:
             # Each delta has its own time on the clock, so that lateness does not add up.
             await asyncio.sleep(start + reply.seconds * i / max(len(pieces) - 1, 1) - clock())
-            await response.write(wire.delta(*pieces[i]))
+            await response.write(pieces[i])
 
     await response.prepare(request)
     await response.write(wire.opening(seen))

@@ -14,6 +14,7 @@ from magi_shared.models.vocabulary import (
     ModelFailure,
     Reasoning,
     Text,
+    Turn,
 )
 from testbed.scripted_model.server import API_KEY
 
@@ -36,6 +37,15 @@ class Trial:
     @property
     def reasoning(self) -> str:
         return "".join(c.content for c in self.chunks if isinstance(c, Reasoning))
+
+    @property
+    def turn(self) -> Turn:
+        (turn,) = (c for c in self.chunks if isinstance(c, Turn))
+        return turn
+
+    @property
+    def message(self) -> Message:
+        return Message("assistant", self.text, self.turn.calls, native=self.turn.native)
 
     @property
     def usage(self) -> Usage:

@@ -5,17 +5,18 @@ from collections.abc import AsyncGenerator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from magi_shared.contract.model_spec import ModelSpec
+from magi_shared.models.claude_answer import Answer
+from magi_shared.models.claude_request import request
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.prices import Tokens
 from magi_shared.models.served import ServedModel
 from magi_shared.models.thinking import ClaudeThinking, for_claude
-from magi_shared.models.vocabulary import Call, ModelFailure, Reasoning, Text
+from magi_shared.models.vocabulary import Call, Chunk, ModelFailure, Text
 
 if TYPE_CHECKING:
     from anthropic import AsyncAnthropic, AsyncAnthropicBedrock, AsyncStream
 
 Client: TypeAlias = "AsyncAnthropic | AsyncAnthropicBedrock"
-Json = dict[str, Any]
 
 # An error in mid-stream has a type and no status. Any other type is the server's fault.
 STATUS_BY_TYPE = {
@@ -79,25 +80,19 @@ class Claude(ServedModel[Client]):
             advice = "needs a region. Set AWS_REGION, or an AWS_PROFILE that has one"
             raise endpoint.failure("model_error", advice, str(error)) from None
 
-    async def _answer(
-        self, client: Client, call: Call, tokens: Tokens
-    ) -> AsyncGenerator[Text | Reasoning]:
+    async def _answer(self, client: Client, call: Call, tokens: Tokens) -> AsyncGenerator[Chunk]:
         import anthropic
 
         endpoint = self._endpoint
         thinking = for_claude(endpoint.spec.id, call)
-        counts: dict[str, int] = {}
-        stop: Json = {}
+        if call.web_search and endpoint.spec.provider == "bedrock":
+            raise endpoint.cannot_search()
+        answer = Answer(call, tokens)
         async with await self._open(client, call, thinking) as stream:
             endpoint.check_stream(stream.response.headers)
             try:
                 async for event in stream:  # The SDK leaves out pings.
-                    delta = event.get("delta", {})
-                    if usage := event.get("message", event).get("usage"):
-                        _count(tokens, counts, usage)
-                    if delta.get("stop_reason"):
-                        stop = delta
-                    yield _piece(delta)
+                    yield answer.read(event)
             except anthropic.APIStatusError as error:
                 status = STATUS_BY_TYPE.get(error.type or "", 500)
                 raise endpoint.refused(status, error.body) from None
@@ -105,8 +100,12 @@ class Claude(ServedModel[Client]):
                 raise endpoint.cut() from None
             except Exception:  # A bad frame, bad JSON or a wrong shape: each has its own type.
                 raise endpoint.garbled() from None
-        if failure := self._bad_stop(stop, thinking.max_tokens):
+        if failure := self._bad_stop(call, answer, thinking.max_tokens):
             raise failure
+        if held := answer.release():
+            yield Text(held)
+        if call.tools or call.web_search:
+            yield answer.turn()
 
     async def _open(
         self, client: Client, call: Call, thinking: ClaudeThinking
@@ -114,7 +113,7 @@ class Claude(ServedModel[Client]):
         import anthropic
 
         endpoint = self._endpoint
-        body = _request(endpoint.spec.id, call, thinking)
+        body = request(endpoint.spec.id, call, thinking)
         try:
             # Plain JSON, since building the SDK's typed events is most of an event's cost.
             return await client.post(
@@ -135,10 +134,14 @@ class Claude(ServedModel[Client]):
                 raise
             raise endpoint.bad_key("has no usable credentials", str(error)) from None
 
-    def _bad_stop(self, stop: Json, limit: int) -> ModelFailure | None:
-        endpoint = self._endpoint
+    def _bad_stop(self, call: Call, answer: Answer, limit: int) -> ModelFailure | None:
+        endpoint, stop = self._endpoint, answer.stop
         match stop.get("stop_reason"):
             case "end_turn" | "stop_sequence":
+                return None
+            case "tool_use" | "max_tokens" if call.tools and answer.calls_tools:
+                return None  # A call that was cut off is answered, so the model can try again.
+            case "pause_turn" if call.web_search:
                 return None
             case None:
                 return endpoint.cut()
@@ -154,37 +157,3 @@ class Claude(ServedModel[Client]):
             case other:
                 advice = "stopped without a whole answer. Try again, or use another model"
                 return endpoint.failure("invalid_output", advice, str(other))
-
-
-def _request(model_id: str, call: Call, thinking: ClaudeThinking) -> Json:
-    from anthropic import transform_schema
-
-    output: Json = {"effort": thinking.effort} if thinking.effort else {}
-    if call.schema is not None:
-        output["format"] = {"type": "json_schema", "schema": transform_schema(dict(call.schema))}
-    fields = {
-        "model": model_id,
-        "max_tokens": thinking.max_tokens,
-        "system": call.system,
-        "messages": [{"role": m.role, "content": m.content} for m in call.messages],
-        "thinking": thinking.config,
-        "output_config": output,
-        "stream": True,
-    }
-    return {name: value for name, value in fields.items() if value}
-
-
-def _piece(delta: Json) -> Text | Reasoning:
-    """An event with no words in it gives empty text, as a sign of life."""
-    if thought := delta.get("thinking"):
-        return Reasoning(thought)
-    return Text(delta.get("text") or "")
-
-
-def _count(tokens: Tokens, counts: dict[str, int], usage: Json) -> None:
-    """Counts are running totals, and an event may leave out those that have not changed."""
-    counts.update({name: n for name, n in usage.items() if isinstance(n, int)})
-    tokens.cache_read = counts.get("cache_read_input_tokens", 0)
-    tokens.cache_write = counts.get("cache_creation_input_tokens", 0)
-    tokens.input = counts.get("input_tokens", 0) + tokens.cache_read + tokens.cache_write
-    tokens.output = counts.get("output_tokens", 0)

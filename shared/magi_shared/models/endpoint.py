@@ -21,12 +21,13 @@ VARIABLES: dict[Provider, tuple[str, str]] = {
 }
 OTHER_SECRETS = ("ANTHROPIC_AUTH_TOKEN", "AWS_ACCESS_KEY_ID", "AWS_SESSION_TOKEN")
 
-# Few servers have a code for these two, so their wording is all there is to go by.
+# Few servers have a code for these, so their wording is all there is to go by.
 TOO_LONG = re.compile(
     r"(prompt|input) is too long|context_length_exceeded|maximum context length"
     r"|exceeds?\b.{0,40}\bcontext (size|length|window|limit)|context size has been exceeded",
     re.I,
 )
+NO_TOOLS = re.compile(r"does not support tools|enable-auto-tool-choice|tools param requires", re.I)
 NO_CREDIT = re.compile(r"insufficient_quota|credit balance|spend(ing)? limit", re.I)
 
 
@@ -113,6 +114,8 @@ class Endpoint:
             return self.too_long(said)
         if "content_filter" in whole:
             return self.declined(said)
+        if NO_TOOLS.search(whole):
+            return self.cannot_call_tools(said)
         if status == 404:
             pull = f"run `ollama pull {self.spec.id}`, or " * (self.spec.provider == "ollama")
             advice = f"was not found: {pull}check the model's id and {self.url_source}"
@@ -148,6 +151,14 @@ class Endpoint:
         remedy = "raise OLLAMA_CONTEXT_LENGTH on its server" if ollama else "use a larger model"
         advice = f"has too small a window for this input. Send less, or {remedy}"
         return self.failure("context_too_long", advice, said)
+
+    def cannot_call_tools(self, said: str = "") -> ModelFailure:
+        advice = "cannot call tools, and this agent has some. Give the agent another model"
+        return self.failure("model_error", advice, said)
+
+    def cannot_search(self) -> ModelFailure:
+        advice = "has no web search. Use an anthropic: model, or turn the agent's web_search off"
+        return self.failure("model_error", advice)
 
     def declined(self, said: str = "") -> ModelFailure:
         advice = "declined to answer. Reword the question, or use another model"

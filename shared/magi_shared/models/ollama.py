@@ -1,7 +1,10 @@
 """Ollama's own routes, which tell what its OpenAI route hides: that input did not fit."""
 
+import json
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
+
+from magi_shared.models.vocabulary import Json
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -22,19 +25,21 @@ def base_url(host: str | None) -> str:
     return host.replace("//0.0.0.0", "//127.0.0.1") + "/v1"
 
 
-async def try_input(client: "AsyncOpenAI", model_id: str, messages: list[dict[str, str]]) -> None:
+async def try_input(client: "AsyncOpenAI", request: Json) -> None:
     """Have the input read with cutting off, so that the server refuses it if it is too long.
 
     The server keeps what it read, so the call that follows does not pay for it again.
     """
     from openai import NotFoundError
 
-    # A token is at least a byte.
-    if sum(len(m["content"].encode()) for m in messages) + TEMPLATE_TOKENS < SMALLEST_WINDOW:
+    prompt = {
+        "messages": [_in_own_format(message) for message in request["messages"]],
+        "tools": request.get("tools", []),
+    }
+    if len(json.dumps(prompt)) + TEMPLATE_TOKENS < SMALLEST_WINDOW:  # A token is at least a byte.
         return
-    body = {
-        "model": model_id,
-        "messages": messages,
+    body = prompt | {
+        "model": request["model"],
         "stream": False,
         "truncate": False,
         "options": {"num_predict": 1},
@@ -55,6 +60,17 @@ async def overflowed(client: "AsyncOpenAI", model_id: str, total_tokens: int) ->
         windows = [m.get("context_length") for m in running["models"] if m["name"].lower() in names]
         return any(window and total_tokens > window for window in windows)
     return False
+
+
+def _in_own_format(message: Json) -> Json:
+    own = {"role": message["role"], "content": message["content"]}
+    if thought := message.get("reasoning"):
+        own["thinking"] = thought
+    if calls := [call["function"] for call in message.get("tool_calls", ())]:
+        own["tool_calls"] = [
+            {"function": call | {"arguments": json.loads(call["arguments"])}} for call in calls
+        ]
+    return own
 
 
 def _route(client: "AsyncOpenAI", name: str) -> str:

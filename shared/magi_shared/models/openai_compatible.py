@@ -1,6 +1,6 @@
 """Any server that speaks OpenAI's chat completions: OpenAI, vLLM, llama.cpp, Ollama and more."""
 
-from collections.abc import AsyncGenerator, Iterator, Mapping
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models import ollama
 from magi_shared.models.endpoint import Endpoint
+from magi_shared.models.openai_answer import Answer
+from magi_shared.models.openai_request import request
 from magi_shared.models.prices import Tokens
 from magi_shared.models.served import ServedModel
 from magi_shared.models.thinking import for_openai
-from magi_shared.models.vocabulary import Call, ModelFailure, Reasoning, Text
+from magi_shared.models.vocabulary import Call, Chunk, Json, ModelFailure
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI, AsyncStream
-
-Json = dict[str, Any]
 
 
 class OpenAICompatible(ServedModel["AsyncOpenAI"]):
@@ -43,42 +43,38 @@ class OpenAICompatible(ServedModel["AsyncOpenAI"]):
 
     async def _answer(
         self, client: "AsyncOpenAI", call: Call, tokens: Tokens
-    ) -> AsyncGenerator[Text | Reasoning]:
+    ) -> AsyncGenerator[Chunk]:
         spec = self._endpoint.spec
+        if call.web_search:
+            raise self._endpoint.cannot_search()
         limit, limit_fields = for_openai(spec, call)
-        request = _request(spec.id, call) | limit_fields
-        finish, refusal = None, ""
+        body, answer = request(spec.id, call) | limit_fields, Answer(tokens)
         with self._translating(streaming=False):
             if self._is_ollama:
-                await ollama.try_input(client, spec.id, request["messages"])
-            stream = await self._open(client, request)
+                await ollama.try_input(client, body)
+            stream = await self._open(client, body)
         async with stream:
             self._endpoint.check_stream(stream.response.headers)
             with self._translating(streaming=True):
                 async for chunk in stream:
-                    if usage := chunk.get("usage"):
-                        _count(tokens, usage)
-                    choice = (chunk.get("choices") or [{}])[0]
-                    delta = choice.get("delta") or {}
-                    finish = choice.get("finish_reason") or finish
-                    refusal += delta.get("refusal") or ""
-                    if thought := delta.get("reasoning_content") or delta.get("reasoning"):
-                        yield Reasoning(thought)
-                    yield Text(delta.get("content") or "")
-        if failure := self._bad_finish(finish, refusal, tokens, limit):
+                    for piece in answer.read(chunk):
+                        yield piece
+        if failure := self._bad_finish(call, answer, tokens, limit):
             raise failure
         if self._is_ollama:
             with self._translating(streaming=False):
                 if await ollama.overflowed(client, spec.id, tokens.input + tokens.output):
                     raise self._endpoint.too_long()
+        if call.tools:
+            yield answer.turn()
 
-    async def _open(self, client: "AsyncOpenAI", request: Json) -> "AsyncStream[Any]":
+    async def _open(self, client: "AsyncOpenAI", body: Json) -> "AsyncStream[Any]":
         from openai import AsyncStream
 
         # Plain JSON, since building the SDK's typed chunks is most of a chunk's cost.
         return await client.post(
             "/chat/completions",
-            body=request,
+            body=body,
             cast_to=object,
             stream=True,
             stream_cls=AsyncStream[object],
@@ -105,46 +101,14 @@ class OpenAICompatible(ServedModel["AsyncOpenAI"]):
             raise endpoint.garbled() from None
 
     def _bad_finish(
-        self, finish: str | None, refusal: str, tokens: Tokens, limit: int
+        self, call: Call, answer: Answer, tokens: Tokens, limit: int
     ) -> ModelFailure | None:
-        endpoint = self._endpoint
-        if refusal or finish == "content_filter":
-            return endpoint.declined(refusal)
-        if finish == "length":
-            # The word stands for both limits. Stopping short of ours means a full window.
-            return endpoint.too_long() if 0 < tokens.output < limit else endpoint.overran(limit)
+        endpoint, finish = self._endpoint, answer.finish
+        if answer.refusal or finish == "content_filter":
+            return endpoint.declined(answer.refusal)
+        # The word stands for both limits. Stopping short of ours means a full window.
+        if finish == "length" and 0 < tokens.output < limit:
+            return endpoint.too_long()
+        if finish == "length" and not (call.tools and answer.calls_tools):
+            return endpoint.overran(limit)
         return endpoint.cut() if finish in (None, "error", "abort") else None
-
-
-def _request(model_id: str, call: Call) -> Json:
-    system = [{"role": "system", "content": call.system}] if call.system else []
-    request: Json = {
-        "model": model_id,
-        "messages": system + [{"role": m.role, "content": m.content} for m in call.messages],
-        "stream": True,
-        "stream_options": {"include_usage": True},
-    }
-    if call.schema is not None:
-        output = {"name": "answer", "strict": True, "schema": _strict(call.schema)}
-        request["response_format"] = {"type": "json_schema", "json_schema": output}
-    return request
-
-
-def _strict(schema: Mapping[str, Any]) -> Json:
-    """Strict mode wants every object closed, and all of its fields required."""
-    strict = {keyword: value for keyword, value in schema.items() if keyword != "default"}
-    for keyword in strict.keys() & {"properties", "$defs"}:
-        strict[keyword] = {name: _strict(child) for name, child in strict[keyword].items()}
-    if "anyOf" in strict:
-        strict["anyOf"] = [_strict(child) for child in strict["anyOf"]]
-    if "items" in strict:
-        strict["items"] = _strict(strict["items"])
-    if strict.get("type") == "object":
-        strict |= {"additionalProperties": False, "required": list(strict.get("properties", ()))}
-    return strict
-
-
-def _count(tokens: Tokens, usage: Json) -> None:
-    tokens.input = int(usage.get("prompt_tokens") or 0)
-    tokens.output = int(usage.get("completion_tokens") or 0)
-    tokens.cache_read = int((usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0)

@@ -27,6 +27,7 @@ class Tokens:
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    searches: int = 0
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,12 @@ def traits(spec: ModelSpec) -> Traits:
     else:
         tier = "low" if per_million <= 5 else "medium" if per_million <= 15 else "high"
     return Traits(tier, can_think(spec))
+
+
+def context_window(spec: ModelSpec, url: str | None = None) -> int | None:
+    """In tokens, if the table knows it. That of a model on your own server is not in there."""
+    found = listing(spec, url)
+    return found[1].context_window if found else None
 
 
 @lru_cache(maxsize=256)
@@ -85,6 +92,7 @@ def _cost(spec: ModelSpec, tokens: Tokens, url: str | None) -> float | None:
             output_tokens=tokens.output,
             cache_read_tokens=tokens.cache_read,
             cache_write_tokens=tokens.cache_write,
+            web_searches=tokens.searches,
         )
         return round(float(model.calc_price(usage, provider).total_price), 8)
     except ValueError:  # The server's counts contradict each other, which must not cost a vote.

@@ -33,9 +33,7 @@ class ServedModel(ABC, Generic[Client]):
         """Import the SDK and make its client. This takes seconds, and runs in a thread."""
 
     @abstractmethod
-    def _answer(
-        self, client: Client, call: Call, tokens: Tokens
-    ) -> AsyncGenerator[Text | Reasoning]:
+    def _answer(self, client: Client, call: Call, tokens: Tokens) -> AsyncGenerator[Chunk]:
         """Stream one answer, and keep `tokens` up to date."""
 
     async def prepare(self) -> None:
@@ -46,7 +44,7 @@ class ServedModel(ABC, Generic[Client]):
         try:
             async with aclosing(self._answer(await self._ready(), call, tokens)) as pieces:
                 async for piece in pieces:
-                    if not isinstance(piece.content, str):
+                    if isinstance(piece, Text | Reasoning) and not isinstance(piece.content, str):
                         raise self._endpoint.garbled()
                     yield piece
         except ModelFailure as error:

@@ -7,7 +7,6 @@ from typing import Any, Literal, Protocol
 from magi_shared.contract.errors import AbstentionCode, Problem
 from magi_shared.contract.result import Usage
 
-
 Json = dict[str, Any]
 
 

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from magi_shared.contract.result import Usage
 from magi_shared.models.vocabulary import Message, Text, Thinking
 from testbed.scripted_model import Reply, ScriptedModel
+from testbed.scripted_model.anthropic_wire import Anthropic
 from testbed.scripted_model.trial import (
     BEDROCK,
     CLAUDE,
@@ -21,7 +22,6 @@ from testbed.scripted_model.trial import (
     model_at,
     try_call,
 )
-from testbed.scripted_model.wires import Anthropic
 
 every_wire = pytest.mark.parametrize("name", [CLAUDE, BEDROCK, OPENAI, OLLAMA])
 
@@ -123,9 +123,12 @@ async def test_only_openai_reasoning_models_are_sent_an_effort(name, effort):
 
 async def test_hidden_thinking_is_a_sign_of_life_and_a_ping_is_not():
     wire = Anthropic("", {})
-    hidden = wire.event("content_block_delta", delta={"type": "thinking_delta", "thinking": ""})
+    block = {"type": "thinking", "thinking": ""}
+    hidden = wire.event("content_block_start", index=0, content_block=block) + wire.event(
+        "content_block_delta", index=0, delta={"type": "thinking_delta", "thinking": ""}
+    )
     async with ScriptedModel(lambda _: Reply(raw=wire.event("ping") * 5 + hidden)) as server:
-        assert (await try_call(server.url, CLAUDE)).chunks == [Text(""), Usage()]
+        assert (await try_call(server.url, CLAUDE)).chunks == [Text(""), Text(""), Usage()]
 
 
 async def test_cached_input_is_counted_and_priced_as_such():

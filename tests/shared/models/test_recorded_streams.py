@@ -1,21 +1,25 @@
-"""Streams from Anthropic's API, where a folder of them lies beside the checkout."""
+"""Streams from Anthropic's API, where a folder of them lies beside or above the checkout."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
+import anthropic
 import pytest
 
-from testbed.scripted_model import Reply, ScriptedModel
-from testbed.scripted_model.trial import CLAUDE, try_call
+from magi_shared.models.vocabulary import ToolSpec
+from testbed.scripted_model import API_KEY, Reply, ScriptedModel
+from testbed.scripted_model.trial import CLAUDE, QUESTION, try_call
 
-FOLDER = Path(__file__).resolve().parents[3].parent / "shared/data/anthropic-streams"
+PLACES = (above / "shared/data/anthropic-streams" for above in Path(__file__).resolve().parents)
+FOLDER = next(filter(Path.is_dir, PLACES), None)
 
-pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason=f"no recorded streams in {FOLDER}")
+pytestmark = pytest.mark.skipif(not FOLDER, reason="no recorded streams in shared/data")
 
 
-async def replay(raw):
+async def replay(raw, call=QUESTION):
     async with ScriptedModel(lambda _: Reply(raw=raw)) as server:
-        return await try_call(server.url, CLAUDE)
+        return await try_call(server.url, CLAUDE, call)
 
 
 def said(raw, kind):
@@ -42,6 +46,46 @@ async def test_a_recorded_stream_gives_its_words_counts_and_outcome(name, code, 
     assert trial.text
     assert (trial.text, trial.reasoning) == (said(raw, "text"), said(raw, "thinking"))
     assert (trial.code, (trial.usage.input_tokens, trial.usage.output_tokens)) == (code, tokens)
+
+
+async def replay_with_tools(name):
+    raw = (FOLDER / f"{name}.sse").read_bytes() + b"\n\n"
+    return raw, await replay(raw, replace(QUESTION, tools=(ToolSpec("any", "", {}),)))
+
+
+@pytest.mark.parametrize(
+    ("name", "tool", "arguments"),
+    [
+        ("sdk_tool_use", "get_weather", {"location": "Paris"}),
+        ("sdk_max_tokens_partial_json", "make_file", {}),
+        (
+            "pydantic-ai_tool_search_tool_use",
+            "get_exchange_rate",
+            {"from_currency": "USD", "to_currency": "EUR"},
+        ),
+    ],
+)
+async def test_a_recorded_tool_call_is_read(name, tool, arguments):
+    _, trial = await replay_with_tools(name)
+    (call,) = trial.turn.calls
+    assert (call.name, call.input, bool(call.fault)) == (tool, arguments, not arguments)
+    assert trial.turn.native[-1]["id"] == call.id
+
+
+@pytest.mark.parametrize(
+    "name", ["thinking_signature", "redacted_thinking", "tool_search_tool_use"]
+)
+async def test_recorded_blocks_are_kept_as_the_sdk_keeps_them(name):
+    raw, trial = await replay_with_tools(f"pydantic-ai_{name}")
+    async with (
+        ScriptedModel(lambda _: Reply(raw=raw)) as server,
+        anthropic.AsyncAnthropic(base_url=server.url, api_key=API_KEY) as sdk,
+        sdk.messages.stream(
+            model="m", max_tokens=9, messages=[{"role": "user", "content": "Go."}]
+        ) as stream,
+    ):
+        blocks = (await stream.get_final_message()).content
+    assert list(trial.turn.native) == [block.to_dict(exclude_none=True) for block in blocks]
 
 
 @pytest.mark.parametrize("share", [0, 0.3, 0.9])

@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, replace
+from functools import partial
 
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.result import Usage
@@ -45,6 +46,12 @@ class LocalModel:
 
     async def stream(self, call: Call) -> AsyncGenerator[Chunk]:
         loaded = await self._loaded()
+        if call.tools and self.tiny:
+            raise ModelFailure(
+                "model_error",
+                f"{self.spec} is too small to call tools, and this agent has some. "
+                "Name a larger model with --model, MAGI_MODEL or the agent's file.",
+            )
         call = _as_text(call)
         length = len(await loaded.native.tokens(call))
         room = self._room(loaded, length, min(call.max_tokens, _SHORTEST_ANSWER))
@@ -133,7 +140,15 @@ def _spent(loading: asyncio.Task[_Loaded]) -> bool:
 
 def _as_text(call: Call) -> Call:
     """llama.cpp obeys a `<|im_end|>` in a message, with which a user could forge a turn."""
-    messages = (replace(m, content=_CONTROL_TOKEN.sub("< ", m.content)) for m in call.messages)
+    plain = partial(_CONTROL_TOKEN.sub, "< ")
+    messages = (
+        replace(
+            message,
+            content=plain(message.content),
+            results=tuple(replace(r, content=plain(r.content)) for r in message.results),
+        )
+        for message in call.messages
+    )
     return replace(call, messages=tuple(messages))
 
 

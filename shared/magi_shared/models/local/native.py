@@ -7,6 +7,7 @@ from typing import Any
 
 import httpx2
 
+from magi_shared.models.openai_request import request
 from magi_shared.models.vocabulary import Call, ModelFailure
 
 
@@ -28,12 +29,10 @@ class Native:
 
     async def tokens(self, call: Call, opening: str = "") -> list[int]:
         """The call in the model's chat format, up to and with the `opening` of the answer."""
-        messages = [{"role": "system", "content": call.system}]
-        messages += [{"role": m.role, "content": m.content} for m in call.messages]
+        body = request("", call)
+        prompt = {name: body[name] for name in ("messages", "tools") if name in body}
         plain = {"enable_thinking": False}
-        chat = await self._ask(
-            "POST", "/apply-template", messages=messages, chat_template_kwargs=plain
-        )
+        chat = await self._ask("POST", "/apply-template", **prompt, chat_template_kwargs=plain)
         text = chat["prompt"] + opening
         return list(
             (await self._ask("POST", "/tokenize", content=text, add_special=True))["tokens"]
