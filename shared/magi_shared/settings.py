@@ -45,6 +45,7 @@ class Settings(BaseSettings):
 
     # Workers
     concurrency: int = Field(128, ge=1)
+    task_concurrency: int = Field(32, ge=1)
     ack_wait_s: float = Field(10, ge=1)
     drain_s: float = Field(20, ge=0)
     probe_port: int = Field(0, ge=0, le=65535)
@@ -53,6 +54,7 @@ class Settings(BaseSettings):
     model: ModelName | None = None
     models: Listed[ModelName] = ()
     agents: Path | None = None
+    councils: Path | None = None
     model_tries: int = Field(5, ge=1)
     backoff_s: float = Field(1, gt=0)
     silence_s: float = Field(30, gt=0)
@@ -62,6 +64,7 @@ class Settings(BaseSettings):
     # The gateway
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
+    public_url: str = ""
     allowed_hosts: Listed[str] = ()
     allowed_origins: Listed[str] = ()
     allow_anonymous: bool = False

@@ -1,32 +1,51 @@
 """An agent is a YAML file. This is its format."""
 
-from typing import Annotated, Literal
+from functools import cached_property
+from typing import Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import Field, model_validator
 
+from magi_persona.runtime.tool import Tool
 from magi_persona.tiny import Lens
+from magi_persona.tools.declared import BrowserTool, FunctionTool, NamedMiddleware, TypedPolicy
+from magi_persona.tools.toolbox import under
 from magi_shared.contract.base import Strict
 from magi_shared.contract.model_spec import ModelName, canonical
-from magi_shared.contract.request import Filled
+from magi_shared.contract.request import AgentName, Filled, Id
 from magi_shared.contract.seats import COUNCIL
 from magi_shared.settings import Settings
-
-Name = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$"),
-    AfterValidator(str.upper),
-]
 
 
 class Agent(Strict):
     version: Literal[1] = 1
-    name: Name
+    name: AgentName
     role: Filled
     role_description: Filled
     model: ModelName | None = None
     base_url: str | None = None
     api_key_env: str | None = Field(None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
     tiny: Lens | None = None
+    interleaved_thinking: bool = False
+    thinking_budget_tokens: int = Field(4000, ge=0, le=64_000)
+    max_tokens: int = Field(4096, ge=1)
+    middleware: list[NamedMiddleware] = []
+    tools: list[FunctionTool] = []
+    browser_tools: list[BrowserTool] = []
+    web_search: bool = False
+    policies: dict[str, TypedPolicy] = {}
+    approval_timeout_s: float = Field(86_400, gt=0, le=365 * 86_400)
+    intents: dict[Id, Filled] = Field({}, description="What is routed to it, and how to tell")
+
+    @model_validator(mode="after")
+    def _policies_name_tools(self) -> Self:
+        under(self.policies, self.own_tools)
+        return self
+
+    @cached_property
+    def own_tools(self) -> list[Tool]:
+        """All but those of MCP servers."""
+        added = [tool for each in self.middleware for tool in each.tools()]
+        return [*added, *self.tools, *(each.tool() for each in self.browser_tools)]
 
     @property
     def title(self) -> str:

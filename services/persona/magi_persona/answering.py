@@ -1,84 +1,163 @@
-"""An agent's answer to a request: a vote, a reply, or the reason why there is none."""
+"""An agent's answer to a request: a vote, a reply, or the work of a task."""
 
 import asyncio
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Callable
 from datetime import datetime
 
-from magi_persona import deliberation, tiny
+from magi_persona import tiny
 from magi_persona.agent import Agent
 from magi_persona.ballot import Ballot
+from magi_persona.balloting import Balloting, analysis_in
 from magi_persona.briefing import brief, config_for
 from magi_persona.calling import Line, Patience
-from magi_persona.history import Turn, Window
+from magi_persona.history import Window
+from magi_persona.middleware.budget import Budget
+from magi_persona.middleware.checkpoints import Checkpoints
+from magi_persona.recall import recall
+from magi_persona.runtime.journal import Journal
+from magi_persona.runtime.loop import NOTHING, fingerprint, framed, work
+from magi_persona.runtime.middleware import Middleware
+from magi_persona.runtime.post import Post
+from magi_persona.runtime.run import Run
+from magi_persona.runtime.thread import Thread
 from magi_persona.stable import Stable, Stall
+from magi_persona.tools.toolbox import Toolbox
 from magi_persona.transcript import Transcript
-from magi_shared.bus.admission import NO_MODEL
-from magi_shared.contract.events import Answer, Response, Verdict
-from magi_shared.contract.request import Request
+from magi_shared.bus.admission import NO_MODEL, Admission
+from magi_shared.bus.connection import Bus
+from magi_shared.bus.faults import persist
+from magi_shared.contract.events import Answer, NoResponse, Response, Verdict
+from magi_shared.contract.records import Claim
 from magi_shared.contract.result import Vote
-from magi_shared.models.local import LocalModel
+from magi_shared.contract.seats import Seat
 from magi_shared.models.vocabulary import ModelFailure
 from magi_shared.settings import Settings
 
 
 class Answering:
-    def __init__(self, agent: Agent, stable: Stable, settings: Settings) -> None:
-        self.window = Window(settings.history_messages, settings.history_chars)
-        self._agent, self._stable, self._settings = agent, stable, settings
+    def __init__(
+        self,
+        agent: Agent,
+        bus: Bus,
+        admission: Admission,
+        stable: Stable,
+        settings: Settings,
+        stopping: Callable[[], bool],
+    ) -> None:
+        self._agent, self._bus, self._admission = agent, bus, admission
+        self._stable, self._settings, self._stopping = stable, settings, stopping
+        self._window = Window(settings.history_messages, settings.history_chars)
+        self._toolbox = Toolbox(agent)
 
-    def stall_for(self, request: Request) -> Stall:
+    async def aclose(self) -> None:
+        await self._toolbox.aclose()
+
+    def stall_for(self, claim: Claim, seat: Seat) -> Stall:
         """The gateway has checked this too, but against a card that may have been out of date."""
-        wanted = config_for(self._agent, request).model_id
+        assert claim.request
+        wanted = config_for(self._agent, claim.request).model_id
         if wanted and wanted not in self._agent.allowed_models(self._settings):
             raise ModelFailure("unavailable", f"{wanted} is not allowed. Add it to MAGI_MODELS.")
-        if not wanted and request.context and self._agent.falls_back(self._settings):
+        has_material = claim.request.context or claim.request.attachments
+        if has_material and not (wanted or seat.model) and self._agent.falls_back(self._settings):
             raise ModelFailure("unavailable", NO_MODEL)
-        return self._stable.stall(self._agent, wanted)
+        return self._stable.stall(self._agent, wanted or seat.model)
 
     async def answer(
-        self,
-        request: Request,
-        earlier: Sequence[Turn],
-        stall: Stall,
-        deadline: datetime,
-        voice: Transcript,
+        self, claim: Claim, seat: Seat, stall: Stall, deadline: datetime, transcript: Transcript
     ) -> Answer:
         await stall.prepare()
-        settings = self._settings
+        run = await self._run(claim, seat, stall, deadline, transcript)
+        if claim.mode == "judge":
+            return await self._vote(run, stall)
+        if stall.tiny:
+            await asyncio.to_thread(tiny.require_english, run.request.question)
+        try:
+            if (text := (await work(run)).strip()) == NOTHING:
+                message = f"{stall.name} gave an empty answer. Try again."
+                raise ModelFailure("invalid_output", message)
+        except ModelFailure as failure:
+            said = (m.content for m in reversed(run.thread.messages) if m.role == "assistant")
+            last_words = next(filter(None, said), None) if claim.mode == "task" and run.step else None
+            return NoResponse(**transcript.speaker, error=failure.problem, content=last_words)
+        return Response(
+            **transcript.speaker,
+            type="followup" if claim.mode == "followup" else "response",
+            content=text,
+            notice=stall.tiny and tiny.NOTICE,
+        )
+
+    async def _run(
+        self, claim: Claim, seat: Seat, stall: Stall, deadline: datetime, transcript: Transcript
+    ) -> Run:
+        agent, settings = self._agent, self._settings
+        earlier = await persist(lambda: recall(self._bus, claim, self._window))
+        tools = await self._toolbox.tools()
+        call = brief(agent, claim, seat, earlier, self._window, has_tools=bool(tools))
         # A local model may be silent for long, reading a prompt or busy with another seat.
         silence_s = None if stall.local else settings.silence_s
         patience = Patience(settings.model_tries, settings.backoff_s, silence_s, deadline)
-        line = Line(stall.model, stall.name, patience, voice)
-        call = brief(self._agent, request, earlier, self.window)
-        small = stall.model if isinstance(stall.model, LocalModel) and stall.model.tiny else None
-        if request.mode == "judge":
-            if small:
-                ballot = await self._tiny_vote(small, request, voice)
-            else:
-                ballot = await deliberation.vote(line, call)
-            vote = Vote(
-                agent_name=voice.speaker["seat"],
-                verdict=ballot.verdict,
-                reasoning=ballot.rationale,
-                confidence=ballot.confidence,
-                model=stall.name,
-            )
-            return Verdict(**voice.speaker, data=vote, notice=small and tiny.NOTICE)
-        if small:
-            await asyncio.to_thread(tiny.require_english, request.question)
-        text = await deliberation.reply(line, call)
-        return Response(
-            **voice.speaker,
-            type="followup" if request.mode == "followup" else "response",
-            content=text,
-            notice=small and tiny.NOTICE,
+        post = Post(
+            self._bus,
+            self._admission,
+            settings,
+            claim,
+            transcript,
+            Line(stall.model, stall.name, patience, transcript),
+            stall.window,
+            agent.approval_timeout_s,
+            self._stopping,
         )
+        # A plain vote is a single step, with nothing to save.
+        lasting = bool(tools) or agent.web_search or claim.mode == "task"
+        journal = Journal(self._bus, claim.case_id, seat.name, claim.round) if lasting else None
+        middleware = _with_essentials(agent.middleware, claim, lasting)
+        return Run(post, call, middleware, tools, Thread(messages=list(call.messages)), journal)
 
-    async def _tiny_vote(self, model: LocalModel, request: Request, voice: Transcript) -> Ballot:
-        if not (lens := self._agent.tiny):
-            raise ModelFailure(
-                "unavailable", f"{self._agent.name} needs `tiny:` for so small a model."
+    async def _vote(self, run: Run, stall: Stall) -> Verdict:
+        transcript, lens = run.post.transcript, self._agent.tiny
+        if not stall.tiny:
+            prompt_sha256 = fingerprint(framed(run))
+            ballot = Ballot.model_validate_json(await work(run, analysis_in))
+        elif lens:
+            prompt_sha256 = hashlib.sha256(lens.model_dump_json().encode()).hexdigest()
+            ballot = await tiny.vote(
+                stall.tiny,
+                lens=lens,
+                question=run.request.question,
+                context=_for_tiny(run),
+                voice=transcript,
             )
-        return await tiny.vote(
-            model, lens=lens, question=request.question, context=request.context, voice=voice
+        else:
+            message = f"{self._agent.name} needs `tiny:` for so small a model."
+            raise ModelFailure("unavailable", message)
+        vote = Vote(
+            agent_name=transcript.speaker["seat"],
+            verdict=ballot.verdict,
+            reasoning=ballot.rationale,
+            confidence=ballot.confidence,
+            model=stall.name,
+            prompt_sha256=prompt_sha256,
         )
+        return Verdict(**transcript.speaker, data=vote, notice=stall.tiny and tiny.NOTICE)
+
+
+def _with_essentials(chosen: list[Middleware], claim: Claim, lasting: bool) -> list[Middleware]:
+    needed = {Checkpoints: claim.mode == "task", Budget: lasting}
+    missing = [
+        kind()
+        for kind, wanted in needed.items()
+        if wanted and not any(isinstance(each, kind) for each in chosen)
+    ]
+    return [*missing, *chosen, *([Balloting()] if claim.mode == "judge" else [])]
+
+
+def _for_tiny(run: Run) -> str | None:
+    """It takes no instructions, so in a debate it is simply shown the others' reasons."""
+    if run.request.attachments:
+        raise ModelFailure("unsupported_attachment", "The tiny local model reads no attachments.")
+    claim, own = run.post.claim, run.post.transcript.speaker["seat"]
+    votes = claim.proposed.agent_verdicts if claim.proposed else []
+    heard = (vote.reasoning for vote in votes if vote.agent_name != own and not vote.error)
+    return "\n\n".join(filter(None, [run.request.context, *heard])) or None

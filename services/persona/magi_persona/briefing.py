@@ -1,8 +1,7 @@
 """The call that puts a request to an agent. Pure, but for reading the prompts."""
 
-from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
+import re
+from collections.abc import Iterator, Sequence
 
 from magi_persona.agent import Agent
 from magi_persona.ballot import Ballot
@@ -15,6 +14,10 @@ from magi_persona.history import (
     ruling_in_words,
     shortened,
 )
+from magi_persona.prompting import prompt
+from magi_shared.contract.records import Claim
+from magi_shared.contract.result import Vote
+from magi_shared.contract.seats import Seat
 from magi_shared.contract.request import AgentConfig, Request
 from magi_shared.models.vocabulary import Call, Message, Thinking
 
@@ -24,39 +27,83 @@ _RULING_CHARS = 100_000
 _BALLOT = Ballot.model_json_schema() | {"required": list(Ballot.model_fields)}
 
 
-@cache
-def prompt(name: str) -> str:
-    return (files("magi_persona") / "prompts" / f"{name}.txt").read_text("utf-8").strip()
-
-
 def config_for(agent: Agent, request: Request) -> AgentConfig:
     given = (c for name, c in request.agent_configs.items() if name.upper() == agent.name)
-    return next(given, AgentConfig())
-
-
-def brief(agent: Agent, request: Request, earlier: Sequence[Turn], window: Window) -> Call:
-    """`earlier` is oldest first, and reaches back to the last ruling if this is a follow-up."""
-    config = config_for(agent, request)
-    system = prompt(request.mode).format(
-        title=agent.title,
-        role=config.role or agent.role,
-        role_description=(config.role_description or agent.role_description).strip(),
+    own = AgentConfig(
+        interleaved_thinking=agent.interleaved_thinking,
+        thinking_budget_tokens=agent.thinking_budget_tokens,
     )
+    return next(given, own)
+
+
+def brief(
+    agent: Agent,
+    claim: Claim,
+    seat: Seat,
+    earlier: Sequence[Turn],
+    window: Window,
+    *,
+    has_tools: bool = False,
+) -> Call:
+    """`earlier` is oldest first, and reaches back to the last ruling if this is a follow-up."""
+    request, mode = claim.request, claim.mode
+    assert request
+    config = config_for(agent, request)
+    system = [
+        prompt(mode).format(
+            title=seat.name,
+            role=config.role or agent.role,
+            role_description=(config.role_description or agent.role_description).strip(),
+        ),
+        claim.council.instructions.strip() if mode == "judge" else "",
+        prompt("tools") if mode != "task" and (has_tools or agent.web_search) else "",
+    ]
     if request.conversation_history is None:
         history = messages_of(earlier, window.chars)
     else:
         history = [Message(said.role, said.content) for said in request.conversation_history]
-    parts = [fenced("context", request.context)] if request.context else []
-    if request.mode == "followup" and (ruling := last_ruling(earlier)):
-        parts.insert(0, fenced("ruling", _record_of(ruling)))
+    # The question goes last: a model attends to it best there, after long material.
+    asked = "\n\n".join([*_material(claim, seat, earlier), request.question, *_criteria(request)])
     budget = config.thinking_budget_tokens
     return Call(
-        system=system,
-        # The question goes last: a model attends to it best there, after long material.
-        messages=(*window.over(history), Message("user", "\n\n".join([*parts, request.question]))),
-        schema=_BALLOT if request.mode == "judge" else None,
+        system="\n\n".join(filter(None, system)),
+        messages=(*window.over(history), Message("user", asked)),
+        schema=_BALLOT if mode == "judge" else None,
         thinking=Thinking(config.interleaved_thinking, budget) if budget else None,
+        max_tokens=agent.max_tokens,
+        web_search=agent.web_search,
     )
+
+
+def _material(claim: Claim, seat: Seat, earlier: Sequence[Turn]) -> Iterator[str]:
+    assert claim.request
+    if claim.mode == "followup" and (ruling := last_ruling(earlier)):
+        yield fenced("ruling", _record_of(ruling))
+    if claim.request.context:
+        yield fenced("context", claim.request.context)
+    if claim.route and claim.route.note:
+        yield fenced("context", claim.route.note)
+    if claim.round > 1 and claim.proposed:
+        yield prompt("debate")
+        yield fenced("context", _debate(claim.proposed.agent_verdicts, claim.seats, seat))
+
+
+def _debate(votes: Sequence[Vote], seats: Sequence[Seat], own: Seat) -> str:
+    """Sorted by their words, with any name struck out, so that nothing tells who spoke."""
+    names = sorted({name for seat in seats for name in (seat.name, seat.agent)}, key=len)
+    named = re.compile(rf"\b({'|'.join(reversed(names))})\b")
+    lines = [
+        f"{'You' if vote.agent_name == own.name else 'Another seat'} voted to {vote.verdict}: "
+        + named.sub("[a seat]", " ".join(vote.reasoning.split()))
+        for vote in votes
+        if not vote.error
+    ]
+    return "\n".join(sorted(lines))
+
+
+def _criteria(request: Request) -> Iterator[str]:
+    if request.success_criteria:
+        yield "\n- ".join(["The task is done when:", *request.success_criteria])
 
 
 def _record_of(turn: Turn) -> str:

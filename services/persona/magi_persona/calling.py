@@ -4,18 +4,17 @@ import asyncio
 import random
 from collections.abc import Callable
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count
-from typing import assert_never
 
 from pydantic_core import to_json
 
-from magi_persona.voice import Voice
+from magi_persona.voice import Aside, Voice
 from magi_shared import telemetry
 from magi_shared.contract.base import now
 from magi_shared.contract.result import Usage
-from magi_shared.models.vocabulary import Call, Model, ModelFailure, Reasoning, Text
+from magi_shared.models.vocabulary import Call, Model, ModelFailure, Reasoning, Searched, Text, Turn
 
 _MAX_ANSWER_BYTES = 60_000
 """A result holds each seat's words twice, beside the question, and must fit one NATS message."""
@@ -40,6 +39,17 @@ class Patience:
         return pause if pause < (self.deadline - now()).total_seconds() else None
 
 
+Sieve = Callable[[Text | Reasoning], Text | Reasoning | None]
+
+
+@dataclass(frozen=True)
+class Said:
+    text: str
+    turn: Turn
+    tokens: int
+    """In and out, and so the size of the history with this answer in it."""
+
+
 @dataclass(frozen=True)
 class Line:
     """An agent's line to its model, for one case."""
@@ -49,11 +59,16 @@ class Line:
     patience: Patience
     voice: Voice
 
-    async def call(self, call: Call, visible: Callable[[str], str] = str) -> str:
+    def aside(self) -> "Line":
+        return replace(self, voice=Aside(self.voice))
+
+    async def call(
+        self, call: Call, visible: Callable[[str], str] = str, sieve: Sieve = lambda chunk: chunk
+    ) -> Said:
         """The whole answer. `visible` picks what to show out of the answer so far."""
         for tries_made in count(1):
             try:
-                answer = await self._try(call, visible)
+                answer = await self._try(call, visible, sieve)
             except ModelFailure as failure:
                 telemetry.MODEL_CALLS.labels(self.name, failure.problem.code).inc()
                 if (pause := self.patience.pause(failure, tries_made)) is None:
@@ -65,8 +80,8 @@ class Line:
         telemetry.MODEL_CALLS.labels(self.name, "ok").inc()
         return answer
 
-    async def _try(self, call: Call, visible: Callable[[str], str]) -> str:
-        answer, size, shown = "", 0, 0
+    async def _try(self, call: Call, visible: Callable[[str], str], sieve: Sieve) -> Said:
+        answer, size, shown, turn, tokens = "", 0, 0, Turn(), 0
         silence_s, clock = self.patience.silence_s, asyncio.get_running_loop().time
         try:
             async with (
@@ -75,7 +90,7 @@ class Line:
             ):
                 async for chunk in chunks:
                     wait.reschedule(silence_s and clock() + silence_s)
-                    match chunk:
+                    match sieve(chunk) if isinstance(chunk, Text | Reasoning) else chunk:
                         case Text(content):
                             answer += content
                             size += len(to_json(content)) - len('""')
@@ -89,13 +104,16 @@ class Line:
                             self.voice.say(fresh)
                         case Reasoning(content):
                             self.voice.think(content)
-                        case Usage():
-                            self.voice.spend(chunk)
-                        case _:
-                            assert_never(chunk)
+                        case Searched() as search:
+                            self.voice.searched(search)
+                        case Turn() as ending:
+                            turn = ending
+                        case Usage() as usage:
+                            self.voice.spend(usage)
+                            tokens = usage.input_tokens + usage.output_tokens
         except TimeoutError:
             message = (
                 f"{self.name} was silent for {silence_s:g} s. Check it, or raise MAGI_SILENCE_S."
             )
             raise ModelFailure("timeout", message, transient=True) from None
-        return answer
+        return Said(answer, turn, tokens)

@@ -7,7 +7,7 @@ from magi_shared.contract.records import Claim, Outcome
 
 async def recall(bus: Bus, claim: Claim, window: Window) -> list[Turn]:
     """Enough to fill the window, oldest first. A follow-up always gets the last ruling too."""
-    wants_ruling = claim.request is not None and claim.request.mode == "followup"
+    wants_ruling = claim.mode == "followup"
     turns: list[Turn] = []
     async for earlier in bus.conversations.before(claim):
         full = len(turns) >= window.turns

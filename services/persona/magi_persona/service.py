@@ -1,7 +1,8 @@
 """The persona service's wiring."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
 
 from magi_persona.agent import Agent
@@ -10,6 +11,7 @@ from magi_persona.checkup import Checkup, checkup_subject
 from magi_persona.sitting import Sitting
 from magi_persona.stable import Stable
 from magi_shared.bus import subjects
+from magi_shared.bus.admission import Admission
 from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import persist
 from magi_shared.service.host import Desk, Service
@@ -19,24 +21,29 @@ from magi_shared.settings import Settings
 
 @asynccontextmanager
 async def wire(bus: Bus, settings: Settings, *, agents: Sequence[Agent]) -> AsyncIterator[Service]:
-    async with aclosing(Stable(agents, settings, bus.roster)) as stable:
+    async with AsyncExitStack() as opened:
+        stable = await opened.enter_async_context(aclosing(Stable(agents, settings, bus.roster)))
         await stable.prepare(local=False)
         await persist(stable.register)
+        admission, stopping = Admission(bus, settings), asyncio.Event()
+        queues = []
+        for agent in agents:
+            answering = Answering(agent, bus, admission, stable, settings, stopping.is_set)
+            opened.push_async_callback(answering.aclose)
+            sit, name = Sitting(bus, answering, settings).sit, agent.name
+            turns, tasks = subjects.handoffs_to(name, "turns"), subjects.handoffs_to(name, "tasks")
+            queues += [
+                Queue(f"persona-{name}", turns, sit, settings.concurrency),
+                Queue(f"tasks-{name}", tasks, sit, settings.task_concurrency),
+            ]
         checkup = Checkup(stable, settings)
         yield Service(
-            queues=[
-                Queue(
-                    f"persona-{agent.name}",
-                    subjects.handoffs_to(agent.name),
-                    Sitting(bus, Answering(agent, stable, settings), settings.ack_wait_s).sit,
-                    slots=settings.concurrency,
-                )
-                for agent in agents
-            ],
+            queues=queues,
             desks=[
                 Desk(checkup_subject(agent.name), partial(checkup.answer, agent))
                 for agent in agents
             ],
             # A download may take minutes. The cards say so, and cases wait unopened.
             chores=[partial(stable.prepare, local=True), stable.keep_registered],
+            on_stopping=stopping.set,
         )

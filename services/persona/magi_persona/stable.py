@@ -12,6 +12,7 @@ import structlog
 from magi_persona.agent import Agent
 from magi_shared.bus.roster import HEARTBEAT_S, Card, Roster
 from magi_shared.contract.model_spec import ModelSpec
+from magi_shared.models.local import LocalModel
 from magi_shared.models.providers import open_model
 from magi_shared.models.vocabulary import Model, ModelFailure
 from magi_shared.settings import Settings
@@ -32,6 +33,15 @@ class Stall:
         )
         self.status: dict[str, object] = {"state": "loading" if self.local else "ready"}
         self._changed = changed
+
+    @property
+    def tiny(self) -> LocalModel | None:
+        """The model, if it is prepared and too small to fill in a ballot."""
+        return self.model if isinstance(self.model, LocalModel) and self.model.tiny else None
+
+    @property
+    def window(self) -> int | None:
+        return None
 
     async def prepare(self) -> None:
         try:

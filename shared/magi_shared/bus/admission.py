@@ -10,9 +10,8 @@ from magi_shared.bus.cases import Filed
 from magi_shared.bus.connection import Bus
 from magi_shared.bus.layout import CASES
 from magi_shared.contract.errors import Refusal
-from magi_shared.contract.records import Claim, Outcome, Record, Tombstone
+from magi_shared.contract.records import Claim, Link, Outcome, Record, Route, Tombstone
 from magi_shared.contract.request import Request, new_id
-from magi_shared.contract.seats import seats_for
 from magi_shared.settings import Settings
 
 NO_RULING = (
@@ -20,11 +19,11 @@ NO_RULING = (
     "Ask in judge mode first, and pass that case's conversation_id"
 )
 NO_MODEL = (
-    "No model is set, and the tiny local one may not stand in to judge `context`. "
+    "No model is set, and the tiny local one may not stand in to judge material. "
     "Set ANTHROPIC_API_KEY or MAGI_MODEL, or name the tiny one with --model local"
 )
 
-_WORK_QUEUES = ("gatekeeper-", "persona-")
+_WORK_QUEUES = ("gatekeeper-", "persona-", "tasks-")
 _SAMPLE_S = 0.25
 
 
@@ -40,7 +39,15 @@ class Admission:
         self._sampled_at = 0.0
         self._waiting = self._stored_bytes = 0
 
-    async def admit(self, request: Request, owner: str, key_id: str | None = None) -> Admitted:
+    async def admit(
+        self,
+        request: Request,
+        owner: str,
+        key_id: str | None = None,
+        *,
+        parent: Link | None = None,
+        route: Route | None = None,
+    ) -> Admitted:
         """Store a request, find that it is stored already, or raise a `Refusal`."""
         case_id = request.case_id or new_id()
         claim = Claim(
@@ -50,10 +57,14 @@ class Admission:
             conversation_id=request.conversation_id or case_id,
             request=request.model_copy(update={"case_id": case_id}),
             request_sha256=request.sha256(),
+            parent=parent,
+            route=route,
         )
         try:
             await self._check_room()
-            await self._check_models(request)
+            claim = await self._convene(claim, request)
+            await self._check_models(claim, request)
+            await self._check_task(claim, request)
             await self._check_ruling(claim)
         except Refusal:
             # A repeat gets its stored case even when a new one would be refused.
@@ -97,7 +108,7 @@ class Admission:
         if time.monotonic() - self._sampled_at < _SAMPLE_S:
             return
         self._sampled_at = time.monotonic()
-        self._stored_bytes = await self._bus.log.size()
+        self._stored_bytes = await self._bus.log.size() + await self._bus.work.size()
         telemetry.STORE_USED.set(self._stored_bytes / self._settings.max_store_bytes)
         self._waiting = max(
             (
@@ -108,11 +119,33 @@ class Admission:
             default=0,
         )
 
-    async def _check_models(self, request: Request) -> None:
+    async def _convene(self, claim: Claim, request: Request) -> Claim:
+        if request.mode not in ("judge", "auto"):
+            return claim
+        council = (await self._bus.councils.named(request.council)).convened_for(request)
+        # As it applies, so that a client can send the request from `case_opened` again.
+        applied = {"case_id": claim.case_id, "rule": council.rule, "on_split": council.on_split}
+        return claim.amended(council=council, request=request.model_copy(update=applied))
+
+    async def _check_task(self, claim: Claim, request: Request) -> None:
+        if request.mode != "task":
+            return
+        if not await self._bus.roster.card(agent := claim.seats[0].agent):
+            known = ", ".join(card.name.lower() for card in await self._bus.roster.cards())
+            message = f"No agent {agent.lower()} has started. There are: {known or 'none yet'}"
+            raise Refusal("invalid_request" if known else "unavailable", message)
+        if request.snapshot:
+            source = request.snapshot.partition("@")[0]
+            match await self._bus.cases.standing(source):
+                case Filed(_, Claim(owner=claim.owner) | Outcome(owner=claim.owner)):
+                    return
+            raise Refusal("not_found", f"You have no task {source} to take a snapshot of")
+
+    async def _check_models(self, claim: Claim, request: Request) -> None:
         chosen = {name.upper(): config.model_id for name, config in request.agent_configs.items()}
-        for seat in seats_for(request.mode):
+        for seat in claim.seats:
             model = chosen.get(seat.agent)
-            if not (model or request.context):
+            if seat.model or not (model or request.context or request.attachments):
                 continue
             card = await self._bus.roster.card(seat.agent)
             if model and not card:
@@ -142,6 +175,8 @@ class Admission:
 
 def _is_repeat(claim: Claim, earlier: Record) -> bool:
     if isinstance(earlier, Tombstone) or earlier.owner != claim.owner:
+        return False
+    if claim.parent and claim.parent != earlier.parent:
         return False
     stored = earlier.result if isinstance(earlier, Outcome) else earlier
     return stored.request_sha256 == claim.request_sha256

@@ -13,9 +13,9 @@ from magi_shared.bus import subjects
 from magi_shared.bus.faults import BUS_FAULTS, Behind
 from magi_shared.bus.log import Log
 from magi_shared.contract.errors import Refusal
-from magi_shared.contract.events import EVENT, Answer, CaseClosed, CaseOpened, Event
+from magi_shared.contract.events import EVENT, Answer, CaseClosed, CaseOpened, Event, Reply, Report, Resumed, Steer, Waiting
 from magi_shared.contract.records import RECORD, Claim, Outcome, Record, Tombstone
-from magi_shared.contract.result import Result
+from magi_shared.contract.result import Result, Usage, Wait
 from magi_shared.contract.seats import Seat
 
 M = TypeVar("M", bound=BaseModel)
@@ -29,8 +29,8 @@ class Filed(NamedTuple):
 
 
 class Cases:
-    def __init__(self, nats: Client, log: Log) -> None:
-        self._nats, self._log = nats, log
+    def __init__(self, nats: Client, log: Log, work: Log) -> None:
+        self._nats, self._log, self._work = nats, log, work
 
     async def standing(self, case_id: str) -> Filed | None:
         """The case's latest record."""
@@ -83,21 +83,67 @@ class Cases:
         entry = await self._log.last(subjects.case(case_id, "closed"))
         return entry.seq if entry else None
 
-    async def answers(self, case_id: str, seats: Sequence[Seat]) -> list[Answer]:
+    async def answers(self, case_id: str, seats: Sequence[Seat], round: int = 1) -> list[Answer]:
         """The answers that are in, in the order of the seats."""
-        entries = await asyncio.gather(
-            *(self._log.last(subjects.seat(case_id, seat.name, 1, "answer")) for seat in seats)
+        found = await asyncio.gather(
+            *(self.event(subjects.seat(case_id, seat.name, round, "answer")) for seat in seats)
         )
-        found = (EVENT.validate_json(entry.data) for entry in entries if entry)
         return [event for event in found if isinstance(event, Answer)]
+
+    async def reply(self, case_id: str, token: str) -> Reply | None:
+        event = await self.event(subjects.cue(case_id, f"reply.{token}"))
+        return event if isinstance(event, Reply) else None
+
+    async def last_pause(self, claim: Claim, seat: Seat) -> Waiting | Resumed | None:
+        """The wait that a seat is in, or else the end of its last one."""
+        wait = await self.event(subjects.seat(claim.case_id, seat.name, claim.round, "wait"))
+        if not isinstance(wait, Waiting):
+            return None
+        go = await self.event(subjects.seat(claim.case_id, seat.name, claim.round, "go"))
+        return go if isinstance(go, Resumed) and go.leg > wait.leg else wait
+
+    async def is_paused(self, claim: Claim) -> bool:
+        if isinstance(steer := await self.event(subjects.cue(claim.case_id, "pace")), Steer):
+            return steer.action == "pause"
+        return bool(claim.request and claim.request.paused)
+
+    async def spent_by(self, claim: Claim, seat: Seat) -> Usage:
+        """By a seat that has not answered, as far as it has said."""
+        match await self.event(subjects.seat(claim.case_id, seat.name, claim.round, "cost")):
+            case Report(data={"usage": usage}):
+                return Usage.model_validate(usage)
+        return Usage()
 
     async def result(self, record: Claim | Outcome) -> Result:
         if isinstance(record, Outcome):
             return record.result
-        return record.so_far(await self.answers(record.case_id, record.seats))
+        answers = await self.answers(record.case_id, record.seats, record.round)
+        result, answered = record.so_far(answers), {answer.seat for answer in answers}
+        for seat in (seat for seat in record.seats if seat.name not in answered):
+            changes: dict[str, object] = {"usage": result.usage + await self.spent_by(record, seat)}
+            match await self.last_pause(record, seat):
+                case Waiting(type="waiting", reason=reason, url=url):
+                    changes |= {"status": "waiting", "waiting": Wait(reason=reason, url=url)}
+            result = result.model_copy(update=changes)
+        return result
+
+    async def cancel(self, case_id: str) -> Result | None:
+        """None if it was decided first."""
+        while undecided := await self.undecided(case_id):
+            seq, claim = undecided
+            stopped = {"status": "cancelled", "waiting": None}
+            result = (await self.result(claim)).model_copy(update=stopped)
+            if await self.end_early(seq, claim, result):
+                return result
+        return None
+
+    async def event(self, subject: str) -> Event | None:
+        """The last one on a subject."""
+        entry = await self._log.last(subject)
+        return EVENT.validate_json(entry.data) if entry else None
 
     async def end_early(self, seq: int, claim: Claim, result: Result) -> bool:
-        """End a case with no ruling. False if it was decided first."""
+        """End a case with no ruling. False if its claim has been superseded."""
         # It may not have been opened yet, and no case closes unopened.
         await self.once(claim.opening())
         return await self.file(claim.ending(result), after=seq) is not None
@@ -120,13 +166,16 @@ class Cases:
             subjects.turn(tombstone.owner, tombstone.conversation_id, case_id),
             subjects.record(case_id, "claim"),
             subjects.record(case_id, "outcome"),
+            subjects.pending(case_id, "*"),
             subjects.case(case_id),
         ):
             await self._log.purge(subject)
+        await self._work.purge(subjects.work(case_id))
 
-    async def until_closed(self, case_id: str) -> Result | None:
+    async def until_closed(self, case_id: str, *, or_waiting: bool = False) -> Result | None:
         """Wait for a case to close, through any outage. None means that it was deleted."""
-        async with self._signal(subjects.live(case_id, "closed")) as signalled:
+        signs = ("closed", "wait.*", "seat.*.*.wait") if or_waiting else ("closed",)
+        async with self._signal([subjects.live(case_id, sign) for sign in signs]) as signalled:
             while True:
                 signalled.clear()
                 with suppress(*BUS_FAULTS):
@@ -135,24 +184,28 @@ class Cases:
                             return outcome.result
                         case Filed(_, Tombstone()):
                             return None
+                        case Filed(_, Claim() as claim) if or_waiting:
+                            if (result := await self.result(claim)).waiting:
+                                return result
                 # The live signal comes at most once.
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_RECHECK_S):
                         await signalled.wait()
 
     @asynccontextmanager
-    async def _signal(self, subject: str) -> AsyncIterator[asyncio.Event]:
+    async def _signal(self, watched: Sequence[str]) -> AsyncIterator[asyncio.Event]:
         signalled = asyncio.Event()
 
         async def note(_: Msg) -> None:
             signalled.set()
 
-        subscription = await self._nats.subscribe(subject, cb=note)
+        subscriptions = [await self._nats.subscribe(subject, cb=note) for subject in watched]
         try:
             yield signalled
         finally:
             with suppress(*BUS_FAULTS):
-                await subscription.unsubscribe()
+                for subscription in subscriptions:
+                    await subscription.unsubscribe()
 
     async def _last(self, subject: str, kind: type[M]) -> M | None:
         entry = await self._log.last(subject)

@@ -13,7 +13,10 @@ from nats.aio.client import Client
 from magi_shared.bus.cases import Cases
 from magi_shared.bus.conversations import Conversations
 from magi_shared.bus.faults import persist
-from magi_shared.bus.layout import provision
+from magi_shared.bus.layout import WORK, provision
+from magi_shared.bus.blobs import Blobs
+from magi_shared.bus.councils import Councils
+from magi_shared.bus.pending import PendingList
 from magi_shared.bus.log import Log
 from magi_shared.bus.roster import Roster
 from magi_shared.bus.spending import Spending
@@ -29,7 +32,11 @@ class Bus:
         self.nats = nats
         self.js = nats.jetstream(timeout=3)
         self.log = Log(nats)
-        self.cases = Cases(nats, self.log)
+        self.work = Log(nats, WORK)
+        self.cases = Cases(nats, self.log, self.work)
+        self.pending = PendingList(self.log, self.cases)
+        self.blobs = Blobs(self.work)
+        self.councils = Councils(self.js)
         self.conversations = Conversations(self.log, self.cases)
         self.roster = Roster(self.js)
         self.spending = Spending(self.js)

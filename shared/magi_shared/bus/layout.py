@@ -14,10 +14,13 @@ FORMAT = 1
 
 ASK = "ASK"
 CASES = "CASES"
+WORK = "WORK"
+"""Agents' checkpoints and files, kept apart so that readers of CASES need not skip them."""
 SPEND = "SPEND"
 RESTORING = "RESTORING"
 """An empty stream that exists while a restore is unfinished."""
 AGENTS = "agents"
+COUNCILS = "councils"
 KEYS = "keys"
 
 STREAMS = (
@@ -31,10 +34,11 @@ STREAMS = (
     # No age or size limit: a subject that the server dropped could be created a second time.
     StreamConfig(
         name=CASES,
-        subjects=[subjects.CASE_EVENTS, subjects.RECORDS, subjects.CONVERSATIONS],
+        subjects=[subjects.CASE_EVENTS, subjects.RECORDS, subjects.CONVERSATIONS, subjects.PENDING],
         republish=RePublish(src=subjects.CASE_EVENTS, dest=subjects.LIVE_EVENTS),
         allow_direct=True,
     ),
+    StreamConfig(name=WORK, subjects=[subjects.WORK], allow_direct=True),
     StreamConfig(
         name=SPEND,
         subjects=[subjects.SPEND],
@@ -44,7 +48,7 @@ STREAMS = (
         duplicate_window=3600,
     ),
 )
-BUCKETS = (AGENTS, KEYS)
+BUCKETS = (AGENTS, COUNCILS, KEYS)
 
 
 def stream_names() -> list[str]:

@@ -1,4 +1,4 @@
-"""Reading and appending to the case log, as bytes."""
+"""Reading and appending to a stream, as bytes."""
 
 import asyncio
 from collections.abc import AsyncGenerator
@@ -10,12 +10,13 @@ from nats.js.api import RawStreamMsg
 from nats.js.errors import APIError, NotFoundError
 from pydantic_core import to_json
 
-from magi_shared.bus.faults import Behind
+from magi_shared.bus.faults import Behind, persist
 from magi_shared.bus.layout import CASES
 
 _WRONG_LAST_SEQUENCE = 10071
 _ANOTHER_WRITE_IN_FLIGHT = 10164
 _NO_SUCH_MESSAGE = 10037
+_ALREADY_DELETED = (10043, 10057)
 _TIMEOUT_S = 3
 _BATCH = {"batch": 500, "max_bytes": 2 << 20}
 
@@ -36,8 +37,8 @@ class Entry:
 class Log:
     """Any call may time out and still have happened, so every write is safe to repeat."""
 
-    def __init__(self, nats: Client) -> None:
-        self._nats = nats
+    def __init__(self, nats: Client, stream: str = CASES) -> None:
+        self._nats, self._stream = nats, stream
         self._js = nats.jetstream(timeout=_TIMEOUT_S)
 
     async def append(
@@ -61,6 +62,20 @@ class Log:
                         raise
                 await asyncio.sleep(0.01)
 
+    async def insist(
+        self, subject: str, data: bytes, after: int = 0, chain: str | None = None
+    ) -> int | None:
+        """`append`, through any outage. No rival may write the same `data`."""
+        if seq := await persist(lambda: self.append(subject, data, after=after, chain=chain)):
+            return seq
+        # It may have been our own write, stored though its acknowledgement was lost.
+        found = await persist(lambda: self.next(chain or subject, after))
+        return found.seq if found and found.data == data else None
+
+    async def add(self, subject: str, data: bytes) -> int:
+        """Append whatever came before. Unlike the other writes, a repeat is stored twice."""
+        return (await self._js.publish(subject, data)).seq
+
     async def last(self, subject: str) -> Entry | None:
         """Read from the leader: a follower may lack a write that was acknowledged."""
         return await self._get(subject)
@@ -74,11 +89,11 @@ class Log:
 
     async def require(self, seq: int) -> None:
         """Fail unless the leader has got as far as `seq`. Ask before trusting what it lacks."""
-        if (await self._js.stream_info(CASES)).state.last_seq < seq:
+        if (await self._js.stream_info(self._stream)).state.last_seq < seq:
             raise Behind
 
     async def size(self) -> int:
-        return (await self._js.stream_info(CASES)).state.bytes
+        return (await self._js.stream_info(self._stream)).state.bytes
 
     async def read(
         self, subject: str, after: int = 0, until: int | None = None
@@ -102,11 +117,18 @@ class Log:
             after = batch[-1].seq
 
     async def purge(self, subject: str, *, before: int | None = None) -> None:
-        await self._js.purge_stream(CASES, subject=subject, seq=before)
+        await self._js.purge_stream(self._stream, subject=subject, seq=before)
+
+    async def delete(self, seq: int) -> None:
+        try:
+            await self._js.delete_msg(self._stream, seq)
+        except APIError as error:
+            if error.err_code not in _ALREADY_DELETED:
+                raise
 
     async def _get(self, subject: str, seq: int | None = None) -> Entry | None:
         try:
-            found: RawStreamMsg = await self._js.get_msg(CASES, seq, subject, next=bool(seq))
+            found: RawStreamMsg = await self._js.get_msg(self._stream, seq, subject, next=bool(seq))
         except NotFoundError as error:
             # A missing stream is "not found" too, and must not read as an empty one.
             if error.err_code != _NO_SUCH_MESSAGE:
@@ -135,7 +157,7 @@ class Log:
         inbox = self._nats.new_inbox()
         subscription = await self._nats.subscribe(inbox, cb=collect)
         try:
-            await self._nats.publish(f"$JS.API.DIRECT.GET.{CASES}", to_json(wanted), reply=inbox)
+            await self._nats.publish(f"$JS.API.DIRECT.GET.{self._stream}", to_json(wanted), reply=inbox)
             async with asyncio.timeout(_TIMEOUT_S):
                 await ended.wait()
         finally:

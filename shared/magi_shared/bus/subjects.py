@@ -11,9 +11,31 @@ CASE_EVENTS = "magi.case.>"
 LIVE_EVENTS = "magi.live.>"
 RECORDS = "magi.record.>"
 CONVERSATIONS = "magi.conversation.>"
+PENDING = "magi.pending.>"
+WORK = "magi.work.>"
 SPEND = "magi.spend.>"
 
-Step = Literal["start", "text", "answer", "done", "*"]
+Lane = Literal["turns", "tasks"]
+"""Long tasks queue apart, so that no vote waits behind one."""
+Step = Literal["start", "text", "tool", "cost", "report", "wait", "go", "answer", "done", "*"]
+_STEPS: dict[str, Step] = {
+    "agent_start": "start",
+    "thinking": "text",
+    "reasoning": "text",
+    "tool_use": "tool",
+    "tool_result": "tool",
+    "approval_request": "tool",
+    "input_request": "tool",
+    "cost": "cost",
+    "waiting": "wait",
+    "consulting": "wait",
+    "resumed": "go",
+    "verdict": "answer",
+    "response": "answer",
+    "followup": "answer",
+    "error": "answer",
+    "agent_complete": "done",
+}
 
 
 def case(case_id: str, rest: str = ">") -> str:
@@ -28,12 +50,25 @@ def seat(case_id: str, name: str, round: int | Literal["*"], step: Step) -> str:
     return case(case_id, f"seat.{name}.{round}.{step}")
 
 
-def handoffs_to(agent: str) -> str:
-    return case("*", f"handoff.{agent}.>")
+def handoffs_to(agent: str, lane: Lane) -> str:
+    return case("*", f"handoff.{agent}.{lane}.>")
 
 
 def record(case_id: str, kind: Literal["claim", "outcome", "deleted", "*"]) -> str:
     return f"magi.record.{case_id}.{kind}"
+
+
+def cue(case_id: str, rest: str) -> str:
+    """What is said to a working agent from outside: `reply.<token>`, `pace` or `message`."""
+    return case(case_id, f"cue.{rest}")
+
+
+def pending(case_id: str, token: str) -> str:
+    return f"magi.pending.{case_id}.{token}"
+
+
+def work(case_id: str, rest: str = ">") -> str:
+    return f"magi.work.{case_id}.{rest}"
 
 
 def turn(owner: str, conversation_id: str, case_id: str) -> str:
@@ -53,22 +88,27 @@ def case_id_in(subject: str) -> str:
 
 
 def of(event: Event) -> str:
+    case_id = event.case_id
     match event:
         case events.CaseOpened():
-            return case(event.case_id, "opened")
+            return case(case_id, "opened")
         case events.Handoff():
-            return case(event.case_id, f"handoff.{event.to_agent}.{event.seat}.{event.round}")
-        case events.AgentStart():
-            return seat(event.case_id, event.seat, event.round, "start")
-        case events.Delta():
-            return seat(event.case_id, event.seat, event.round, "text")
-        case events.Verdict() | events.Response() | events.NoResponse():
-            return seat(event.case_id, event.seat, event.round, "answer")
-        case events.AgentComplete():
-            return seat(event.case_id, event.seat, event.round, "done")
+            lane: Lane = "tasks" if event.mode == "task" else "turns"
+            place = f"{event.seat}.{event.round}.{event.leg}"
+            return case(case_id, f"handoff.{event.to_agent}.{lane}.{place}")
+        case events.SeatEvent():
+            return seat(case_id, event.seat, event.round, _STEPS.get(event.type, "report"))
+        case events.Pause() if event.seat:
+            return seat(case_id, event.seat, event.round, _STEPS[event.type])
+        case events.Pause():
+            return case(case_id, f"{_STEPS[event.type]}.{event.reason}")
+        case events.ApprovalResponse(approval_id=id) | events.InputResponse(input_id=id):
+            return cue(case_id, f"reply.{id.rpartition('-')[2]}")
+        case events.Steer():
+            return cue(case_id, "message" if event.action == "message" else "pace")
         case events.Ruled():
-            return case(event.case_id, "final")
+            return case(case_id, "final")
         case events.CaseClosed():
-            return case(event.case_id, "closed")
+            return case(case_id, "closed")
         case _:
             assert_never(event)

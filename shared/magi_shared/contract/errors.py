@@ -25,9 +25,14 @@ AbstentionCode = Literal[
     "context_too_long",
     "invalid_output",
     "unsupported_language",
+    "unsupported_attachment",
     "model_error",
     "unavailable",
     "deadline_exceeded",
+    "budget_exceeded",
+    "max_steps",
+    "stagnated",
+    "tool_error",
 ]
 
 

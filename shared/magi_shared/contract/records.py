@@ -1,7 +1,8 @@
 """The three states of a case: claimed, decided and deleted.
 
-Each record is written only on top of the one before, so whoever writes first wins. They are
-internal: clients see the events that derive from them.
+Each record is written only on top of the one before, so whoever writes first wins. A claim is
+filed again, amended, when its case is routed, debated or put to a person. Records are internal:
+clients see the events that derive from them.
 """
 
 from collections.abc import Sequence
@@ -11,11 +12,19 @@ from typing import Annotated, Literal
 from pydantic import Field, TypeAdapter
 
 from magi_shared.contract.base import Frozen, now
+from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Problem
-from magi_shared.contract.events import Answer, CaseOpened, Response, Verdict
-from magi_shared.contract.request import Request
-from magi_shared.contract.result import Result, Usage
-from magi_shared.contract.seats import Seat, seats_for
+from magi_shared.contract.events import Answer, CaseOpened, NoResponse, Response, Verdict
+from magi_shared.contract.request import Mode, Request
+from magi_shared.contract.result import Final, Result, Usage, Wait
+from magi_shared.contract.seats import CLERK, COUNCIL, Seat
+
+WORKER = "WORKER"
+
+
+def page_of(case_id: str, public_url: str) -> str:
+    """The case in the console."""
+    return f"{public_url.rstrip('/')}/#/cases/{case_id}"
 
 
 class Standing(Frozen):
@@ -23,6 +32,27 @@ class Standing(Frozen):
     owner: str
     conversation_id: str
     ts: datetime = Field(default_factory=now)
+
+
+class Link(Frozen):
+    """What ties a case to the one whose agent opened it."""
+
+    case_id: str
+    agents: tuple[str, ...]
+    """Those that the work has passed through, ending with that agent."""
+    awaited_as: str | None = None
+    """The id under which that agent waits for the result, if it does."""
+    tool_use_id: str
+
+
+class Route(Frozen):
+    """Where an `auto` case went."""
+
+    intent: str
+    mode: Literal["judge", "task"]
+    agent: str | None = None
+    note: str | None = None
+    """Shown to the agent beside the request, as material."""
 
 
 class Claim(Standing):
@@ -34,10 +64,45 @@ class Claim(Standing):
     request: Request | None
     refusal: Problem | None = None
     """Stands in place of the request, for a sender who cannot be answered directly."""
+    council: Council = Council()
+    parent: Link | None = None
+    route: Route | None = None
+    round: int = 1
+    deadline: datetime | None = None
+    """In place of the opening's, once a route or a round has started the clock again."""
+    waiting: Wait | None = None
+    proposed: Final | None = None
+    """The ruling that waits for a person, or the round before this one in a debate."""
+    spent: Usage = Usage()
+    """On routing and on earlier rounds."""
+    notice: str | None = None
+
+    @property
+    def mode(self) -> Mode:
+        """What the seats do. It is `auto` only until the case is routed."""
+        return self.route.mode if self.route else self.request.mode if self.request else "judge"
 
     @property
     def seats(self) -> tuple[Seat, ...]:
-        return seats_for(self.request.mode) if self.request else ()
+        if not self.request or self.mode == "auto":
+            return ()
+        if self.mode == "task":
+            agent = (self.route or self.request).agent or WORKER
+            return (Seat(name=agent, agent=agent),)
+        return {"judge": self.council.seats, "chat": COUNCIL, "followup": (CLERK,)}[self.mode]
+
+    def amended(self, **changes: object) -> "Claim":
+        return self.model_copy(update=changes)
+
+    def put_to_person(
+        self, reason: Literal["split", "calibration", "route"], public_url: str, **changes: object
+    ) -> "Claim":
+        wait = Wait(reason=reason, url=page_of(self.case_id, public_url))
+        return self.amended(**changes, waiting=wait)
+
+    def afresh(self, **changes: object) -> "Claim":
+        """Amended to give its seats new work, for which they get the whole time again."""
+        return self.amended(**changes, waiting=None, deadline=self._deadline_from_now())
 
     def opening(self) -> CaseOpened:
         return CaseOpened(
@@ -46,29 +111,37 @@ class Claim(Standing):
             conversation_id=self.conversation_id,
             owner=self.owner,
             seats=self.seats,
-            deadline=now() + timedelta(seconds=self.request.deadline_s if self.request else 0),
+            deadline=self._deadline_from_now(),
+            parent_case_id=self.parent.case_id if self.parent else None,
         )
+
+    def _deadline_from_now(self) -> datetime:
+        return now() + timedelta(seconds=self.request.deadline_s if self.request else 0)
 
     def so_far(self, answers: Sequence[Answer] = ()) -> Result:
         """The case as it runs, with the answers that are in."""
-        mode = self.request.mode if self.request else "judge"
-        votes = {a.agent: a.data for a in answers if isinstance(a, Verdict)}
+        votes = [a.data for a in answers if isinstance(a, Verdict)]
+        named = {vote.agent_name: vote for vote in votes if self.council.name == "default"}
         said = {a.agent.lower(): a.content for a in answers if isinstance(a, Response)}
+        last_words = (a.content for a in answers if isinstance(a, Response | NoResponse))
+        notices = (self.notice, *(a.notice for a in answers))
         return Result(
             case_id=self.case_id,
             conversation_id=self.conversation_id,
-            mode=mode,
-            status="running",
+            mode=self.mode,
+            status="waiting" if self.waiting else "running",
             question=self.request.question if self.request else "",
             request_sha256=self.request_sha256,
             timestamp=self.ts,
-            melchior=votes.get("MELCHIOR"),
-            balthasar=votes.get("BALTHASAR"),
-            casper=votes.get("CASPER"),
-            responses=said if mode == "chat" else None,
-            response=next(iter(said.values()), None) if mode == "followup" else None,
-            notice=" ".join(dict.fromkeys(a.notice for a in answers if a.notice)) or None,
-            usage=sum((a.usage for a in answers), Usage()),
+            melchior=named.get("MELCHIOR-1"),
+            balthasar=named.get("BALTHASAR-2"),
+            casper=named.get("CASPER-3"),
+            votes=votes,
+            responses=said if self.mode == "chat" else None,
+            response=None if self.mode == "chat" else next(last_words, None),
+            waiting=self.waiting,
+            notice=" ".join(dict.fromkeys(filter(None, notices))) or None,
+            usage=sum((a.usage for a in answers), self.spent),
         )
 
     def ending(self, result: Result) -> "Outcome":
@@ -77,7 +150,8 @@ class Claim(Standing):
             owner=self.owner,
             conversation_id=self.conversation_id,
             key_id=self.key_id,
-            result=result,
+            parent=self.parent,
+            result=result.model_copy(update={"waiting": None}),
         )
 
 
@@ -86,6 +160,7 @@ class Outcome(Standing):
 
     kind: Literal["outcome"] = "outcome"
     key_id: str | None = None
+    parent: Link | None = None
     result: Result
 
 

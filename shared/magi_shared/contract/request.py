@@ -2,10 +2,18 @@
 
 import hashlib
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from uuid import uuid4
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StrictBool,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import PydanticSerializationError, from_json
 
 from magi_shared.contract.base import AnyCase, Strict
@@ -15,9 +23,16 @@ from magi_shared.contract.model_spec import ModelName
 MAX_REQUEST_BYTES = 512 * 1024
 TOO_LARGE = "The request is over the limit of 512 KiB, encoded as JSON"
 
-Mode = Literal["judge", "chat", "followup"]
+Mode = Literal["judge", "chat", "followup", "task", "auto"]
 Rule = Literal["majority", "unanimous"]
+OnSplit = Literal["rule", "debate", "human"]
 Persona = Literal["melchior", "balthasar", "casper"]
+
+_DEADLINES_S = {"task": 86_400, "auto": 3600}
+_MODES_OF = {
+    **dict.fromkeys(("council", "on_split", "early"), ("judge", "auto")),
+    **dict.fromkeys(("agent", "success_criteria", "paused", "snapshot"), ("task",)),
+}
 
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 # Broken JSON must not pass for a question: it may have held a stricter rule.
@@ -47,6 +62,11 @@ def _filled(text: str) -> str:
 
 Id = Annotated[str, AfterValidator(_id)]
 Filled = Annotated[str, AfterValidator(_filled)]
+_Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")
+]
+AgentName = Annotated[_Name, AfterValidator(str.upper)]
+CouncilName = Annotated[_Name, AfterValidator(str.lower)]
 
 
 class HistoryMessage(Strict):
@@ -81,7 +101,39 @@ class Request(Strict):
         dict[Annotated[Persona, AnyCase], AgentConfig], BeforeValidator(_once_each)
     ] = Field(default_factory=dict)
     rule: Annotated[Rule, AnyCase] = "majority"
-    deadline_s: float = Field(180, gt=0, le=86_400, strict=True)
+    deadline_s: float = Field(
+        180, gt=0, le=86_400, strict=True, description="A day for a task, an hour in auto mode"
+    )
+    attachments: list[Id] = Field(default_factory=list, max_length=20)
+    council: CouncilName = "default"
+    on_split: Annotated[OnSplit, AnyCase] = "rule"
+    early: StrictBool = Field(False, description="Close once the other votes cannot matter")
+    agent: AgentName | None = Field(None, description="Who does a task: `worker` by default")
+    success_criteria: list[Filled] = Field(default_factory=list, max_length=50)
+    budget_usd: float = Field(10, gt=0, strict=True)
+    max_steps: int = Field(500, ge=1, le=100_000, strict=True)
+    paused: StrictBool = Field(False, description="Wait to be resumed, as for files to be put in")
+    snapshot: str | None = Field(
+        None,
+        pattern=r"^[A-Za-z0-9_-]{1,64}(@[0-9]{1,6})?$",
+        description="Go on from another task: its id, or `id@step`",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _deadline_by_mode(cls, fields: object) -> object:
+        if isinstance(fields, dict):
+            seconds = _DEADLINES_S.get(str(fields.get("mode")).strip().lower())
+            return {"deadline_s": seconds} | fields if seconds else fields
+        return fields
+
+    @model_validator(mode="after")
+    def _fits_its_mode(self) -> Self:
+        for name, modes in _MODES_OF.items():
+            default = Request.model_fields[name].get_default(call_default_factory=True)
+            if self.mode not in modes and getattr(self, name) != default:
+                raise ValueError(f"{name!r} is for {modes[0]} mode, and this is {self.mode}")
+        return self
 
     def content(self) -> bytes:
         """The request in one spelling, less its id. Fields added later leave it as it is."""

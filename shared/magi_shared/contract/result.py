@@ -9,6 +9,9 @@ from pydantic import Field
 
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Problem
+from magi_shared.contract.seats import Seat
+
+LABELS = {"approved": "承認", "rejected": "否決", "held": "保留"}
 
 
 class Usage(Frozen):
@@ -38,6 +41,7 @@ class Vote(Frozen):
     confidence: float | None = Field(ge=0, le=1)
     model: str | None
     error: Problem | None = None
+    prompt_sha256: str | None = Field(None, description="Of all that the seat is told but the case")
 
     @classmethod
     def abstention(cls, agent_name: str, model: str | None, cause: Problem) -> "Vote":
@@ -57,6 +61,16 @@ class VoteCount(Frozen):
     abstain: int
 
 
+class Makeup(Frozen):
+    """The council exactly as it sat."""
+
+    name: str
+    rule: str
+    on_split: str
+    seats: tuple[Seat, ...]
+    sha256: str = Field(description="Of the rule, and of each seat's weight, model and prompt")
+
+
 class Final(Frozen):
     """The ruling."""
 
@@ -64,9 +78,30 @@ class Final(Frozen):
     label: str = Field(description="承認, 否決 or 保留")
     summary: str
     degraded: bool = Field(description="A seat abstained")
-    decided_by: str = "council"
+    decided_by: str = Field("council", description="council or person")
     vote_count: VoteCount
-    agent_verdicts: list[Vote]
+    agent_verdicts: list[Vote] = Field(description="Each seat's last vote")
+    council: Makeup | None = None
+    not_cast: list[str] = Field([], description="The seats that `early` did not wait for")
+    rounds: int = 1
+    first_votes: list[Vote] | None = Field(None, description="Before a debate")
+    changed: list[str] = Field([], description="The seats that a debate brought round")
+    by: str | None = Field(None, description="The person who ruled")
+    reason: str | None = Field(None, description="Why they did")
+    council_verdict: str | None = Field(None, description="What the council would have ruled")
+
+    def overruled(self, approve: bool, by: str, reason: str) -> "Final":
+        """A person's ruling, where this one was only proposed."""
+        verdict = "approved" if approve else "rejected"
+        said = f"{verdict.capitalize()} by {by}: {' '.join(reason.split())}"
+        ruled = {"verdict": verdict, "label": LABELS[verdict], "council_verdict": self.verdict}
+        told = {"summary": f"{said}\nThe council: {self.summary}", "by": by, "reason": reason}
+        return self.model_copy(update=ruled | told | {"decided_by": "person"})
+
+
+class Wait(Frozen):
+    reason: str = Field(description="split, calibration, route, approval, question, browser, paused")
+    url: str = Field(description="Where a person can act")
 
 
 class Result(Frozen):
@@ -75,7 +110,7 @@ class Result(Frozen):
     case_id: str
     conversation_id: str
     mode: str
-    status: str = Field(description="running, completed, failed or cancelled")
+    status: str = Field(description="running, waiting, completed, failed or cancelled")
     error: Problem | None = None
     question: str
     request_sha256: str
@@ -85,13 +120,15 @@ class Result(Frozen):
     casper: Vote | None = None
     final: Final | None = None
     responses: dict[str, str] | None = Field(None, description="In chat mode, by persona")
-    response: str | None = Field(None, description="The answer to a follow-up")
+    response: str | None = Field(None, description="The answer to a follow-up or a task")
+    votes: list[Vote] = Field([], description="Those that are in, while there is no `final`")
+    waiting: Wait | None = None
     notice: str | None = Field(None, description="A caveat to show with the result")
     usage: Usage = Usage()
 
     @property
     def approved(self) -> bool:
-        """True for a completed case that the council approved, and for nothing else."""
+        """True for a completed case that was approved, and for nothing else."""
         ruling = self.final.verdict if self.final else None
         return self.status == "completed" and ruling == "approved"
 

@@ -1,13 +1,16 @@
 """Who sits on a case."""
 
 from magi_shared.contract.base import Frozen
-from magi_shared.contract.request import Mode
 
 
 class Seat(Frozen):
     name: str
     """Unique within a case, and what its votes are signed with."""
     agent: str
+    model: str | None = None
+    """In place of the agent's own."""
+    weight: float = 1
+    veto: bool = False
 
 
 COUNCIL = (
@@ -16,7 +19,3 @@ COUNCIL = (
     Seat(name="CASPER-3", agent="CASPER"),
 )
 CLERK = Seat(name="CLERK", agent="CLERK")
-
-
-def seats_for(mode: Mode) -> tuple[Seat, ...]:
-    return (CLERK,) if mode == "followup" else COUNCIL

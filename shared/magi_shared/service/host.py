@@ -42,6 +42,7 @@ class Service:
     """Each runs for as long as the service does, and is started again if it fails."""
     trouble: Callable[[], str | None] = lambda: None
     """Why the service is not ready, apart from the bus."""
+    on_stopping: Callable[[], None] = lambda: None
     app: ASGIApp | None = None
     """Serves whatever HTTP is not a probe."""
 
@@ -106,6 +107,7 @@ class Host:
             yield
         finally:
             jobs.closing = True
+            service.on_stopping()
             for worker in workers:
                 worker.release()
             with suppress(*BUS_FAULTS):
@@ -144,8 +146,8 @@ class Host:
 
     async def _declare(self, bus: Bus, queues: Sequence[Queue]) -> None:
         # FastStream would keep an existing durable's old configuration.
-        for queue in queues:
-            await bus.js.add_consumer(queue.stream, queue.consumer(self._settings.ack_wait_s))
+        ack_wait_s = self._settings.ack_wait_s
+        await asyncio.gather(*(bus.js.add_consumer(q.stream, q.consumer(ack_wait_s)) for q in queues))
 
     async def _watch(self, bus: Bus, queues: Sequence[Queue]) -> None:
         """Measure each queue's lag, and put back a durable that was deleted."""

@@ -26,7 +26,7 @@ class Jobs:
 async def cancel(*tasks: asyncio.Task[Any]) -> None:
     """Cancel tasks and see them end."""
     # More than once: on Python 3.11 the `wait_for` in a NATS request can swallow a cancellation.
-    pending = set(tasks)
+    pending = {task for task in tasks if not task.done()}
     while pending:
         for task in pending:
             task.cancel()

@@ -1,0 +1,1 @@
+"""The built-in middleware. In an agent's file, `foo_bar` names the class FooBar in foo_bar.py."""

@@ -1,0 +1,63 @@
+"""What checkpoints let a user do to a task: pause it, write to it, and start from a snapshot."""
+
+from dataclasses import replace
+
+from pydantic import BaseModel
+
+from magi_persona.runtime.endings import Stop, Suspended
+from magi_persona.runtime.journal import Journal
+from magi_persona.runtime.middleware import Middleware
+from magi_persona.runtime.run import Run
+from magi_shared.bus import subjects
+from magi_shared.bus.faults import persist
+from magi_shared.contract.events import Steer
+from magi_shared.models.vocabulary import Call, Message
+
+
+class Steering(BaseModel):
+    heard: int = 0
+    """The sequence of the last message that was passed on."""
+
+
+class Checkpoints(Middleware):
+    """Every task has this."""
+
+    async def before_model(self, run: Run, call: Call) -> Call:
+        if await persist(lambda: run.post.bus.cases.is_paused(run.post.claim)):
+            raise Suspended("paused")
+        if run.depth:
+            return call
+        if run.request.snapshot and not run.step:
+            call = replace(call, messages=(*await _restore(run), call.messages[-1]))
+        await _pass_on_messages(run)
+        return call
+
+    async def after_model(self, run: Run, message: Message) -> Message:
+        # One that came during the last step must not go unheard.
+        if not (run.depth or message.calls):
+            await _pass_on_messages(run)
+        return message
+
+
+async def _pass_on_messages(run: Run) -> None:
+    steering, subject = run.state(Steering), subjects.cue(run.case_id, "message")
+    while entry := await persist(lambda: run.post.bus.log.next(subject, steering.heard)):
+        run.tell(f"A message from the user: {Steer.model_validate_json(entry.data).content}")
+        steering.heard = entry.seq
+
+
+async def _restore(run: Run) -> list[Message]:
+    """Take over another task's state and files, and give its messages."""
+    bus = run.post.bus
+    source, _, step = (run.request.snapshot or "").partition("@")
+    opened = await persist(lambda: bus.cases.opened(source))
+    thread = None
+    if opened and len(opened.seats) == 1:
+        journal = Journal(bus, source, opened.seats[0].name, 1)
+        thread, _seq = await journal.as_of(int(step) if step else None)
+    if not thread or (step and thread.step < int(step)):
+        raise Stop("unavailable", f"There is no checkpoint {run.request.snapshot}.")
+    if thread.messages[-1].calls:
+        thread.close_calls()
+    run.inherit(thread.state)
+    return thread.messages

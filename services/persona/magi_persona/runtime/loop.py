@@ -1,0 +1,77 @@
+"""The loop: call the model, answer its tool calls, and save, until it has an answer."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+
+from pydantic_core import to_json
+
+from magi_persona.runtime.dispatch import answer_calls, recall_announced
+from magi_persona.runtime.endings import HandBack
+from magi_persona.runtime.run import Run
+from magi_shared.models.vocabulary import Call, Message, Reasoning, Text
+
+NOTHING = "(nothing)"
+"""Stands for an empty answer, which no provider takes back."""
+
+
+async def work(run: Run, visible: Callable[[str], str] = str) -> str:
+    """`visible` picks what to show out of a step's text so far."""
+    if run.journal and (saved := await run.journal.load()):
+        run.thread = saved
+        await recall_announced(run)
+    frame = framed(run)
+    while (answer := run.thread.answer) is None:
+        if run.journal and run.post.stopping():
+            raise HandBack
+        if run.thread.messages[-1].calls:
+            await answer_calls(run)
+        else:
+            await _step(run, frame, visible)
+    return answer
+
+
+def framed(run: Run) -> Call:
+    """All of a call but its messages. It stays the same from step to step, as caches need."""
+    prompts = filter(None, [run.brief.system, *(each.prompt() for each in run.middleware)])
+    tools = tuple(tool.spec for tool in run.tools.values())
+    return replace(
+        run.brief, system="\n\n".join(prompts), messages=(), tools=tools, cache=bool(tools)
+    )
+
+
+def fingerprint(call: Call) -> str:
+    told = [call.system, call.tools, call.web_search, call.schema, call.thinking]
+    return hashlib.sha256(to_json(told)).hexdigest()
+
+
+async def _step(run: Run, frame: Call, visible: Callable[[str], str]) -> None:
+    def sieve(chunk: Text | Reasoning) -> Text | Reasoning | None:
+        for each in run.middleware:
+            if not (passed := each.on_chunk(run, chunk)):
+                return None
+            chunk = passed
+        return chunk
+
+    thread, transcript = run.thread, run.post.transcript
+    call = replace(frame, messages=tuple(thread.messages))
+    for each in run.middleware:
+        call = await each.before_model(run, call)
+    thread.adopt(call.messages, fingerprint(call) if run.journal else "")
+    thread.hear()
+
+    line = run.post.line.aside() if run.depth else run.post.line
+    said = await line.call(replace(call, messages=tuple(thread.messages)), visible, sieve)
+    thread.step += 1
+    thread.context_tokens, thread.unfinished = said.tokens, said.turn.unfinished
+    transcript.steps += 1
+    text = said.text if said.text.strip() or said.turn.calls else NOTHING
+    message = spoken = Message("assistant", text, said.turn.calls, native=said.turn.native)
+    for each in run.middleware:
+        message = await each.after_model(run, message)
+    thread.messages.append(message if message == spoken else replace(message, native=()))
+    thread.mark = transcript.last
+    run.announced.clear()
+    if run.journal:
+        transcript.report_cost()
+    await run.save()

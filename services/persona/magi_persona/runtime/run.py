@@ -1,0 +1,98 @@
+"""What middleware and tools see of the work in hand."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from magi_persona.runtime.journal import Journal
+from magi_persona.runtime.middleware import Middleware
+from magi_persona.runtime.post import Post
+from magi_persona.runtime.thread import Thread
+from magi_persona.runtime.tool import Tool
+from magi_shared.contract.events import Report, ReportType
+from magi_shared.contract.request import Request
+from magi_shared.contract.result import Usage
+from magi_shared.models.vocabulary import Call, Json
+
+S = TypeVar("S", bound=BaseModel)
+
+
+@dataclass
+class Run:
+    post: Post
+    brief: Call
+    """The call that starts the work, before middleware adds its prompts and tools."""
+    middleware: Sequence[Middleware]
+    tools: Mapping[str, Tool]
+    thread: Thread
+    journal: Journal | None
+    subagent_id: str | None = None
+    depth: int = 0
+    only_files: tuple[str, ...] | None = None
+    """The files and folders that a sub-agent was confined to."""
+    announced: set[tuple[str, str]] = field(default_factory=set)
+    """This step's tool events that are in the log, by type and id."""
+    _states: dict[str, BaseModel] = field(default_factory=dict)
+
+    @property
+    def case_id(self) -> str:
+        return self.post.claim.case_id
+
+    @property
+    def agent(self) -> str:
+        return self.post.transcript.speaker["agent"]
+
+    @property
+    def request(self) -> Request:
+        assert self.post.claim.request
+        return self.post.claim.request
+
+    @property
+    def goal(self) -> str:
+        return self.brief.messages[-1].content
+
+    @property
+    def step(self) -> int:
+        """How many times the model has answered in this thread."""
+        return self.thread.step
+
+    @property
+    def usage(self) -> Usage:
+        """Of the whole seat, sub-agents included."""
+        return self.post.transcript.usage
+
+    def state(self, kind: type[S]) -> S:
+        """This thread's one `kind`, to change in place. Checkpoints keep it under the class's name."""
+        name = kind.__name__
+        if not isinstance(state := self._states.get(name), kind):
+            state = self._states[name] = kind.model_validate(self.thread.state.get(name, {}))
+        return state
+
+    def inherit(self, state: Mapping[str, Json]) -> None:
+        self.thread.state = dict(state)
+        self._states.clear()
+
+    def tell(self, text: str) -> None:
+        """Say something to the model before its next step, and so make it take one."""
+        self.thread.told.append(text)
+
+    def report(self, type: ReportType, data: object) -> None:
+        """Tell the user, by an event."""
+        transcript = self.post.transcript
+        plain = to_jsonable_python(data)
+        transcript.add(
+            Report(**transcript.speaker, type=type, data=plain, subagent_id=self.subagent_id)
+        )
+
+    async def ask(self, call: Call) -> str:
+        """A call to the agent's model on the side. It is paid for, and neither shown nor kept."""
+        return (await self.post.line.aside().call(call)).text
+
+    async def save(self) -> None:
+        if self.journal:
+            for name, state in self._states.items():
+                self.thread.state[name] = state.model_dump(mode="json")
+            await self.journal.save(self.thread)

@@ -1,0 +1,1 @@
+"""Where an agent's tools come from, besides its middleware."""

@@ -1,0 +1,35 @@
+"""All of one agent's tools, each under the policy that its file sets."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from magi_persona.runtime.endings import Stop
+from magi_persona.runtime.tool import Policy, Tool
+
+if TYPE_CHECKING:
+    from magi_persona.agent import Agent
+
+
+class Toolbox:
+    def __init__(self, agent: "Agent") -> None:
+        self._agent = agent
+
+    async def tools(self) -> dict[str, Tool]:
+        try:
+            return under(self._agent.policies, self._agent.own_tools)
+        except ValueError as fault:
+            raise Stop("tool_error", f"In the file of {self._agent.name}, {fault}.") from None
+
+    async def aclose(self) -> None: ...
+
+
+def under(policies: Mapping[str, Policy], tools: Sequence[Tool]) -> dict[str, Tool]:
+    """A misspelt name is refused: it would leave a tool unguarded."""
+    names = Counter(tool.name for tool in tools)
+    if twice := [name for name, count in names.items() if count > 1]:
+        raise ValueError(f"two tools are called {twice[0]}")
+    if unknown := set(policies) - set(names):
+        raise ValueError(f"`policies` names {min(unknown)}, and the tools are: {', '.join(names)}")
+    return {t.name: replace(t, policy=policies.get(t.name, t.policy)) for t in tools}

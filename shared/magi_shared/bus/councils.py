@@ -1,0 +1,43 @@
+"""The councils that may be convened, as the gatekeeper last announced them."""
+
+from collections.abc import Sequence
+
+from cachetools import TTLCache
+from nats.js import JetStreamContext
+
+from magi_shared.bus.bucket import Bucket
+from magi_shared.bus.layout import COUNCILS
+from magi_shared.contract.base import Frozen
+from magi_shared.contract.councils import Council
+from magi_shared.contract.errors import Refusal, quote
+
+_KEY = "all"
+_FRESH_S = 1
+
+
+class Announced(Frozen):
+    councils: tuple[Council, ...]
+
+
+class Councils:
+    def __init__(self, js: JetStreamContext) -> None:
+        self._bucket = Bucket(js, COUNCILS, Announced)
+        self._recent = TTLCache[str, Announced](1, _FRESH_S)
+
+    async def announce(self, councils: Sequence[Council]) -> None:
+        await self._bucket.put(_KEY, Announced(councils=tuple(councils)))
+
+    async def all(self) -> tuple[Council, ...]:
+        """Before any gatekeeper has run, there is only the default."""
+        if not (announced := self._recent.get(_KEY)):
+            if not (announced := await self._bucket.get(_KEY)):
+                return (Council(),)
+            self._recent[_KEY] = announced
+        return announced.councils
+
+    async def named(self, name: str) -> Council:
+        councils = {council.name: council for council in await self.all()}
+        if name not in councils:
+            message = f"There is no council {quote(name)}. Choose from {', '.join(councils)}"
+            raise Refusal("invalid_request", message)
+        return councils[name]

@@ -1,0 +1,88 @@
+"""Folders of YAML files, such as agents and councils. A mistake is reported with its line."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from magi_shared.contract.errors import Refusal, explain
+
+M = TypeVar("M", bound=BaseModel)
+
+_MAX_BYTES = 256 * 1024
+_MAX_DEPTH = 20
+_MAX_VALUES = 20_000
+
+
+def read_folder(folder: Path, kind: type[M], built_in: Mapping[str, M]) -> dict[str, M]:
+    """By upper-case name. A file with a built-in name holds only the keys that differ."""
+    files = [
+        path
+        for path in sorted(folder.glob("[!.]*"))
+        if path.suffix.lower() in (".yaml", ".yml") and path.is_file()
+    ]
+    if not files:
+        raise Refusal("invalid_request", f"{folder} is not a folder with .yaml files in it")
+    found: dict[str, M] = {}
+    for path in files:
+        written = _parse(path)
+        fields = {"name": path.stem} | {str(key).lower(): value for key, value in written.items()}
+        name = str(fields["name"]).strip().upper()
+        base = built_in.get(name)
+        kept = {key: getattr(base, key) for key in base.model_fields_set} if base else {}
+        try:
+            read = kind.model_validate(kept | fields, context={"folder": folder})
+        except ValidationError as error:
+            line = _line(written, error.errors()[0]["loc"])
+            raise Refusal("invalid_request", f"{path}{line}: {explain(error)}") from None
+        if found.setdefault(name, read) is not read:
+            raise Refusal("invalid_request", f"{path}: another file defines {name} too")
+    return found
+
+
+def _line(node: Any, place: tuple[int | str, ...]) -> str:
+    """Of the deepest part of `place` that the file has."""
+    line = ""
+    for part in place:
+        marks = getattr(getattr(node, "lc", None), "data", None) or {}
+        key = next((key for key in marks if str(key).lower() == str(part).lower()), None)
+        if key is None:
+            break
+        line, node = f", line {marks[key][0] + 1}", node[key]
+    return line
+
+
+def _is_too_big(written: object) -> bool:
+    """Aliases let a small file stand for a huge one."""
+    unseen = [written]
+    for _ in range(_MAX_VALUES):
+        if not unseen:
+            return False
+        node = unseen.pop()
+        unseen += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+    return True
+
+
+def _parse(path: Path) -> Any:
+    if path.stat().st_size > _MAX_BYTES:
+        raise Refusal("too_large", f"{path} is over the limit of 256 KiB")
+    yaml = YAML()
+    yaml.max_depth = _MAX_DEPTH
+    try:
+        written = yaml.load(path.read_bytes())
+    except MaxDepthExceededError:
+        raise Refusal("invalid_request", f"{path} is nested too deeply") from None
+    except MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise Refusal("invalid_request", f"{path}{line}: {error.problem}") from None
+    except YAMLError as error:
+        raise Refusal("invalid_request", f"{path} must be saved as UTF-8: {error}") from None
+    if not isinstance(written, dict) or not written:
+        raise Refusal("invalid_request", f"{path} must hold `key: value` lines")
+    if _is_too_big(written):
+        raise Refusal("too_large", f"{path} holds over {_MAX_VALUES:,} values")
+    return written
