@@ -42,7 +42,7 @@ class Intake:
                 await self._file_refusal(spare_id, digest, named)
 
     async def decide(self, message: Msg) -> None:
-        """Answer with the result once the case has closed, or with the error."""
+        """Answer with the result once the case closes or waits for a person, or with the error."""
         # A reply address is the sender's to choose, and must not make us write to our own streams.
         if not message.reply or message.reply.startswith(("magi.", "$")):
             return
@@ -52,7 +52,8 @@ class Intake:
             request = to_request(_with_id(read_fields(message.data), case_id))
             case_id, _ = await persist(lambda: self._admission.admit(request, OWNER))
             answer = _error(f"The gatekeeper stopped. Ask again with the case_id {case_id}")
-            answer = await self._bus.cases.until_closed(case_id) or _error("The case was deleted")
+            result = await self._bus.cases.until_closed(case_id, or_waiting=True)
+            answer = result or _error("The case was deleted")
         except Refusal as refusal:
             telemetry.REFUSALS.labels(refusal.code).inc()
             answer = ErrorBody(error=refusal.problem)

@@ -1,18 +1,20 @@
-"""From a stored request to an open case, with a handoff for each seat."""
+"""From a claim to what it calls for: an open case, and a handoff for each seat or a person."""
 
 import asyncio
-import secrets
 
 import structlog
 from nats.aio.msg import Msg
 
+from magi_gatekeeper.handoffs import handoff
 from magi_shared.bus import subjects
 from magi_shared.bus.admission import NO_RULING
 from magi_shared.bus.connection import Bus
+from magi_shared.bus.faults import Behind
 from magi_shared.contract.errors import Problem
-from magi_shared.contract.events import CaseOpened, Handoff
+from magi_shared.contract.events import CaseOpened, Waiting
+from magi_shared.contract.pending import Pending, pending_id
 from magi_shared.contract.records import Claim, Outcome
-from magi_shared.contract.result import failed
+from magi_shared.contract.result import Wait, failed
 from magi_shared.service.worker import Later
 
 
@@ -21,25 +23,48 @@ class Opening:
         self._bus = bus
 
     async def open(self, message: Msg) -> Later | None:
+        """For a new claim, and again for each amendment."""
         cases = self._bus.cases
         if not (undecided := await cases.undecided(subjects.case_id_in(message.subject))):
             return None
         seq, claim = undecided
-        # Whoever stored the claim may have died before it could do this.
-        await self._bus.conversations.join(claim)
-        # The deadline runs from the opening, so these two waits do not count against it.
-        if await self._turn_is_ahead(claim) or await self._model_is_loading(claim):
-            return Later(min(0.02 * message.metadata.num_delivered, 1))
-        if cause := claim.refusal or await self._lacks_ruling(claim):
-            await cases.end_early(seq, claim, failed(claim.so_far(), cause))
-            return None
+        if seq < message.metadata.sequence.stream:
+            raise Behind
+        if claim.round == 1 and not claim.waiting:
+            # Whoever stored the claim may have died before it could do this.
+            await self._bus.conversations.join(claim)
+            # The deadline runs from the opening, so these two waits do not count against it.
+            if await self._turn_is_ahead(claim) or await self._model_is_loading(claim):
+                return Later(min(0.02 * message.metadata.num_delivered, 1))
+            if cause := claim.refusal or await self._lacks_ruling(claim):
+                await cases.end_early(seq, claim, failed(claim.so_far(), cause))
+                return None
         opening: CaseOpened | None = claim.opening()
-        if opening and not await cases.once(opening):
-            opening = await cases.opened(claim.case_id)
-        if opening:
-            await asyncio.gather(*map(cases.once, handoffs(opening)))
+        if opening and await cases.once(opening):
             structlog.get_logger().info("case opened")
+        else:
+            opening = await cases.opened(claim.case_id)
+        if claim.waiting:
+            await self._put_to_person(claim, claim.waiting)
+        elif opening:
+            if claim.route:
+                await cases.end_wait(claim.case_id)
+            deadline = claim.deadline or opening.deadline
+            await asyncio.gather(*(cases.once(handoff(claim, s, deadline)) for s in claim.seats))
         return None
+
+    async def _put_to_person(self, claim: Claim, wait: Wait) -> None:
+        told = [claim.so_far().question[:1000], claim.proposed and claim.proposed.summary[:30_000]]
+        entry = {
+            "id": pending_id(claim.case_id, wait.reason),
+            "kind": wait.reason,
+            "case_id": claim.case_id,
+            "owner": claim.owner,
+            "summary": "\n\n".join(filter(None, told)),
+            "url": wait.url,
+        }
+        await self._bus.pending.post(Pending.model_validate(entry))
+        await self._bus.cases.once(Waiting(case_id=claim.case_id, reason=wait.reason, url=wait.url))
 
     async def _turn_is_ahead(self, claim: Claim) -> bool:
         async for turn in self._bus.conversations.before(claim):
@@ -62,19 +87,3 @@ class Opening:
             if isinstance(turn, Outcome) and turn.result.final:
                 return None
         return Problem(code="invalid_request", message=NO_RULING)
-
-
-def handoffs(opening: CaseOpened) -> list[Handoff]:
-    assert opening.request
-    return [
-        Handoff(
-            case_id=opening.case_id,
-            id=f"HO-{secrets.token_hex(4).upper()}",
-            from_agent="GATEKEEPER",
-            to_agent=seat.agent,
-            intent=opening.request.mode,
-            seat=seat.name,
-            deadline=opening.deadline,
-        )
-        for seat in opening.seats
-    ]

@@ -3,6 +3,9 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from magi_gatekeeper.council_files import load_councils
+from magi_gatekeeper.resuming import Resuming
+from magi_shared.bus.faults import persist
 from magi_gatekeeper.intake import Intake
 from magi_gatekeeper.opening import Opening
 from magi_shared.bus import layout, subjects
@@ -15,12 +18,16 @@ from magi_shared.settings import Settings
 
 @asynccontextmanager
 async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
-    intake = Intake(bus, Admission(bus, settings))
+    councils = load_councils(settings.councils)
+    await persist(lambda: bus.councils.announce(councils))
+    intake, resuming = Intake(bus, Admission(bus, settings)), Resuming(bus)
     yield Service(
         queues=[
             # One at a time, so that a conversation's turns keep the order they were sent in.
             Queue("gatekeeper-asks", subjects.ASK, intake.ask, slots=1, stream=layout.ASK),
             Queue("gatekeeper-claims", subjects.record("*", "claim"), Opening(bus).open),
+            Queue("resuming-cues", subjects.cue("*", ">"), resuming.on_cue),
+            Queue("resuming-waits", subjects.seat("*", "*", "*", "wait"), resuming.on_wait),
         ],
         desks=[Desk(subjects.DECIDE, intake.decide)],
     )

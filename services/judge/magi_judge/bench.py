@@ -3,25 +3,29 @@
 The judge keeps nothing in memory. Each step reads the log afresh, so replicas can share the work.
 """
 
+from datetime import datetime
+
 from nats.aio.msg import Msg
 
-from magi_judge.ruling import conclude
+from magi_judge.ruling import conclude, follow
 from magi_shared.bus import subjects
 from magi_shared.bus.connection import Bus
 from magi_shared.contract.base import now
 from magi_shared.contract.errors import Problem
-from magi_shared.contract.events import CaseOpened, silence
+from magi_shared.contract.events import CaseOpened, Resumed, Waiting, silence
 from magi_shared.contract.records import Claim
+from magi_shared.contract.result import failed
 from magi_shared.contract.seats import Seat
 from magi_shared.service.worker import Later
 
 _LOOK_AGAIN_S = 10
 """A timer is dropped this soon after its case has closed, however far off the deadline was."""
+_WHILE_WAITING_S = 60
 
 
 class Bench:
-    def __init__(self, bus: Bus) -> None:
-        self._bus = bus
+    def __init__(self, bus: Bus, public_url: str) -> None:
+        self._bus, self._public_url = bus, public_url
 
     async def count(self, message: Msg) -> None:
         if undecided := await self._bus.cases.undecided(subjects.case_id_in(message.subject)):
@@ -33,21 +37,39 @@ class Bench:
         if not (undecided := await self._bus.cases.undecided(opening.case_id)):
             return None
         seq, claim = undecided
-        if (left := (opening.deadline - now()).total_seconds()) > 0:
+        if claim.waiting and claim.request:
+            return Later(min(max(claim.request.deadline_s, 1), _WHILE_WAITING_S))
+        if (left := _seconds_until(claim.deadline or opening.deadline)) > 0:
             # `count` may have asked a deposed leader, which lacked the last seat's answer.
             if message.metadata.num_delivered > 1:
                 await self._rule_if_done(seq, claim)
             return Later(min(left, _LOOK_AGAIN_S))
-        for seat in claim.seats:
-            await self._give_up_on(seat, claim)
-        # Nothing comes after the deadline, so the timer stays until there is an outcome.
-        return None if await self._rule(seq, claim) else Later(1)
+        if claim.mode == "auto":
+            cause = Problem(code="deadline_exceeded", message="It was not routed in time")
+            await self._bus.cases.end_early(seq, claim, failed(claim.so_far(), cause))
+        extensions = [await self._call_time_on(seat, claim) for seat in claim.seats]
+        await self._rule(seq, claim)
+        # Nothing comes after the deadline, so the timer stays until it finds an outcome.
+        return Later(min(filter(None, extensions), default=1))
 
     async def _rule_if_done(self, seq: int, claim: Claim) -> None:
-        for seat in claim.seats:
-            if not await self._bus.log.last(subjects.seat(claim.case_id, seat.name, 1, "done")):
+        if claim.waiting or not claim.request:
+            return
+        for seat in () if claim.request.early else claim.seats:
+            done = subjects.seat(claim.case_id, seat.name, claim.round, "done")
+            if not await self._bus.log.last(done):
                 return
         await self._rule(seq, claim)
+
+    async def _call_time_on(self, seat: Seat, claim: Claim) -> float | None:
+        """Gives the seconds until the next look, for a seat whose clock stood still for a wait."""
+        match await self._bus.cases.last_pause(claim, seat):
+            case Waiting(seconds_left=seconds):
+                return min(max(seconds or 0, 1), _WHILE_WAITING_S)
+            case Resumed(deadline=datetime() as deadline) if (left := _seconds_until(deadline)) > 0:
+                return min(left, _LOOK_AGAIN_S)
+        await self._give_up_on(seat, claim)
+        return None
 
     async def _give_up_on(self, seat: Seat, claim: Claim) -> None:
         """This takes effect only if the seat has not answered."""
@@ -57,11 +79,20 @@ class Bench:
         if not card or card.state == "offline":
             message += f". No persona service runs {seat.agent}"
         cause = Problem(code="deadline_exceeded", message=message)
-        answer = silence(claim.case_id, seat, claim.request.mode, None, cause)
-        await self._bus.cases.answer_for_seat(answer)
+        answer = silence(claim.case_id, seat, claim.mode, None, cause, claim.round)
+        spent = await self._bus.cases.spent_by(claim, seat)
+        await self._bus.cases.answer_for_seat(answer.model_copy(update={"usage": spent}))
 
-    async def _rule(self, seq: int, claim: Claim) -> bool:
-        """False if a seat's answer is missing."""
-        if result := conclude(claim, await self._bus.cases.answers(claim.case_id, claim.seats)):
-            await self._bus.cases.file(claim.ending(result), after=seq)
-        return result is not None
+    async def _rule(self, seq: int, claim: Claim) -> None:
+        cases = self._bus.cases
+        if not (result := conclude(claim, await cases.answers(claim.case_id, claim.seats, claim.round))):
+            return
+        if result.final and result.final.not_cast:
+            unheard = [seat for seat in claim.seats if seat.name in result.final.not_cast]
+            spent = [await cases.spent_by(claim, seat) for seat in unheard]
+            result = result.model_copy(update={"usage": sum(spent, result.usage)})
+        await cases.file(follow(claim, result, self._public_url), after=seq)
+
+
+def _seconds_until(deadline: datetime) -> float:
+    return (deadline - now()).total_seconds()

@@ -7,8 +7,9 @@ from magi_shared import telemetry
 from magi_shared.bus.cases import Filed
 from magi_shared.bus.connection import Bus
 from magi_shared.contract.base import now
-from magi_shared.contract.events import CaseClosed, Ruled
-from magi_shared.contract.records import Outcome, Tombstone
+from magi_shared.contract.events import CaseClosed, InputResponse, Ruled
+from magi_shared.contract.records import Claim, Link, Outcome, Tombstone
+from magi_shared.contract.result import Result
 from magi_shared.service.worker import Later
 
 _SECOND_SWEEP_S = 600
@@ -28,9 +29,25 @@ class Closing:
                     return
         await self._bus.spending.charge(outcome)
         if result.final:
+            if result.final.by:
+                await cases.end_wait(outcome.case_id)
             await cases.once(Ruled(case_id=outcome.case_id, data=result.final))
         if await cases.once(CaseClosed(case_id=outcome.case_id, data=result)):
             _report(outcome)
+        if outcome.parent:
+            await self._tell_parent(outcome.parent, result)
+
+    async def _tell_parent(self, link: Link, result: Result) -> None:
+        match await self._bus.cases.standing(link.case_id):
+            case Filed(_, Claim()) if link.awaited_as:
+                reply = InputResponse(
+                    case_id=link.case_id,
+                    input_id=link.awaited_as,
+                    tool_use_id=link.tool_use_id,
+                    output=result.model_dump(mode="json"),
+                    by=result.case_id,
+                )
+                await self._bus.cases.once(reply)
 
     async def sweep(self, message: Msg) -> Later | None:
         """Finish a deletion, and do it again later: a worker that was paused may still write."""

@@ -1,66 +1,70 @@
-"""From the seats' answers to a result. Pure."""
+"""From the seats' answers to a result, and to what becomes of the case. Pure."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from magi_judge.summary import summarise
+from magi_judge.tally import is_settled, rule_on
 from magi_shared.contract.errors import Problem
-from magi_shared.contract.events import Answer, NoResponse, Verdict
-from magi_shared.contract.records import Claim
-from magi_shared.contract.request import Rule
-from magi_shared.contract.result import Final, Result, Vote, VoteCount, failed
-
-LABELS = {"approved": "承認", "rejected": "否決", "held": "保留"}
-
-
-def decide(rule: Rule, count: VoteCount) -> str:
-    """An abstaining seat keeps its place in the count, so a failure never helps either side."""
-    seats = count.approve + count.reject + count.abstain
-    if rule == "unanimous":
-        approved, rejected = count.approve == seats, count.reject > 0
-    else:
-        approved, rejected = 2 * count.approve > seats, 2 * count.reject > seats
-    return "approved" if approved else "rejected" if rejected else "held"
-
-
-def rule_on(question: str, rule: Rule, votes: Sequence[Vote]) -> Final:
-    cast = Counter(vote.verdict for vote in votes)
-    count = VoteCount(
-        approve=cast["approve"],
-        reject=cast["reject"],
-        abstain=len(votes) - cast["approve"] - cast["reject"],
-    )
-    verdict = decide(rule, count)
-    return Final(
-        verdict=verdict,
-        label=LABELS[verdict],
-        summary=summarise(question, rule, verdict, count, votes),
-        degraded=count.abstain > 0,
-        vote_count=count,
-        agent_verdicts=list(votes),
-    )
+from magi_shared.contract.events import Answer, NoResponse
+from magi_shared.contract.records import Claim, Outcome
+from magi_shared.contract.result import Final, Result, Vote, failed
 
 
 def conclude(claim: Claim, answers: Iterable[Answer]) -> Result | None:
-    """The result, once every seat has answered. A seat's first answer is the one that counts."""
+    """The result, once enough seats have answered. A seat's first answer is the one that counts."""
     first: dict[str, Answer] = {}
     for answer in answers:
         first.setdefault(answer.seat, answer)
-    if not claim.request or any(seat.name not in first for seat in claim.seats):
-        return None
-    counted = [first[seat.name] for seat in claim.seats]
+    counted = [first[seat.name] for seat in claim.seats if seat.name in first]
     result = claim.so_far(counted).model_copy(update={"status": "completed"})
-    if claim.request.mode != "judge":
+    if not counted or (len(counted) < len(claim.seats) and not _ends_early(claim, result.votes)):
+        return None
+    if claim.mode != "judge":
         causes = {a.seat: a.error for a in counted if isinstance(a, NoResponse)}
         unanswered = len(causes) == len(counted)
         return failed(result, _together("No answer", causes)) if unanswered else result
-    votes = [answer.data for answer in counted if isinstance(answer, Verdict)]
-    final = rule_on(claim.request.question, claim.request.rule, votes)
-    result = result.model_copy(update={"final": final})
+    final = _after_debate(claim, rule_on(result.question, claim.council, result.votes))
+    result = result.model_copy(update={"final": final, "votes": []})
     if final.verdict == "held" and final.degraded:
-        causes = {vote.agent_name: vote.error for vote in votes if vote.error}
+        causes = {vote.agent_name: vote.error for vote in final.agent_verdicts if vote.error}
         return failed(result, _together("No decision", causes))
     return result
+
+
+def follow(claim: Claim, result: Result, public_url: str) -> Claim | Outcome:
+    """What becomes of a case that has this result: it ends, is debated, or goes to a person."""
+    final = result.final
+    if final and len({vote.verdict for vote in final.agent_verdicts}) > 1:
+        match _on_split(claim):
+            case "human":
+                return claim.put_to_person("split", public_url, proposed=final)
+            case "debate":
+                return claim.afresh(round=claim.round + 1, proposed=final, spent=result.usage)
+    return claim.ending(result)
+
+
+def _on_split(claim: Claim) -> str:
+    talked_out = claim.council.on_split == "debate" and claim.round >= claim.council.rounds
+    return "rule" if talked_out else claim.council.on_split
+
+
+def _ends_early(claim: Claim, votes: Sequence[Vote]) -> bool:
+    """Where a split is debated or goes to a person, any one vote may still matter."""
+    wanted = claim.request and claim.request.early and claim.mode == "judge"
+    return bool(wanted) and _on_split(claim) == "rule" and is_settled(claim.council, votes)
+
+
+def _after_debate(claim: Claim, final: Final) -> Final:
+    if claim.round == 1 or not claim.proposed:
+        return final
+    first = claim.proposed.first_votes or claim.proposed.agent_verdicts
+    was = {vote.agent_name: vote.verdict for vote in first}
+    changed = [
+        vote.agent_name
+        for vote in final.agent_verdicts
+        if {was.get(vote.agent_name), vote.verdict} == {"approve", "reject"}
+    ]
+    return final.model_copy(update={"rounds": claim.round, "first_votes": first, "changed": changed})
 
 
 def _together(lead: str, causes: dict[str, Problem]) -> Problem:

@@ -7,6 +7,7 @@ from nats.aio.msg import Msg
 
 from magi_judge.bench import Bench
 from magi_judge.closing import Closing
+from magi_judge.expiry import Expiry
 from magi_judge.retention import Retention
 from magi_judge.webhooks import addresses
 from magi_shared import tracing
@@ -20,7 +21,7 @@ from magi_shared.settings import Settings
 
 @asynccontextmanager
 async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
-    bench, closing, spans = Bench(bus), Closing(bus), tracing.spans()
+    bench, closing, spans = Bench(bus, settings.public_url), Closing(bus), tracing.spans()
 
     async def close(message: Msg) -> None:
         await closing.close(message)
@@ -37,6 +38,7 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
             queues=[
                 Queue("judge-answers", subjects.seat("*", "*", "*", "done"), bench.count),
                 Queue("judge-deadlines", subjects.case("*", "opened"), bench.keep_deadline),
+                Queue("judge-expiry", subjects.PENDING, Expiry(bus).watch),
                 Queue("judge-outcomes", subjects.record("*", "outcome"), close),
                 Queue("judge-tombstones", subjects.record("*", "deleted"), closing.sweep, slots=2),
                 *outboxes,

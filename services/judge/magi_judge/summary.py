@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from magi_shared.contract.request import Rule
+from magi_shared.contract.councils import Council
 from magi_shared.contract.result import Vote, VoteCount
 
 _QUOTED_CHARS = 400
@@ -16,6 +16,9 @@ _ENGLISH = {
     "count": "{verdict}: {approve} for, {reject} against{abstained}{rule}.",
     "abstained": ", {abstain} abstained",
     "unanimous": " (every seat must approve)",
+    "weighted": " (votes are weighted)",
+    "veto": " (a seat with a veto did not approve)",
+    "early": " (the other votes could not have changed it)",
     "leads": "{name}: {reasoning}",
     "dissents": "Dissent from {name}: {reasoning}",
     "approve": "{name} is for: {reasoning}",
@@ -29,6 +32,9 @@ _JAPANESE = {
     "count": "{verdict}：賛成{approve}、反対{reject}{abstained}{rule}。",
     "abstained": "、棄権{abstain}",
     "unanimous": "（全会一致が必要）",
+    "weighted": "（重み付き）",
+    "veto": "（拒否権を持つ席が賛成せず）",
+    "early": "（残りの票では覆らない）",
     "leads": "{name}：{reasoning}",
     "dissents": "{name}の異論：{reasoning}",
     "approve": "{name}は賛成：{reasoning}",
@@ -38,7 +44,7 @@ _JAPANESE = {
 
 
 def summarise(
-    question: str, rule: Rule, verdict: str, count: VoteCount, votes: Sequence[Vote]
+    question: str, council: Council, verdict: str, count: VoteCount, votes: Sequence[Vote]
 ) -> str:
     """The count, the surest voice on the winning side, all dissent, and who abstained."""
     words = _JAPANESE if _KANA.search(question) else _ENGLISH
@@ -48,7 +54,7 @@ def summarise(
             approve=count.approve,
             reject=count.reject,
             abstained=words["abstained"].format(abstain=count.abstain) if count.abstain else "",
-            rule=words["unanimous"] if rule == "unanimous" else "",
+            rule="".join(words[name] for name in _provisos(council, votes)),
         )
     ]
     cast = [vote for vote in votes if not vote.error]
@@ -64,6 +70,18 @@ def summarise(
         if vote.error
     ]
     return "\n".join(lines)
+
+
+def _provisos(council: Council, votes: Sequence[Vote]) -> list[str]:
+    """Why the count alone may not explain the ruling."""
+    unwilling = {vote.agent_name for vote in votes if vote.verdict != "approve"}
+    holds = {
+        "unanimous": council.rule == "unanimous",
+        "weighted": len({seat.weight for seat in council.seats}) > 1,
+        "veto": any(seat.veto and seat.name in unwilling for seat in council.seats),
+        "early": len(votes) < len(council.seats),
+    }
+    return [name for name, applies in holds.items() if applies]
 
 
 def _quote(form: str, vote: Vote) -> str:

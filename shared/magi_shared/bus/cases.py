@@ -102,6 +102,11 @@ class Cases:
         go = await self.event(subjects.seat(claim.case_id, seat.name, claim.round, "go"))
         return go if isinstance(go, Resumed) and go.leg > wait.leg else wait
 
+    async def end_wait(self, case_id: str) -> None:
+        """Say that the case's wait for a person is over, if it had one."""
+        if isinstance(wait := await self.event(subjects.case(case_id, "wait.*")), Waiting):
+            await self.once(Resumed(case_id=case_id, reason=wait.reason, url=wait.url))
+
     async def is_paused(self, claim: Claim) -> bool:
         if isinstance(steer := await self.event(subjects.cue(claim.case_id, "pace")), Steer):
             return steer.action == "pause"

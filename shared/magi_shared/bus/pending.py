@@ -1,5 +1,6 @@
 """The list of what is waited for. It is only an index: the case's own log has the last word."""
 
+from collections.abc import AsyncIterator
 from typing import NamedTuple
 
 from magi_shared.bus import subjects
@@ -32,10 +33,11 @@ class PendingList:
         if posted := await self.find(pending_id):
             await self._log.delete(posted.seq)
 
-    async def posted(self, case_id: str = "*") -> list[Pending]:
-        """Oldest first. Some may have been settled a moment ago: ask `still_waits`."""
-        entries = self._log.read(subjects.pending(case_id, "*"))
-        return [Pending.model_validate_json(entry.data) async for entry in entries]
+    async def waiting(self, case_id: str = "*", after: int = 0) -> AsyncIterator[Posted]:
+        """Oldest first."""
+        async for entry in self._log.read(subjects.pending(case_id, "*"), after):
+            if await self.still_waits(pending := Pending.model_validate_json(entry.data)):
+                yield Posted(entry.seq, pending)
 
     async def still_waits(self, pending: Pending) -> bool:
         if pending.kind == "audit":

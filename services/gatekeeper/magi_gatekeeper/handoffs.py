@@ -1,0 +1,30 @@
+"""The one way in which a seat is given work."""
+
+import secrets
+from datetime import datetime
+
+from magi_shared.contract.events import Handoff
+from magi_shared.contract.records import Claim
+from magi_shared.contract.seats import Seat
+
+
+def handoff(claim: Claim, seat: Seat, deadline: datetime, leg: int = 1) -> Handoff:
+    sender, intent = "GATEKEEPER", claim.route.intent if claim.route else claim.mode
+    if leg > 1:
+        intent = "resume"
+    elif claim.round > 1:
+        intent = "debate"
+    elif claim.parent:
+        sender = claim.parent.agents[-1]
+    return Handoff(
+        case_id=claim.case_id,
+        id=f"HO-{secrets.token_hex(4).upper()}",
+        from_agent=sender,
+        to_agent=seat.agent,
+        intent=intent,
+        mode=claim.mode,
+        seat=seat.name,
+        round=claim.round,
+        leg=leg,
+        deadline=deadline,
+    )
