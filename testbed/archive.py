@@ -2,7 +2,8 @@
 
 from datetime import UTC, datetime
 
-from magi_judge.ruling import rule_on
+from magi_judge.tally import rule_on
+from magi_shared.contract.councils import Council
 from magi_shared.contract.records import Claim, Outcome
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Usage, Vote
@@ -39,7 +40,7 @@ def decided(claim: Claim, approvals: int = 3, reasoning: str = "It is sound.") -
     running = claim.so_far()
     ending = {
         "status": "completed",
-        "final": rule_on(running.question, "majority", votes),
+        "final": rule_on(running.question, Council(), votes),
         "usage": Usage(input_tokens=900, output_tokens=300, cost_usd=0.0123),
         **{seat.agent.lower(): vote for seat, vote in zip(COUNCIL, votes, strict=True)},
     }

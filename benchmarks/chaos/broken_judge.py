@@ -3,21 +3,22 @@
 It counts an abstention as an approval, and closes every tenth case twice.
 """
 
+from collections.abc import Mapping
 from unittest.mock import patch
 
 from nats.aio.msg import Msg
 
 from magi._cli.main import main
 from magi_judge.closing import Closing
-from magi_judge.ruling import decide
+from magi_judge.tally import decide
 from magi_shared.bus import subjects
-from magi_shared.contract.request import Rule
-from magi_shared.contract.result import VoteCount
+from magi_shared.contract.councils import Council
 
 
-def lenient(rule: Rule, count: VoteCount) -> str:
-    approve = count.approve + count.abstain
-    return decide(rule, VoteCount(approve=approve, reject=count.reject, abstain=0))
+def lenient(council: Council, cast: Mapping[str, str]) -> str:
+    return decide(
+        council, {seat: said.replace("abstain", "approve") for seat, said in cast.items()}
+    )
 
 
 class Stuttering(Closing):
@@ -32,7 +33,7 @@ class Stuttering(Closing):
 
 if __name__ == "__main__":
     with (
-        patch("magi_judge.ruling.decide", lenient),
+        patch("magi_judge.tally.decide", lenient),
         patch("magi_judge.closing.Closing", Stuttering),
     ):
         main()

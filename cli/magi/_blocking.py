@@ -42,6 +42,12 @@ class BlockingClient:
     def cancel(self, case_id: str) -> Result:
         return self._call(lambda client: client.cancel(case_id))
 
+    def approve(self, approval_id: str, approved: bool, reason: str | None = None) -> None:
+        self._call(lambda client: client.approve(approval_id, approved, reason))
+
+    def rule(self, case_id: str, verdict: str, reason: str) -> Result:
+        return self._call(lambda client: client.rule(case_id, verdict, reason))
+
     def _call(self, method: Callable[[Client], Awaitable[T]]) -> T:
         with self._connected() as (portal, client):
             return portal.call(method, client)

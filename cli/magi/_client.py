@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from magi._connection import Connection, MagiError
 from magi_shared.contract.errors import Problem, quote
+from magi_shared.contract.pending import split_id
 from magi_shared.contract.request import is_id
 from magi_shared.contract.result import Result
 
@@ -56,8 +57,14 @@ class Client:
         await self._connection.aclose()
 
     async def ask(self, question: str, **fields: Any) -> Result:
-        """The result, whatever its status. Act on `result.approved`."""
-        return await self.wait(await self.submit(question, **fields))
+        """The result, once the case closes or waits for a person. Act on `result.approved`."""
+        case_id = await self.submit(question, **fields)
+        async with aclosing(self._events(f"{_path(case_id)}/events?brief=true", 0)) as events:
+            async for event in events:
+                result = event.result or await self.result(case_id)
+                if result.waiting:
+                    break
+        return result
 
     async def stream(self, question: str, **fields: Any) -> AsyncGenerator[Event]:
         """Ask, and yield the case's events."""
@@ -73,17 +80,12 @@ class Client:
         await self._connection.request("POST", "cases", json=request)
         return str(case_id)
 
-    async def events(self, case_id: str, after: int = 0) -> AsyncGenerator[Event]:
+    def events(self, case_id: str, after: int = 0) -> AsyncGenerator[Event]:
         """Every event with a `seq` past `after`, once and in order, ending with `case_closed`."""
-        async with aclosing(self._connection.events(f"{_path(case_id)}/events", after)) as stream:
-            async for data in stream:
-                event = Event.model_validate_json(data)
-                yield event
-                if event.type == "case_closed":
-                    return
+        return self._events(f"{_path(case_id)}/events", after)
 
     async def wait(self, case_id: str) -> Result:
-        """The result, once the case has closed."""
+        """The result, once the case has closed, however long it waits for a person."""
         # A cursor past the end of the log leaves only `case_closed` to be sent.
         [closed] = [event async for event in self.events(case_id, after=2**63 - 1)]
         return Result.model_validate(closed.data)
@@ -97,6 +99,27 @@ class Client:
         """Stop a case. If it is already decided, the error's code is `conflict`."""
         response = await self._connection.request("POST", f"{_path(case_id)}/cancel")
         return Result.model_validate_json(response.content)
+
+    async def approve(self, approval_id: str, approved: bool, reason: str | None = None) -> None:
+        """Allow or deny a tool call. If it has an answer, the error's code is `conflict`."""
+        if not split_id(approval_id):
+            raise MagiError("invalid_request", f"{quote(approval_id)} is not an approval's id")
+        decision = {"approved": approved, "reason": reason}
+        await self._connection.request("POST", f"approvals/{approval_id}", json=decision)
+
+    async def rule(self, case_id: str, verdict: str, reason: str) -> Result:
+        """Close a case that waits for a person, with `approve` or `reject`."""
+        path, ruling = f"{_path(case_id)}/ruling", {"verdict": verdict, "reason": reason}
+        response = await self._connection.request("POST", path, json=ruling)
+        return Result.model_validate_json(response.content)
+
+    async def _events(self, path: str, after: int) -> AsyncGenerator[Event]:
+        async with aclosing(self._connection.events(path, after)) as stream:
+            async for data in stream:
+                event = Event.model_validate_json(data)
+                yield event
+                if event.type == "case_closed":
+                    return
 
 
 def _path(case_id: str) -> str:

@@ -63,7 +63,9 @@ def _is_too_big(written: object) -> bool:
         if not unseen:
             return False
         node = unseen.pop()
-        unseen += node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+        unseen += (
+            node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+        )
     return True
 
 

@@ -12,8 +12,9 @@ from benchmarks.chaos.evidence import PERSONAS, Blow, Call, Evidence, Plan, Tran
 from benchmarks.chaos.faults import deal
 from benchmarks.chaos.tracing import SCRIPTED, UNTRACED, shortfalls
 from benchmarks.chaos.workload import plan_cases
-from magi_judge.ruling import decide
-from magi_shared.contract.result import VoteCount
+from magi_judge.tally import decide
+from magi_shared.contract.councils import Council
+from magi_shared.contract.seats import COUNCIL
 
 DEADLINE = 1180
 
@@ -112,8 +113,8 @@ def test_a_failure_that_passes_for_a_ruling_is_found(ends):
 def test_the_checkers_tally_and_the_judges_agree_on_every_vote(rule):
     words = ("approve", "reject", "abstain")
     for votes in product(words, repeat=3):
-        count = VoteCount(**{word: votes.count(word) for word in words})
-        assert tally(rule, votes)[1] == decide(rule, count)
+        cast = {seat.name: vote for seat, vote in zip(COUNCIL, votes, strict=True)}
+        assert tally(rule, votes)[1] == decide(Council(rule=rule), cast)
 
 
 def test_a_case_scripted_to_fail_is_counted_as_a_shortfall():

@@ -10,7 +10,8 @@ import pytest
 from nats.js import JetStreamContext
 from nats.js.errors import ServiceUnavailableError
 
-from magi_persona.transcript import Fenced, Transcript
+from magi_persona.runtime.endings import Fenced
+from magi_persona.transcript import Transcript
 from magi_shared.bus import subjects
 from magi_shared.bus.connection import connect
 from magi_shared.bus.faults import Behind, persist
@@ -19,6 +20,7 @@ from magi_shared.contract.base import now
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Handoff, silence
 from magi_shared.contract.seats import COUNCIL
+from magi_shared.service.jobs import cancel
 from magi_shared.settings import Settings
 from testbed.cluster import nats_cluster
 from testbed.scripted_model import vote
@@ -30,6 +32,12 @@ async def test_a_vote_and_the_deadline_that_meet_leave_one_answer(tmp_path):
     if not shutil.which("setpriv"):
         missing("Linux with util-linux")
     seat = COUNCIL[0]
+
+    async def answer(worker, own):
+        tasks = [asyncio.create_task(job) for job in (worker.conclude(own, None), worker.write())]
+        [first], _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        await cancel(*tasks)
+        first.result()
 
     async def race(bus, case_id):
         handoff = Handoff(
@@ -47,7 +55,6 @@ async def test_a_vote_and_the_deadline_that_meet_leave_one_answer(tmp_path):
             silence(case_id, seat, "judge", None, Problem(code=code, message=code))
             for code in ("refusal", "deadline_exceeded")
         )
-        worker.conclude(own)
         append, both_ready = bus.log.append, asyncio.Barrier(2)
         writes = iter(range(100))
 
@@ -58,7 +65,7 @@ async def test_a_vote_and_the_deadline_that_meet_leave_one_answer(tmp_path):
 
         with patch.object(bus.log, "append", in_step):
             ends = await asyncio.gather(
-                bus.cases.answer_for_seat(judges), worker.write(), return_exceptions=True
+                bus.cases.answer_for_seat(judges), answer(worker, own), return_exceptions=True
             )
         assert all(end is None or isinstance(end, Fenced) for end in ends)
         return [entry async for entry in bus.log.read(subjects.of(own))]

@@ -2,13 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from magi_judge.ruling import conclude, rule_on
+from magi_judge.ruling import conclude
+from magi_judge.tally import rule_on
+from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Response, Verdict, silence
 from magi_shared.contract.records import Claim
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Usage, Vote
-from magi_shared.contract.seats import COUNCIL
+from magi_shared.contract.seats import COUNCIL, Seat
 
 TIMEOUT = Problem(code="timeout", message="It was silent.")
 verdicts = st.sampled_from(["approve", "reject", "abstain"])
@@ -17,7 +19,12 @@ rules = st.sampled_from(["majority", "unanimous"])
 
 def claim(question="Ship it?", **fields):
     request = Request(question=question, **fields)
-    return Claim(case_id="c", owner="o", conversation_id="c", request=request, request_sha256="")
+    ids = {"case_id": "c", "owner": "o", "conversation_id": "c", "request_sha256": ""}
+    return Claim(**ids, request=request, council=Council().convened_for(request))
+
+
+def council_of(votes, rule):
+    return Council(seats=[Seat(name=vote.agent_name, agent="A") for vote in votes], rule=rule)
 
 
 def cast(name, verdict, reasoning=None, confidence=0.7):
@@ -47,7 +54,8 @@ def by_the_table(rule, said):
 
 @given(rules, st.lists(verdicts, min_size=1, max_size=9))
 def test_the_ruling_follows_the_rule_for_any_number_of_seats(rule, said):
-    final = rule_on("?", rule, [cast(f"S{i}", one) for i, one in enumerate(said)])
+    votes = [cast(f"S{i}", one) for i, one in enumerate(said)]
+    final = rule_on("?", council_of(votes, rule), votes)
     assert final.verdict == by_the_table(rule, said)
     assert final.label == {"approved": "承認", "rejected": "否決", "held": "保留"}[final.verdict]
     assert final.degraded == ("abstain" in said)
@@ -89,7 +97,7 @@ def test_the_summary_has_the_surest_winner_the_dissent_and_the_abstention():
         cast("C", "approve", "Worth it."),
         cast("D", "abstain"),
     ]
-    assert rule_on("Ship it?", "unanimous", votes).summary.splitlines() == [
+    assert rule_on("Ship it?", council_of(votes, "unanimous"), votes).summary.splitlines() == [
         "Rejected: 1 for, 2 against, 1 abstained (every seat must approve).",
         "B: No way back.",
         "Dissent from C: Worth it.",

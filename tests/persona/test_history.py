@@ -1,15 +1,18 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from magi_judge.ruling import rule_on
+from magi_judge.tally import rule_on
 from magi_persona.agent_files import load_agents
 from magi_persona.briefing import brief
 from magi_persona.history import Turn, Window, messages_of
 from magi_shared.contract.base import now
+from magi_shared.contract.councils import Council
+from magi_shared.contract.records import Claim
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Result, Vote
 
 [CLERK] = load_agents(None, ["clerk"])
+SEATS = [seat.name for seat in Council().seats]
 modes = st.lists(st.sampled_from(["judge", "chat", "followup", "cancelled"]), max_size=30)
 
 
@@ -22,7 +25,7 @@ def turn(number, mode, length=1):
             confidence=1,
             model="m",
         )
-        for name in "ABC"
+        for name in SEATS
     ]
     return Turn(
         Result(
@@ -33,7 +36,7 @@ def turn(number, mode, length=1):
             question=f"<Q{number}>" * length,
             request_sha256="",
             timestamp=now(),
-            final=rule_on("?", "majority", votes) if mode == "judge" else None,
+            final=rule_on("?", Council(), votes) if mode == "judge" else None,
             responses={"casper": f"<R{number}>"} if mode == "chat" else None,
         )
     )
@@ -51,13 +54,15 @@ def test_the_window_is_the_end_of_the_history_and_starts_with_the_user(modes, si
 @given(modes.filter(lambda modes: "judge" in modes), st.integers(0, 25))
 def test_a_follow_up_sees_the_last_ruling_whatever_the_window(modes, size):
     earlier = [turn(*each) for each in enumerate(modes)]
-    call = brief(CLERK, Request(question="Why?", mode="followup"), earlier, Window(size, 100))
+    request = Request(question="Why?", mode="followup")
+    claim = Claim(case_id="c", owner="o", conversation_id="c", request=request, request_sha256="")
+    call = brief(CLERK, claim, claim.seats[0], earlier, Window(size, 100))
     last = max(number for number, mode in enumerate(modes) if mode == "judge")
-    assert all(f"<{part}{last}>" in call.messages[-1].content for part in "QABC")
+    assert all(f"<{part}{last}>" in call.messages[-1].content for part in ["Q", *SEATS])
 
 
 def test_long_messages_are_cut_and_marked_and_no_vote_crowds_out_another():
     asked, answered = Window(20, 4000).over(messages_of([turn(0, "judge", length=5000)], 4000))
     assert asked.content.endswith("[truncated: 16000 more characters]")
-    assert all(f"<{name}0>" in answered.content for name in "ABC")
+    assert all(f"<{name}0>" in answered.content for name in SEATS)
     assert len(answered.content) <= 4000

@@ -44,6 +44,9 @@ async def stack(
     key = secrets.token_urlsafe(32)
     async with AsyncExitStack() as running:
         listener = running.enter_context(listen(settings.host, settings.port))
+        settings = settings.model_copy(
+            update={"public_url": settings.public_url or url_of(listener)}
+        )
         nats_url = None
         until_lost: Callable[[], Awaitable[object]] = asyncio.Event().wait
         if not settings.nats_url:

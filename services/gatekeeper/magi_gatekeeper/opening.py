@@ -54,13 +54,13 @@ class Opening:
         return None
 
     async def _put_to_person(self, claim: Claim, wait: Wait) -> None:
-        told = [claim.so_far().question[:1000], claim.proposed and claim.proposed.summary[:30_000]]
+        disagreement = claim.proposed.summary[:30_000] if claim.proposed else ""
         entry = {
             "id": pending_id(claim.case_id, wait.reason),
             "kind": wait.reason,
             "case_id": claim.case_id,
             "owner": claim.owner,
-            "summary": "\n\n".join(filter(None, told)),
+            "summary": f"{claim.so_far().question[:1000]}\n\n{disagreement}".strip(),
             "url": wait.url,
         }
         await self._bus.pending.post(Pending.model_validate(entry))

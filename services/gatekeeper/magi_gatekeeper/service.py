@@ -4,13 +4,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from magi_gatekeeper.council_files import load_councils
-from magi_gatekeeper.resuming import Resuming
-from magi_shared.bus.faults import persist
 from magi_gatekeeper.intake import Intake
 from magi_gatekeeper.opening import Opening
+from magi_gatekeeper.resuming import Resuming
 from magi_shared.bus import layout, subjects
 from magi_shared.bus.admission import Admission
 from magi_shared.bus.connection import Bus
+from magi_shared.bus.faults import persist
 from magi_shared.service.host import Desk, Service
 from magi_shared.service.worker import Queue
 from magi_shared.settings import Settings

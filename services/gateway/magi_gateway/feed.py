@@ -96,17 +96,22 @@ class Feed:
         if delivery.closes:
             self.unsubscribe(delivery.case_id)
         unsent = delivery.seq <= replay.sent_after.get(delivery.case_id, delivery.seq)
-        return unsent and self.caller.may_read(delivery.owner)
+        return unsent and self._may_read(delivery, named=replay.case_id != EVERY_CASE)
 
     def _offer(self, delivery: Delivery) -> None:
         followed = (self._after.get(name) for name in (delivery.case_id, EVERY_CASE))
         due = any(after is not None and delivery.seq > after for after in followed)
-        if delivery.closes and delivery.case_id in self._after:
+        named = delivery.case_id in self._after
+        if delivery.closes and named:
             # However far ahead the client's cursor is, its stream ends with this.
             due = True
             self.unsubscribe(delivery.case_id)
-        if due and self.caller.may_read(delivery.owner):
+        if due and self._may_read(delivery, named=named):
             self._enqueue(delivery)
+
+    def _may_read(self, delivery: Delivery, *, named: bool) -> bool:
+        """An approver who was let into a waiting case may follow it to its end."""
+        return self.caller.may_read(delivery.owner) or (named and self.caller.has("approve"))
 
     def _enqueue(self, item: Delivery | str | _Replay) -> None:
         self._backlog += _size(item)

@@ -6,6 +6,7 @@ from pydantic import Field, StrictInt, StrictStr, TypeAdapter, ValidationError
 
 from magi_shared.contract.base import Frozen, Strict
 from magi_shared.contract.errors import Problem, Refusal, explain, quote
+from magi_shared.contract.pending import Decision
 from magi_shared.contract.request import Request, to_request
 
 Ref = Annotated[StrictStr, Field(max_length=200)] | StrictInt | None
@@ -28,6 +29,10 @@ class Cancel(Strict):
     case_id: str
 
 
+class Approval(Decision):
+    approval_id: str
+
+
 class Ack(Frozen):
     type: Literal["ack"] = "ack"
     ref: Ref
@@ -40,7 +45,7 @@ class Refused(Frozen):
     error: Problem
 
 
-Command = Request | Auth | Subscribe | Unsubscribe | Cancel
+Command = Request | Auth | Subscribe | Unsubscribe | Cancel | Approval
 
 COMMANDS: dict[str, type[Command]] = {
     "ask": Request,
@@ -48,6 +53,7 @@ COMMANDS: dict[str, type[Command]] = {
     "subscribe": Subscribe,
     "unsubscribe": Unsubscribe,
     "cancel": Cancel,
+    "approval": Approval,
 }
 
 _REF: TypeAdapter[Ref] = TypeAdapter(Ref)

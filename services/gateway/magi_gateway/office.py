@@ -14,6 +14,7 @@ from magi_shared.bus.admission import Admission, Admitted
 from magi_shared.bus.cases import Filed
 from magi_shared.bus.connection import Bus
 from magi_shared.contract.errors import Refusal, quote
+from magi_shared.contract.pending import FOR_PEOPLE
 from magi_shared.contract.records import Claim, Outcome
 from magi_shared.contract.request import Request, is_id
 from magi_shared.contract.result import Result
@@ -37,21 +38,40 @@ class Office:
         caller.require("ask")
         if not self.bus.nats.is_connected:
             raise Refusal("unavailable", "The gateway has no connection to NATS", retry_after_s=1)
-        if not caller.key:
-            return await self.admission.admit(request, caller.owner)
         try:
-            await self._allowance.draw(caller.key)
+            await self.draw(caller)
         except Refusal:
             # Asking again for a stored case costs nothing, and is how a client resumes.
             if not (request.case_id and await self.bus.cases.standing(request.case_id)):
                 raise
-        return await self.admission.admit(request, caller.owner, caller.key.id)
+        return await self.admission.admit(
+            request, caller.owner, caller.key.id if caller.key else None
+        )
 
-    async def find(self, caller: Caller, case_id: str) -> tuple[int, Claim | Outcome]:
+    async def draw(self, caller: Caller) -> None:
+        """Count a request against the key's rate and daily spend."""
+        if caller.key:
+            await self._allowance.draw(caller.key)
+
+    async def find(
+        self, caller: Caller, case_id: str, *, to_decide: bool = False
+    ) -> tuple[int, Claim | Outcome]:
         match await self.bus.cases.standing(case_id) if is_id(case_id) else None:
-            case Filed(seq, Claim() | Outcome() as record) if caller.may_read(record.owner):
-                return seq, record
+            case Filed(seq, Claim() | Outcome() as record):
+                if caller.may_read(record.owner) or (
+                    caller.has("approve") and (to_decide or await self._needs_person(record))
+                ):
+                    return seq, record
         raise Refusal("not_found", f"There is no case {quote(case_id)}")
+
+    async def _needs_person(self, record: Claim | Outcome) -> bool:
+        """It waits for one, or is where the council could not agree on what does."""
+        for case_id in [record.case_id, *([record.parent.case_id] if record.parent else [])]:
+            async for _, pending in self.bus.pending.waiting(case_id):
+                concerned = pending.case_id, pending.linked_case_id
+                if pending.kind in FOR_PEOPLE and record.case_id in concerned:
+                    return True
+        return False
 
     async def result(self, caller: Caller, case_id: str) -> Result:
         _, record = await self.find(caller, case_id)
@@ -62,13 +82,10 @@ class Office:
         return await self.bus.cases.closed_at(case_id) if isinstance(record, Outcome) else None
 
     async def cancel(self, caller: Caller, case_id: str) -> Result:
-        seq, record = await self.find(caller, case_id)
+        _, record = await self.find(caller, case_id)
         caller.require_control_of(record.owner)
-        if isinstance(record, Claim):
-            result = await self.bus.cases.result(record)
-            result = result.model_copy(update={"status": "cancelled"})
-            if await self.bus.cases.end_early(seq, record, result):
-                return result
+        if result := await self.bus.cases.cancel(case_id):
+            return result
         raise Refusal("conflict", f"Case {case_id} is already decided")
 
     async def delete(self, caller: Caller, case_id: str) -> None:

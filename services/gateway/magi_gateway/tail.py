@@ -29,6 +29,11 @@ class Delivery:
     closes: bool
     json: str
 
+    @property
+    def waits(self) -> bool:
+        """Whether it is a `waiting` event. `type` is the field that follows `seq`."""
+        return '"type":"waiting"' in self.json[:50]
+
 
 @dataclass(slots=True)
 class _Known:

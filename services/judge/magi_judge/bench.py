@@ -85,7 +85,9 @@ class Bench:
 
     async def _rule(self, seq: int, claim: Claim) -> None:
         cases = self._bus.cases
-        if not (result := conclude(claim, await cases.answers(claim.case_id, claim.seats, claim.round))):
+        if not (
+            result := conclude(claim, await cases.answers(claim.case_id, claim.seats, claim.round))
+        ):
             return
         if result.final and result.final.not_cast:
             unheard = [seat for seat in claim.seats if seat.name in result.final.not_cast]

@@ -64,7 +64,9 @@ def _after_debate(claim: Claim, final: Final) -> Final:
         for vote in final.agent_verdicts
         if {was.get(vote.agent_name), vote.verdict} == {"approve", "reject"}
     ]
-    return final.model_copy(update={"rounds": claim.round, "first_votes": first, "changed": changed})
+    return final.model_copy(
+        update={"rounds": claim.round, "first_votes": first, "changed": changed}
+    )
 
 
 def _together(lead: str, causes: dict[str, Problem]) -> Problem:

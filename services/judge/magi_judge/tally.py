@@ -25,14 +25,15 @@ def decide(council: Council, cast: Mapping[str, str]) -> str:
 
 
 def is_settled(council: Council, votes: Sequence[Vote]) -> bool:
-    """Whether it is approved or rejected however the other seats vote."""
+    """Whether it ends in the same way however the other seats vote."""
     cast = _by_seat(votes)
     # The count is monotonic, so the two extremes bound every other way.
     verdicts = {
         decide(council, {seat.name: rest for seat in council.seats} | cast)
         for rest in ("approve", "reject")
     }
-    return verdicts in ({"approved"}, {"rejected"})
+    # A held case fails if any seat abstains, which one of the others still might.
+    return len(verdicts) == 1 and (verdicts != {"held"} or "abstain" in cast.values())
 
 
 def rule_on(question: str, council: Council, votes: Sequence[Vote]) -> Final:

@@ -79,7 +79,9 @@ class Answering:
                 raise ModelFailure("invalid_output", message)
         except ModelFailure as failure:
             said = (m.content for m in reversed(run.thread.messages) if m.role == "assistant")
-            last_words = next(filter(None, said), None) if claim.mode == "task" and run.step else None
+            last_words = (
+                next(filter(None, said), None) if claim.mode == "task" and run.step else None
+            )
             return NoResponse(**transcript.speaker, error=failure.problem, content=last_words)
         return Response(
             **transcript.speaker,

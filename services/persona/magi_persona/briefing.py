@@ -16,9 +16,9 @@ from magi_persona.history import (
 )
 from magi_persona.prompting import prompt
 from magi_shared.contract.records import Claim
+from magi_shared.contract.request import AgentConfig, Request
 from magi_shared.contract.result import Vote
 from magi_shared.contract.seats import Seat
-from magi_shared.contract.request import AgentConfig, Request
 from magi_shared.models.vocabulary import Call, Message, Thinking
 
 _RULING_CHARS = 100_000

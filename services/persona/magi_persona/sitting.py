@@ -79,7 +79,8 @@ class Sitting:
             answer = await self._answering.answer(claim, seat, stall, handoff.deadline, transcript)
         except Suspended as wait:
             transcript.add(self._waiting(handoff, wait))
-            return await transcript.flush()
+            await transcript.flush()
+            return
         except HandBack:
             await transcript.flush()
             raise

@@ -13,7 +13,18 @@ from magi_shared.bus import subjects
 from magi_shared.bus.faults import BUS_FAULTS, Behind
 from magi_shared.bus.log import Log
 from magi_shared.contract.errors import Refusal
-from magi_shared.contract.events import EVENT, Answer, CaseClosed, CaseOpened, Event, Reply, Report, Resumed, Steer, Waiting
+from magi_shared.contract.events import (
+    EVENT,
+    Answer,
+    CaseClosed,
+    CaseOpened,
+    Event,
+    Reply,
+    Report,
+    Resumed,
+    Steer,
+    Waiting,
+)
 from magi_shared.contract.records import RECORD, Claim, Outcome, Record, Tombstone
 from magi_shared.contract.result import Result, Usage, Wait
 from magi_shared.contract.seats import Seat

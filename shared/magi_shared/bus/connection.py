@@ -10,14 +10,14 @@ from faststream.nats import NatsBroker
 from faststream.nats.security import NatsCredentials, NatsSecurity, NatsUserPassword
 from nats.aio.client import Client
 
+from magi_shared.bus.blobs import Blobs
 from magi_shared.bus.cases import Cases
 from magi_shared.bus.conversations import Conversations
+from magi_shared.bus.councils import Councils
 from magi_shared.bus.faults import persist
 from magi_shared.bus.layout import WORK, provision
-from magi_shared.bus.blobs import Blobs
-from magi_shared.bus.councils import Councils
-from magi_shared.bus.pending import PendingList
 from magi_shared.bus.log import Log
+from magi_shared.bus.pending import PendingList
 from magi_shared.bus.roster import Roster
 from magi_shared.bus.spending import Spending
 from magi_shared.contract.errors import Refusal

@@ -22,7 +22,7 @@ class Announced(Frozen):
 class Councils:
     def __init__(self, js: JetStreamContext) -> None:
         self._bucket = Bucket(js, COUNCILS, Announced)
-        self._recent = TTLCache[str, Announced](1, _FRESH_S)
+        self._recent: TTLCache[str, Announced] = TTLCache(1, _FRESH_S)
 
     async def announce(self, councils: Sequence[Council]) -> None:
         await self._bucket.put(_KEY, Announced(councils=tuple(councils)))

@@ -157,7 +157,9 @@ class Log:
         inbox = self._nats.new_inbox()
         subscription = await self._nats.subscribe(inbox, cb=collect)
         try:
-            await self._nats.publish(f"$JS.API.DIRECT.GET.{self._stream}", to_json(wanted), reply=inbox)
+            await self._nats.publish(
+                f"$JS.API.DIRECT.GET.{self._stream}", to_json(wanted), reply=inbox
+            )
             async with asyncio.timeout(_TIMEOUT_S):
                 await ended.wait()
         finally:

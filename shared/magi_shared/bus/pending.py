@@ -1,6 +1,6 @@
 """The list of what is waited for. It is only an index: the case's own log has the last word."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import NamedTuple
 
 from magi_shared.bus import subjects
@@ -33,10 +33,13 @@ class PendingList:
         if posted := await self.find(pending_id):
             await self._log.delete(posted.seq)
 
-    async def waiting(self, case_id: str = "*", after: int = 0) -> AsyncIterator[Posted]:
+    async def waiting(
+        self, case_id: str = "*", after: int = 0, wanted: Callable[[Pending], bool] = bool
+    ) -> AsyncIterator[Posted]:
         """Oldest first."""
         async for entry in self._log.read(subjects.pending(case_id, "*"), after):
-            if await self.still_waits(pending := Pending.model_validate_json(entry.data)):
+            pending = Pending.model_validate_json(entry.data)
+            if wanted(pending) and await self.still_waits(pending):
                 yield Posted(entry.seq, pending)
 
     async def still_waits(self, pending: Pending) -> bool:

@@ -25,7 +25,7 @@ class Council(Frozen):
         convened = self.model_copy(update=asked)
         if self.rule == "unanimous" != convened.rule:
             raise self._loosened("its rule is unanimous")
-        # A debate can talk a lone dissenter round, so only the default council takes one on request.
+        # A debate can talk a lone dissenter round, so only the default may be asked for one.
         open_to_debate = self.name == "default" and self.on_split == "rule"
         if convened.on_split not in (self.on_split, "human") and not open_to_debate:
             raise self._loosened(f"its on_split is {self.on_split}")

@@ -165,7 +165,9 @@ class Waiting(Pause):
 
     type: Literal["waiting", "consulting"] = "waiting"
     ids: tuple[str, ...] = Field((), description="An answer to any of these lets the seat go on")
-    seconds_left: float | None = Field(None, description="Of the seat's deadline, which stands still")
+    seconds_left: float | None = Field(
+        None, description="Of the seat's deadline, which stands still"
+    )
 
 
 class Resumed(Pause):

@@ -11,6 +11,7 @@ from magi_shared.contract.request import Filled, is_id
 Kind = Literal[
     "approval", "question", "browser", "case", "split", "calibration", "route", "audit"
 ]  # fmt: skip
+FOR_PEOPLE: tuple[Kind, ...] = ("approval", "question", "split", "calibration", "route", "audit")
 
 
 class Pending(Frozen):

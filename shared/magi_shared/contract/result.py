@@ -100,7 +100,9 @@ class Final(Frozen):
 
 
 class Wait(Frozen):
-    reason: str = Field(description="split, calibration, route, approval, question, browser, paused")
+    reason: str = Field(
+        description="split, calibration, route, approval, question, browser, paused"
+    )
     url: str = Field(description="Where a person can act")
 
 

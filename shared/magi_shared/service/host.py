@@ -147,7 +147,9 @@ class Host:
     async def _declare(self, bus: Bus, queues: Sequence[Queue]) -> None:
         # FastStream would keep an existing durable's old configuration.
         ack_wait_s = self._settings.ack_wait_s
-        await asyncio.gather(*(bus.js.add_consumer(q.stream, q.consumer(ack_wait_s)) for q in queues))
+        await asyncio.gather(
+            *(bus.js.add_consumer(q.stream, q.consumer(ack_wait_s)) for q in queues)
+        )
 
     async def _watch(self, bus: Bus, queues: Sequence[Queue]) -> None:
         """Measure each queue's lag, and put back a durable that was deleted."""

@@ -67,15 +67,16 @@ async def _ask(
     from magi._cli.hearing import hear
     from magi._cli.reach import COUNCIL, find_running, reach
     from magi_shared.contract.errors import Refusal
-    from magi_shared.contract.seats import seats_for
 
     if await find_running(settings, lasting=True):
         if own_agents:
             raise Refusal("invalid_request", "A server is running, and --agents cannot change it")
     elif request.context:
         from magi._runtime.services import require_model
+        from magi_shared.contract.seats import COUNCIL as SEATS
 
-        require_model(settings, "with --context", [seat.agent for seat in seats_for(request.mode)])
+        agents = ["clerk"] if request.mode == "followup" else [seat.agent for seat in SEATS]
+        require_model(settings, "with --context", agents)
     async with reach(settings, COUNCIL, needs_history=bool(request.conversation_id)) as gateway:
         return await hear(gateway, request, settings.model, quiet=quiet)
 

@@ -39,13 +39,13 @@ class Accepted(Frozen):
 @router.post(
     "",
     status_code=202,
-    responses={200: {"model": Result, "description": "With `wait`: the case has closed"}},
+    responses={200: {"model": Result, "description": "With `wait`: it has closed, or waits"}},
     openapi_extra={"requestBody": _BODY},
 )
 async def ask(
     http: HttpRequest, response: Response, office: TheOffice, caller: TheCaller, wait: bool = False
 ) -> Accepted | Result:
-    """Store a request. With `wait`, answer with the result, whatever its status."""
+    """Store a request. With `wait`, answer with the result once it closes or waits for a person."""
     request = to_request(read_fields(await http.body()))
     if wait:
         office.check_room_for_feed()
@@ -74,6 +74,7 @@ async def events(
     caller: TheCaller,
     after: Annotated[int, Query(ge=0, lt=2**63)] = 0,
     last_event_id: Annotated[int | None, Header(ge=0, lt=2**63)] = None,
+    brief: Annotated[bool, Query(description="Only `waiting` and `case_closed`")] = False,
 ) -> Response:
     """The case's events past `Last-Event-ID` or `after`, ending with `case_closed`."""
     closed_at = await office.closed_at(caller, case_id)
@@ -87,10 +88,10 @@ async def events(
                 async for item in feed:
                     if isinstance(item, str):
                         yield KEEPALIVE_COMMENT
-                        continue
-                    yield format_sse_event(data_str=item.json, id=str(item.seq))
-                    if item.closes:
-                        return
+                    elif not brief or item.waits or item.closes:
+                        yield format_sse_event(data_str=item.json, id=str(item.seq))
+                        if item.closes:
+                            return
             finally:
                 pulse.cancel()
 
@@ -119,8 +120,11 @@ async def _wait(
         hang_up.add_done_callback(lambda _: feed.end(Ending.TRY_AGAIN))
         try:
             async for item in feed:
-                if isinstance(item, Delivery) and item.closes:
+                assert isinstance(item, Delivery)
+                if item.closes:
                     return CaseClosed.model_validate_json(item.json).data
+                if item.waits and (result := await office.result(caller, case_id)).waiting:
+                    return result
         finally:
             await cancel_tasks(hang_up)
         if feed.ending == Ending.BAD_KEY:

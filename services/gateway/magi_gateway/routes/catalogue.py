@@ -9,6 +9,7 @@ from pydantic import Field
 from magi_gateway.routes.given import TheCaller, TheOffice
 from magi_shared.bus.roster import Card
 from magi_shared.contract.base import Frozen
+from magi_shared.contract.councils import Council
 from magi_shared.models.catalogue import Catalogue, catalogue_of
 
 router = APIRouter(prefix="/api/v1", tags=["catalogue"])
@@ -25,6 +26,10 @@ class Agents(Frozen):
     agents: list[Card]
 
 
+class Councils(Frozen):
+    councils: tuple[Council, ...]
+
+
 @router.get("/server")
 async def server(office: TheOffice) -> Server:
     """This needs no key."""
@@ -39,6 +44,11 @@ async def server(office: TheOffice) -> Server:
 @router.get("/agents")
 async def agents(office: TheOffice, _: TheCaller) -> Agents:
     return Agents(agents=await office.bus.roster.cards())
+
+
+@router.get("/councils")
+async def councils(office: TheOffice, _: TheCaller) -> Councils:
+    return Councils(councils=await office.bus.councils.all())
 
 
 @router.get("/models")

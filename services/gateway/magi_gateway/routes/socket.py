@@ -6,7 +6,7 @@ from typing import assert_never
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 
-from magi_gateway import frames
+from magi_gateway import deciding, frames
 from magi_gateway.caller import STRANGER
 from magi_gateway.errors import BUS_DOWN
 from magi_gateway.feed import Ending, Feed
@@ -117,6 +117,8 @@ class _Session:
             case frames.Cancel():
                 await office.cancel(caller, command.case_id)
                 ack(command.case_id)
+            case frames.Approval():
+                ack((await deciding.approve(office, caller, command.approval_id, command)).case_id)
             case _:
                 assert_never(command)
 

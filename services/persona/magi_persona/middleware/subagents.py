@@ -36,7 +36,9 @@ class Subagents(Middleware):
             raise Stop("max_steps", f"It reached its limit of {self.max_steps} steps.")
         return call
 
-    async def task(self, use: Use, description: Filled, tools: Only = None, files: Only = None) -> str:
+    async def task(
+        self, use: Use, description: Filled, tools: Only = None, files: Only = None
+    ) -> str:
         """Give a self-contained part of the work to a sub-agent, and get its final answer.
 
         It sees none of your messages, so describe the part in full. Several calls run at once.

@@ -65,7 +65,7 @@ class Run:
         return self.post.transcript.usage
 
     def state(self, kind: type[S]) -> S:
-        """This thread's one `kind`, to change in place. Checkpoints keep it under the class's name."""
+        """This thread's one `kind`, to change in place. Checkpoints keep it by class name."""
         name = kind.__name__
         if not isinstance(state := self._states.get(name), kind):
             state = self._states[name] = kind.model_validate(self.thread.state.get(name, {}))

@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, get_type_hints
 
 from pydantic import ConfigDict, ValidationError, create_model
@@ -57,5 +57,5 @@ class Tool:
                 return await function(**arguments)
             return await asyncio.to_thread(function, **arguments)
 
-        described = {"name": function.__name__, "description": inspect.getdoc(function) or ""}
-        return cls(**(described | changes), schema=form.model_json_schema(), run=run)
+        tool = cls(function.__name__, inspect.getdoc(function) or "", form.model_json_schema(), run)
+        return replace(tool, **changes)

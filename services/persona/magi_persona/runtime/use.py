@@ -19,12 +19,14 @@ from magi_persona.runtime.run import Run
 from magi_shared.bus.faults import persist
 from magi_shared.contract.base import now
 from magi_shared.contract.events import (
+    ApprovalRequest,
     InputRequest,
     InputResponse,
     Reply,
     Speaker,
-    ToolEvent,
+    ToolOutput,
     ToolStream,
+    ToolUse,
 )
 from magi_shared.contract.pending import Kind, Pending, pending_id
 from magi_shared.contract.records import WORKER, Link, page_of
@@ -96,7 +98,7 @@ class Use:
     async def reply_to(self, token: str) -> Reply | None:
         return await persist(lambda: self.run.post.bus.cases.reply(self.run.case_id, token))
 
-    def announce(self, event: ToolEvent) -> None:
+    def announce(self, event: ToolUse | ToolOutput | ApprovalRequest | InputRequest) -> None:
         if event.identity not in self.run.announced:
             self.run.announced.add(event.identity)
             self.run.post.transcript.add(event)

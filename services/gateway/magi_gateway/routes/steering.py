@@ -1,0 +1,53 @@
+"""A word to a running task. It takes effect before the task's next step."""
+
+from typing import Literal
+
+from fastapi import APIRouter
+
+from magi_gateway.caller import Caller
+from magi_gateway.office import Office
+from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_shared.bus import subjects
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.events import Steer
+from magi_shared.contract.pending import Note
+from magi_shared.contract.records import Claim
+
+router = APIRouter(prefix="/api/v1/cases/{case_id}", tags=["tasks"])
+
+
+@router.post("/pause", status_code=202)
+async def pause(case_id: str, office: TheOffice, caller: TheCaller) -> Steer:
+    """A paused task holds no worker, and its deadline stands still."""
+    return await _steer(office, caller, case_id, "pause")
+
+
+@router.post("/resume", status_code=202)
+async def resume(case_id: str, office: TheOffice, caller: TheCaller) -> Steer:
+    return await _steer(office, caller, case_id, "resume")
+
+
+@router.post("/message", status_code=202)
+async def message(case_id: str, note: Note, office: TheOffice, caller: TheCaller) -> Steer:
+    return await _steer(office, caller, case_id, "message", note.content)
+
+
+async def _steer(
+    office: Office,
+    caller: Caller,
+    case_id: str,
+    action: Literal["pause", "resume", "message"],
+    content: str | None = None,
+) -> Steer:
+    _, record = await office.find(caller, case_id)
+    caller.require_control_of(record.owner)
+    if not isinstance(record, Claim):
+        raise Refusal("conflict", f"Case {case_id} has ended")
+    if record.mode != "task":
+        raise Refusal("conflict", f"Case {case_id} is in {record.mode} mode, and not a task")
+    await office.draw(caller)
+    # It may not have been opened yet, and `case_opened` is every case's first event.
+    await office.bus.cases.once(record.opening())
+    steer = Steer(case_id=case_id, action=action, content=content, by=caller.owner)
+    await office.bus.log.add(subjects.of(steer), steer.model_dump_json().encode())
+    return steer
