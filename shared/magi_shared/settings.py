@@ -80,6 +80,7 @@ class Settings(BaseSettings):
 
     # The record
     database_url: SecretStr | None = None
+    audit_rate: float = Field(0, ge=0, le=1)
     retention_days: float | None = Field(None, gt=0)
     webhook_urls: Listed[SecretStr] = ()
     webhook_secret: SecretStr | None = None

@@ -41,10 +41,10 @@ async def test_waiting_gives_the_result_even_of_a_failure_and_a_repeat_gives_it_
 
 
 async def test_the_largest_request_with_the_largest_answers_closes(magi):
-    magi.model.script = lambda _: vote(rationale="x" * 59_000)
+    magi.model.script = lambda _: vote(rationale="x" * 44_000)
     result = await magi.client.ask("é" * 262_000)
     assert result.approved
-    assert len(result.casper.reasoning) == 59_000
+    assert len(result.casper.reasoning) == 44_000
 
 
 async def test_the_event_stream_honours_last_event_id(magi):

@@ -21,7 +21,7 @@ async def hear(gateway: Gateway, request: Request, model: str | None, *, quiet: 
     """If this is cancelled, so is the case."""
     fields = request.model_dump(exclude_unset=True)
     if model and not gateway.own:
-        fields |= await _on_model(gateway, fields, model)
+        fields |= await on_model(gateway, fields, model)
     case_id = fields["case_id"] = request.case_id or new_id()
     try:
         await gateway.client.submit(**fields)
@@ -48,7 +48,7 @@ async def _watch(gateway: Gateway, case_id: str) -> Result:
     return event.result
 
 
-async def _on_model(gateway: Gateway, fields: dict[str, Any], model: str) -> dict[str, Any]:
+async def on_model(gateway: Gateway, fields: dict[str, Any], model: str) -> dict[str, Any]:
     """Ask a running server to use `model`. It refuses one that it does not allow."""
     if fields.get("mode") == "followup":
         cards = (await gateway.api.request("GET", "agents")).json()["agents"]

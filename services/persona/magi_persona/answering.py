@@ -107,7 +107,7 @@ class Answering:
             claim,
             transcript,
             Line(stall.model, stall.name, patience, transcript),
-            stall.window,
+            lambda: stall.window,
             agent.approval_timeout_s,
             self._stopping,
         )

@@ -147,7 +147,7 @@ class Cases:
         """None if it was decided first."""
         while undecided := await self.undecided(case_id):
             seq, claim = undecided
-            stopped = {"status": "cancelled", "waiting": None}
+            stopped = {"status": "cancelled", "waiting": None, "proposed": None}
             result = (await self.result(claim)).model_copy(update=stopped)
             if await self.end_early(seq, claim, result):
                 return result

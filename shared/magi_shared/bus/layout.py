@@ -17,6 +17,8 @@ CASES = "CASES"
 WORK = "WORK"
 """Agents' checkpoints and files, kept apart so that readers of CASES need not skip them."""
 SPEND = "SPEND"
+TRUST = "TRUST"
+"""Calibration policies, and each council's latest screenings."""
 RESTORING = "RESTORING"
 """An empty stream that exists while a restore is unfinished."""
 AGENTS = "agents"
@@ -39,6 +41,9 @@ STREAMS = (
         allow_direct=True,
     ),
     StreamConfig(name=WORK, subjects=[subjects.WORK], allow_direct=True),
+    StreamConfig(
+        name=TRUST, subjects=["magi.trust.>"], max_msgs_per_subject=1000, allow_direct=True
+    ),
     StreamConfig(
         name=SPEND,
         subjects=[subjects.SPEND],

@@ -140,6 +140,7 @@ class Claim(Standing):
             responses=said if self.mode == "chat" else None,
             response=None if self.mode == "chat" else next(last_words, None),
             waiting=self.waiting,
+            proposed=self.proposed if self.waiting else None,
             notice=" ".join(dict.fromkeys(filter(None, notices))) or None,
             usage=sum((a.usage for a in answers), self.spent),
         )
@@ -151,7 +152,7 @@ class Claim(Standing):
             conversation_id=self.conversation_id,
             key_id=self.key_id,
             parent=self.parent,
-            result=result.model_copy(update={"waiting": None}),
+            result=result.model_copy(update={"waiting": None, "proposed": None}),
         )
 
 

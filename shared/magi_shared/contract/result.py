@@ -125,6 +125,7 @@ class Result(Frozen):
     response: str | None = Field(None, description="The answer to a follow-up or a task")
     votes: list[Vote] = Field([], description="Those that are in, while there is no `final`")
     waiting: Wait | None = None
+    proposed: Final | None = Field(None, description="Not a ruling: it waits for a person")
     notice: str | None = Field(None, description="A caveat to show with the result")
     usage: Usage = Usage()
 

@@ -48,10 +48,10 @@ def test_the_hashed_form_is_fixed_since_stored_cases_are_compared_by_it():
 @pytest.mark.parametrize(
     "fields",
     [
-        {"on_split": "human"},
-        {"early": True},
-        {"mode": "auto"},
         {"context": " "},
+        {"erly": True},
+        {"early": "yes"},
+        {"agent": "worker"},
         {"deadline_s": 0},
         {"deadline_s": True},
         {"case_id": "a\n"},

@@ -21,6 +21,6 @@ class Post:
     claim: Claim
     transcript: Transcript
     line: Line
-    window: int | None
+    window: Callable[[], int | None]
     approval_timeout_s: float
     stopping: Callable[[], bool]
