@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from testbed.scripted_model.history_rules import blocks_of, prefixes, signature
+from testbed.scripted_model.prompt_cache import words
 from testbed.scripted_model.rules import anthropic_objections
 from testbed.scripted_model.script import Json, Reply, Result, Search, Seen, Use, tokens
 from testbed.scripted_model.wire import cut, error_for, text_of
@@ -31,16 +32,23 @@ class Anthropic:
         messages = [(m["role"], text_of(m["content"])) for m in body["messages"]]
         schema = body.get("output_config", {}).get("format", {}).get("schema")
         tools = {tool["name"]: tool.get("input_schema", {}) for tool in body.get("tools", ())}
-        words = "".join(_words(block) for m in body["messages"] for block in blocks_of(m))
-        size = tokens(system + words + (json.dumps(body["tools"]) if tools else ""))
-        return Seen(body, self.model, system, messages, schema, tools, self._results(), size)
+        said = "".join(words(block) for m in body["messages"] for block in blocks_of(m))
+        size = tokens(system + said + (json.dumps(body["tools"]) if tools else ""))
+        sources = [b["source"] for m in body["messages"] for b in blocks_of(m) if "source" in b]
+        files = [(source["media_type"], base64.b64decode(source["data"])) for source in sources]
+        return Seen(body, self.model, system, messages, schema, tools, self._results(), files, size)
 
     def error(self, status: int, message: str | None) -> Json:
         kind, _, _, usual = error_for(status)
         return {"type": "error", "error": {"type": kind, "message": message or usual}}
 
     def opening(self, seen: Seen) -> bytes:
-        usage = {"input_tokens": seen.input_tokens, "output_tokens": 1}
+        usage = {
+            "input_tokens": seen.input_tokens - seen.cache_read - seen.cache_write,
+            "cache_read_input_tokens": seen.cache_read,
+            "cache_creation_input_tokens": seen.cache_write,
+            "output_tokens": 1,
+        }
         message = {"id": "msg_scripted", "type": "message", "role": "assistant"}
         rest: Json = {"model": self.model, "content": [], "stop_reason": None, "usage": usage}
         return self.event("message_start", message=message | rest)
@@ -155,10 +163,3 @@ class Bedrock(Anthropic):
         frame = struct.pack(">II", len(head) + len(body) + 16, len(head))
         frame += struct.pack(">I", zlib.crc32(frame)) + head + body
         return frame + struct.pack(">I", zlib.crc32(frame))
-
-
-def _words(block: Json) -> str:
-    """What counts towards the window."""
-    if block["type"] == "tool_result":
-        return text_of(block.get("content"))
-    return json.dumps(block["input"]) if "input" in block else block.get("text", "")

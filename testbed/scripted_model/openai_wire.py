@@ -1,11 +1,13 @@
 """OpenAI's chat completions."""
 
+import base64
 import json
 import re
 import secrets
 from itertools import takewhile
 from typing import Any
 
+from testbed.scripted_model.history_rules import blocks_of
 from testbed.scripted_model.rules import openai_objections
 from testbed.scripted_model.script import Json, Reply, Result, Seen, Use, tokens
 from testbed.scripted_model.wire import cut, error_for, text_of
@@ -36,7 +38,8 @@ class OpenAI:
         size = tokens("".join(words) + (json.dumps(body["tools"]) if tools else ""))
         latest = takewhile(lambda m: m["role"] != "assistant", reversed(body["messages"]))
         results = [_result(m, calls) for m in reversed(list(latest)) if m["role"] == "tool"]
-        return Seen(body, self.model, system, messages, schema, tools, results, size)
+        files = [_file(p) for m in body["messages"] for p in blocks_of(m) if p["type"] != "text"]
+        return Seen(body, self.model, system, messages, schema, tools, results, files, size)
 
     def error(self, status: int, message: str | None) -> Json:
         _, _, code, usual = error_for(status)
@@ -79,6 +82,12 @@ class OpenAI:
         parts: list[Json] = [first | ({"id": id} if id else {})]
         parts += [{"function": {"arguments": piece}} for piece in cut(use.arguments, 2)]
         return [self._choice({"tool_calls": [{"index": index, **part}]}) for part in parts]
+
+
+def _file(part: Json) -> tuple[str, bytes]:
+    url = part["file"]["file_data"] if part["type"] == "file" else part["image_url"]["url"]
+    media_type, _, data = url.removeprefix("data:").partition(";base64,")
+    return media_type, base64.b64decode(data)
 
 
 def _result(message: Json, calls: dict[str, Json]) -> Result:

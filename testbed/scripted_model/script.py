@@ -51,7 +51,11 @@ class Seen:
     """Those on offer: the schema of each, by its name."""
     results: list[Result]
     """Of the tool calls in the model's last turn."""
+    files: list[tuple[str, bytes]]
+    """Images and PDFs, with their media types. Attached text is in `messages`."""
     input_tokens: int
+    cache_read: int = 0
+    cache_write: int = 0
 
     @property
     def prompt(self) -> str:

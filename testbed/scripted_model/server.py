@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
@@ -9,6 +10,7 @@ from aiohttp import web
 
 from testbed.scripted_model.anthropic_wire import Anthropic, Bedrock
 from testbed.scripted_model.openai_wire import OpenAI
+from testbed.scripted_model.prompt_cache import PromptCache
 from testbed.scripted_model.script import Reply, Script, Seen, default
 from testbed.scripted_model.wire import Wire
 
@@ -50,6 +52,7 @@ class ScriptedModel:
         self.app.router.add_get("/objections", self._objections)
         self._keep_calls, self._needs_key = keep_calls, needs_key
         self._playing = 0
+        self._cache = PromptCache()
 
     @property
     def env(self) -> dict[str, str]:
@@ -96,6 +99,9 @@ class ScriptedModel:
         if seen.input_tokens > self.window:
             sizes = f"{seen.input_tokens} tokens > {self.window} maximum"
             return self._object(wire, f"prompt is too long: {sizes}")
+        if isinstance(wire, Anthropic):
+            read, written = self._cache.use(wire.model, body)
+            seen = replace(seen, cache_read=read, cache_write=written)
         self.call_count += 1
         if self._keep_calls:
             self.calls.append(seen)

@@ -8,6 +8,7 @@ from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.claude_answer import Answer
 from magi_shared.models.claude_request import request
 from magi_shared.models.endpoint import Endpoint
+from magi_shared.models.material import readable
 from magi_shared.models.prices import Tokens
 from magi_shared.models.served import ServedModel
 from magi_shared.models.thinking import ClaudeThinking, for_claude
@@ -83,7 +84,8 @@ class Claude(ServedModel[Client]):
     async def _answer(self, client: Client, call: Call, tokens: Tokens) -> AsyncGenerator[Chunk]:
         import anthropic
 
-        endpoint = self._endpoint
+        call = await readable(call, images=True, pdf=True)
+        endpoint = self._endpoint.during(call)
         thinking = for_claude(endpoint.spec.id, call)
         if call.web_search and endpoint.spec.provider == "bedrock":
             raise endpoint.cannot_search()
@@ -112,7 +114,7 @@ class Claude(ServedModel[Client]):
     ) -> "AsyncStream[Any]":
         import anthropic
 
-        endpoint = self._endpoint
+        endpoint = self._endpoint.during(call)
         body = request(endpoint.spec.id, call, thinking)
         try:
             # Plain JSON, since building the SDK's typed events is most of an event's cost.

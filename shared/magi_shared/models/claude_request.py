@@ -1,11 +1,13 @@
 """A call in the words of Anthropic's Messages API. Pure."""
 
-from collections.abc import Iterator, Sequence
+from base64 import b64encode
+from collections.abc import Iterator
 from itertools import pairwise
 
+from magi_shared.models.material import PDF, attached
 from magi_shared.models.thinking import ClaudeThinking
 from magi_shared.models.tool_calls import parameters
-from magi_shared.models.vocabulary import Call, Json, Message
+from magi_shared.models.vocabulary import Attachment, Call, Json, Message
 
 # Called directly, since a search from the provider's code sandbox needs a container kept alive.
 WEB_SEARCH = {"type": "web_search_20260318", "name": "web_search", "allowed_callers": ["direct"]}
@@ -18,7 +20,7 @@ def request(model_id: str, call: Call, thinking: ClaudeThinking) -> Json:
         from anthropic import transform_schema
 
         output["format"] = {"type": "json_schema", "schema": transform_schema(dict(call.schema))}
-    system, messages = _text(call.system), list(_messages(call.messages))
+    system, messages = _text(call.system), list(_messages(call))
     if call.cache:
         # The provider looks only 20 blocks back from a mark, so the last call's end has one too.
         for blocks in (system, *_ends_of_calls(messages)[-2:]):
@@ -50,17 +52,20 @@ def _tools(call: Call) -> list[Json]:
     return [*tools, WEB_SEARCH] if call.web_search else tools
 
 
-def _messages(history: Sequence[Message]) -> Iterator[Json]:
-    for message, after in pairwise([*history, None]):
+def _messages(call: Call) -> Iterator[Json]:
+    # Not in the system prompt, where all seats could share it, but where it would have authority.
+    material = [block | CACHED for block in _text(call.material)]
+    for message, after in pairwise([*call.messages, None]):
         assert message
         own = [block for block in message.native if "type" in block]
-        yield {"role": message.role, "content": own or _blocks(message)}
+        yield {"role": message.role, "content": own or _blocks(message, material)}
+        material = []
         if message.role == "assistant" and not own and (not after or after.role == "assistant"):
             # A paused answer that has lost its blocks would be taken for a prefill, and refused.
             yield {"role": "user", "content": _text("Go on.")}
 
 
-def _blocks(message: Message) -> list[Json]:
+def _blocks(message: Message, material: list[Json]) -> list[Json]:
     results = [
         {"type": "tool_result", "tool_use_id": r.id, "content": r.content, "is_error": r.is_error}
         for r in message.results
@@ -68,7 +73,18 @@ def _blocks(message: Message) -> list[Json]:
     calls = [
         {"type": "tool_use", "id": c.id, "name": c.name, "input": c.input} for c in message.calls
     ]
-    return [*results, *_text(message.content), *calls]
+    return [*results, *map(_part, attached(message)), *material, *_text(message.content), *calls]
+
+
+def _part(part: str | Attachment) -> Json:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    source = {
+        "type": "base64",
+        "media_type": part.media_type,
+        "data": b64encode(part.data).decode(),
+    }
+    return {"type": "document" if part.media_type == PDF else "image", "source": source}
 
 
 def _text(text: str) -> list[Json]:

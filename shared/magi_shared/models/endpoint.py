@@ -4,13 +4,14 @@ import math
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from magi_shared.contract.errors import AbstentionCode
 from magi_shared.contract.model_spec import ModelSpec, Provider
-from magi_shared.models.vocabulary import ModelFailure
+from magi_shared.models.material import binaries
+from magi_shared.models.vocabulary import Call, ModelFailure
 
 # The variables that hold each provider's URL and key.
 VARIABLES: dict[Provider, tuple[str, str]] = {
@@ -28,6 +29,9 @@ TOO_LONG = re.compile(
     re.I,
 )
 NO_TOOLS = re.compile(r"does not support tools|enable-auto-tool-choice|tools param requires", re.I)
+BAD_FILE = re.compile(
+    r"\b(images?|image_url|vision|multi-?modal|pdf)\b|\.(document|file)\b|invalid_file", re.I
+)
 NO_CREDIT = re.compile(r"insufficient_quota|credit balance|spend(ing)? limit", re.I)
 
 
@@ -38,6 +42,8 @@ class Endpoint:
     key: str | None = field(repr=False)
     url_source: str
     key_source: str
+    sent_files: bool = False
+    """The call in hand has images or PDFs, which an error may then be about."""
 
     @classmethod
     def find(cls, spec: ModelSpec, base_url: str | None, api_key: str | None) -> Self:
@@ -52,6 +58,9 @@ class Endpoint:
             url_name if base_url is None else "the agent's base_url",
             key_name if api_key is None else "the variable that the agent's api_key_env names",
         )
+
+    def during(self, call: Call) -> Self:
+        return replace(self, sent_files=True) if binaries(call) else self
 
     @property
     def address(self) -> str | None:
@@ -116,6 +125,9 @@ class Endpoint:
             return self.declined(said)
         if NO_TOOLS.search(whole):
             return self.cannot_call_tools(said)
+        if BAD_FILE.search(whole) and status in (400, 404, 415, 422, 500) and self.sent_files:
+            advice = "cannot read an attachment. Attach it in another form, or use another model"
+            return self.failure("unsupported_attachment", advice, said)
         if status == 404:
             pull = f"run `ollama pull {self.spec.id}`, or " * (self.spec.provider == "ollama")
             advice = f"was not found: {pull}check the model's id and {self.url_source}"

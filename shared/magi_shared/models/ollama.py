@@ -48,6 +48,12 @@ async def try_input(client: "AsyncOpenAI", request: Json) -> None:
         await client.post(_route(client, "chat"), body=body, cast_to=object)
 
 
+async def sees(client: "AsyncOpenAI", model_id: str) -> bool:
+    """A model with no vision may be given the message without its images, and no error."""
+    about: Any = await client.post(_route(client, "show"), body={"model": model_id}, cast_to=object)
+    return "vision" in about.get("capabilities", ())
+
+
 async def overflowed(client: "AsyncOpenAI", model_id: str, total_tokens: int) -> bool:
     """Whether the answer grew past the window, and so pushed some of the input out."""
     from openai import NotFoundError
@@ -64,6 +70,10 @@ async def overflowed(client: "AsyncOpenAI", model_id: str, total_tokens: int) ->
 
 def _in_own_format(message: Json) -> Json:
     own = {"role": message["role"], "content": message["content"]}
+    if isinstance(parts := message["content"], list):
+        own["content"] = "\n\n".join(part["text"] for part in parts if "text" in part)
+        urls = [part["image_url"]["url"] for part in parts if "image_url" in part]
+        own["images"] = [url.partition(",")[2] for url in urls]
     if thought := message.get("reasoning"):
         own["thinking"] = thought
     if calls := [call["function"] for call in message.get("tool_calls", ())]:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models import ollama
 from magi_shared.models.endpoint import Endpoint
+from magi_shared.models.material import binaries, readable
 from magi_shared.models.openai_answer import Answer
-from magi_shared.models.openai_request import request
+from magi_shared.models.openai_request import OPENAI_S_OWN, request
 from magi_shared.models.prices import Tokens
 from magi_shared.models.served import ServedModel
 from magi_shared.models.thinking import for_openai
@@ -47,22 +48,26 @@ class OpenAICompatible(ServedModel["AsyncOpenAI"]):
         spec = self._endpoint.spec
         if call.web_search:
             raise self._endpoint.cannot_search()
+        call = await readable(call, images=True, pdf=bool(OPENAI_S_OWN.match(spec.id)))
+        if self._is_ollama and binaries(call):
+            with self._translating(call, streaming=False):
+                call = await readable(call, images=await ollama.sees(client, spec.id), pdf=False)
         limit, limit_fields = for_openai(spec, call)
         body, answer = request(spec.id, call) | limit_fields, Answer(tokens)
-        with self._translating(streaming=False):
+        with self._translating(call, streaming=False):
             if self._is_ollama:
                 await ollama.try_input(client, body)
             stream = await self._open(client, body)
         async with stream:
             self._endpoint.check_stream(stream.response.headers)
-            with self._translating(streaming=True):
+            with self._translating(call, streaming=True):
                 async for chunk in stream:
                     for piece in answer.read(chunk):
                         yield piece
         if failure := self._bad_finish(call, answer, tokens, limit):
             raise failure
         if self._is_ollama:
-            with self._translating(streaming=False):
+            with self._translating(call, streaming=False):
                 if await ollama.overflowed(client, spec.id, tokens.input + tokens.output):
                     raise self._endpoint.too_long()
         if call.tools:
@@ -81,10 +86,10 @@ class OpenAICompatible(ServedModel["AsyncOpenAI"]):
         )
 
     @contextmanager
-    def _translating(self, *, streaming: bool) -> Iterator[None]:
+    def _translating(self, call: Call, *, streaming: bool) -> Iterator[None]:
         import openai
 
-        endpoint = self._endpoint
+        endpoint = self._endpoint.during(call)
         try:
             yield
         except openai.APIStatusError as error:

@@ -2,11 +2,13 @@
 
 import json
 import re
+from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from magi_shared.models.material import PDF, attached
 from magi_shared.models.tool_calls import parameters
-from magi_shared.models.vocabulary import Call, Json, Message, ToolCall, ToolSpec
+from magi_shared.models.vocabulary import Attachment, Call, Json, Message, ToolCall, ToolSpec
 
 OPENAI_S_OWN = re.compile(r"(openai/)?(gpt-\d|o\d)")
 
@@ -22,8 +24,11 @@ def request(model_id: str, call: Call) -> Json:
     elif call.schema is not None:
         output = {"name": "answer", "strict": True, "schema": _strict(call.schema)}
         body["response_format"] = {"type": "json_schema", "json_schema": output}
-    opening = [{"role": "system", "content": system}] if system else []
-    return body | {"messages": opening + [m for said in call.messages for m in _messages(said)]}
+    messages = [{"role": "system", "content": system}] if system else []
+    for index, message in enumerate(call.messages):
+        # These servers cache a prompt's start by themselves.
+        messages += _messages(message, "" if index else call.material)
+    return body | {"messages": messages}
 
 
 def spelt(call: ToolCall) -> Json:
@@ -36,15 +41,30 @@ def _tool(tool: ToolSpec) -> Json:
     return {"type": "function", "function": function}
 
 
-def _messages(message: Message) -> Iterator[Json]:
+def _messages(message: Message, material: str) -> Iterator[Json]:
     for result in message.results:
         content = f"Error: {result.content}" if result.is_error else result.content
         yield {"role": "tool", "tool_call_id": result.id, "content": content}
-    said: Json = {"role": message.role, "content": message.content}
+    parts = [part for part in (*attached(message), material, message.content) if part]
+    texts = [part for part in parts if isinstance(part, str)]
+    # Not every server takes a list of parts.
+    said: Json = {
+        "role": message.role,
+        "content": "\n\n".join(texts) if texts == parts else [_part(part) for part in parts],
+    }
     if message.calls:
         said["tool_calls"] = [spelt(call) for call in message.calls]
-    if message.content or not message.results:
+    if parts or not message.results:
         yield said | next((own for own in message.native if "role" in own), {})
+
+
+def _part(part: str | Attachment) -> Json:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    url = f"data:{part.media_type};base64,{b64encode(part.data).decode()}"
+    if part.media_type == PDF:
+        return {"type": "file", "file": {"filename": "attachment.pdf", "file_data": url}}
+    return {"type": "image_url", "image_url": {"url": url}}
 
 
 def _strict(schema: Mapping[str, Any]) -> Json:

@@ -8,6 +8,7 @@ from contextlib import aclosing
 from typing import Generic, Protocol, TypeVar
 
 from magi_shared.models.endpoint import Endpoint
+from magi_shared.models.material import Unreadable
 from magi_shared.models.prices import Tokens, listing, priced
 from magi_shared.models.vocabulary import Call, Chunk, ModelFailure, Reasoning, Text
 
@@ -49,6 +50,8 @@ class ServedModel(ABC, Generic[Client]):
                     yield piece
         except ModelFailure as error:
             failure = error
+        except Unreadable as error:
+            failure = self._endpoint.failure("unsupported_attachment", str(error))
         yield priced(self._endpoint.spec, tokens, self._endpoint.address)
         if failure:
             # The SDK's exception may quote a key, so it stays out of any logged traceback.

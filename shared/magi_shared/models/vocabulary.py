@@ -1,8 +1,11 @@
 """The neutral terms in which agents talk to any model."""
 
+from base64 import b64decode, b64encode
 from collections.abc import AsyncGenerator, Mapping
-from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, Protocol
+
+from pydantic import BeforeValidator, PlainSerializer
 
 from magi_shared.contract.errors import AbstentionCode, Problem
 from magi_shared.contract.result import Usage
@@ -33,6 +36,22 @@ class ToolResult:
     is_error: bool = False
 
 
+_Stored = Annotated[
+    bytes,
+    PlainSerializer(lambda data: b64encode(data).decode(), when_used="json"),
+    BeforeValidator(lambda given: b64decode(given) if isinstance(given, str) else given),
+]
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """Text, an image or a PDF. A model that cannot read it fails with `unsupported_attachment`."""
+
+    name: str
+    media_type: str
+    data: _Stored = field(repr=False)
+
+
 @dataclass(frozen=True)
 class Message:
     """Checkpoints store these, so a field may be added but never renamed."""
@@ -44,6 +63,7 @@ class Message:
     """One for each call of the message before."""
     native: tuple[Json, ...] = ()
     """The provider's own blocks, signed thinking among them. If any, they are what is sent back."""
+    attachments: tuple[Attachment, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,6 +89,8 @@ class Call:
     """Offer the provider's own search tool. A model that has none fails with `model_error`."""
     cache: bool = False
     """The next call will extend this one, so have the provider cache the prompt."""
+    material: str = ""
+    """Fenced text that later calls will bring again. It opens the first message, and is cached."""
 
 
 @dataclass(frozen=True)

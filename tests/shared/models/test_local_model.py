@@ -10,7 +10,7 @@ from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.result import Usage
 from magi_shared.models.local import LocalModel
 from magi_shared.models.local.window import Window
-from magi_shared.models.vocabulary import Call, Message, ModelFailure, Text
+from magi_shared.models.vocabulary import Attachment, Call, Message, ModelFailure, Text, ToolSpec
 
 pytestmark = pytest.mark.xdist_group("local")
 
@@ -119,3 +119,12 @@ async def test_calls_that_would_overflow_the_window_take_turns():
     await asyncio.gather(call("a", 50), call("b", 50), call("c", 60), call("d", 1))
     assert order[:4] == ["+a", "+b", "-a", "-b"]
     assert order[4] == "+c"
+
+
+async def test_it_says_that_it_can_neither_call_tools_nor_see(model):
+    with pytest.raises(ModelFailure, match="too small to call tools"):
+        await gather(model.stream(asking("Go?", tools=(ToolSpec("read", "", {}),))))
+    shown = Message("user", "Go?", attachments=(Attachment("a.png", "image/png", b"\x89PNG"),))
+    with pytest.raises(ModelFailure, match=r"a\.png") as caught:
+        await model.weigh(Call("", (shown,)), ["yes"])
+    assert caught.value.problem.code == "unsupported_attachment"

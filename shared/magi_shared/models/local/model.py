@@ -14,8 +14,9 @@ from magi_shared.models.local.engine import Engine
 from magi_shared.models.local.hub import NoModel, Progress
 from magi_shared.models.local.native import Native
 from magi_shared.models.local.window import Window
+from magi_shared.models.material import Unreadable, attached, readable
 from magi_shared.models.openai_compatible import OpenAICompatible
-from magi_shared.models.vocabulary import Call, Chunk, Model, ModelFailure, Text
+from magi_shared.models.vocabulary import Call, Chunk, Message, Model, ModelFailure, Text
 
 TINY_BELOW_PARAMETERS = 1_000_000_000
 _SHORTEST_ANSWER = 512
@@ -52,7 +53,7 @@ class LocalModel:
                 f"{self.spec} is too small to call tools, and this agent has some. "
                 "Name a larger model with --model, MAGI_MODEL or the agent's file.",
             )
-        call = _as_text(call)
+        call = await self._as_text(call)
         length = len(await loaded.native.tokens(call))
         room = self._room(loaded, length, min(call.max_tokens, _SHORTEST_ANSWER))
         call = replace(call, max_tokens=min(call.max_tokens, room))
@@ -68,7 +69,7 @@ class LocalModel:
     async def weigh(self, call: Call, words: Sequence[str]) -> tuple[list[float], Usage]:
         """The probability of each word, in any letter case, as the answer's first token."""
         loaded = await self._loaded()
-        prompt = await loaded.native.tokens(_as_text(call))
+        prompt = await loaded.native.tokens(await self._as_text(call))
         self._room(loaded, len(prompt), call.max_tokens)
         async with loaded.window.hold(len(prompt) + 1):
             likeliest = await loaded.native.next_tokens(prompt)
@@ -80,7 +81,7 @@ class LocalModel:
     async def complete(self, call: Call, opening: str) -> AsyncGenerator[Text | Usage]:
         """Continue an answer from `opening` until its line ends or `max_tokens` are written."""
         loaded = await self._loaded()
-        prompt = await loaded.native.tokens(_as_text(call), opening)
+        prompt = await loaded.native.tokens(await self._as_text(call), opening)
         self._room(loaded, len(prompt), call.max_tokens)
         written = 0
         async with (
@@ -120,6 +121,15 @@ class LocalModel:
             await chat.prepare()
         return _Loaded(engine, native, chat, Window(await native.window_size()))
 
+    async def _as_text(self, call: Call) -> Call:
+        try:
+            call = await readable(call, images=False, pdf=False)
+        except Unreadable as error:
+            raise ModelFailure("unsupported_attachment", f"{self.spec} {error}.") from None
+        first, *rest = call.messages
+        messages = (_plain(first, call.material), *(_plain(message, "") for message in rest))
+        return replace(call, messages=messages, material="")
+
     def _room(self, loaded: _Loaded, length: int, needed: int) -> int:
         """The tokens left for an answer after an input of `length`: at least `needed`."""
         room = loaded.window.size - length - 1
@@ -138,18 +148,16 @@ def _spent(loading: asyncio.Task[_Loaded]) -> bool:
     return loading.cancelled() or bool(loading.exception()) or not loading.result().engine.running
 
 
-def _as_text(call: Call) -> Call:
+def _plain(message: Message, material: str) -> Message:
     """llama.cpp obeys a `<|im_end|>` in a message, with which a user could forge a turn."""
     plain = partial(_CONTROL_TOKEN.sub, "< ")
-    messages = (
-        replace(
-            message,
-            content=plain(message.content),
-            results=tuple(replace(r, content=plain(r.content)) for r in message.results),
-        )
-        for message in call.messages
+    parts = (*map(str, attached(message)), material, message.content)
+    return replace(
+        message,
+        content=plain("\n\n".join(filter(None, parts))),
+        results=tuple(replace(r, content=plain(r.content)) for r in message.results),
+        attachments=(),
     )
-    return replace(call, messages=tuple(messages))
 
 
 def _free(input_tokens: int, output_tokens: int) -> Usage:
