@@ -10,6 +10,7 @@ from magi_shared.models.tool_calls import new_id, read_call
 from magi_shared.models.vocabulary import (
     Call,
     Json,
+    Piece,
     Reasoning,
     Searched,
     Text,
@@ -18,8 +19,20 @@ from magi_shared.models.vocabulary import (
     Turn,
 )
 
-Piece = Text | Reasoning | Searched
 ALIVE = Text("")
+
+# An error in mid-stream has a type and no status. Any other type is the server's fault.
+STATUS_BY_TYPE = {
+    "invalid_request_error": 400,
+    "validationException": 400,
+    "authentication_error": 401,
+    "billing_error": 402,
+    "permission_error": 403,
+    "rate_limit_error": 429,
+    "throttlingException": 429,
+    "timeout_error": 504,
+    "modelTimeoutException": 504,
+}
 
 
 @dataclass
@@ -39,30 +52,35 @@ class _Block:
 class Answer:
     def __init__(self, call: Call, tokens: Tokens) -> None:
         self.stop: Json = {}
+        self.error: tuple[int, Json] | None = None
         self._call, self._tokens = call, tokens
         self._counts: dict[str, int] = {}
         self._blocks: dict[int, _Block] = {}
         # Words before a search are no part of the JSON that a schema asks for.
         self._held: list[str] | None = [] if call.web_search and call.schema is not None else None
 
-    def read(self, event: Json) -> Piece:
-        """An event with no words in it gives empty text, as a sign of life."""
+    def read(self, event: Json) -> tuple[Piece, ...]:
+        """Any event but a ping gives a piece, if only empty text as a sign of life."""
         match event["type"]:
             case "content_block_delta":
-                return self._delta(self._blocks[event["index"]], event["delta"])
+                return (self._delta(self._blocks[event["index"]], event["delta"]),)
             case "content_block_start":
                 self._blocks[event["index"]] = _Block(event["content_block"])
                 if event["content_block"]["type"] == "server_tool_use" and self._held:
-                    return Reasoning(self.release())
+                    return (Reasoning(self.release()),)
             case "content_block_stop":
-                return self._end(self._blocks[event["index"]])
+                return (self._end(self._blocks[event["index"]]),)
             case "message_start":
                 self._count(event["message"].get("usage") or {})
             case "message_delta":
                 self._count(event.get("usage") or {})
                 if event["delta"].get("stop_reason"):
                     self.stop = event["delta"]
-        return ALIVE
+            case "error":
+                self.error = STATUS_BY_TYPE.get(event["error"].get("type"), 500), event
+            case "ping":
+                return ()
+        return (ALIVE,)
 
     def release(self) -> str:
         """The text that was held back since the last search."""

@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Iterator
 from itertools import pairwise
 
+from magi_shared.models import schemas
 from magi_shared.models.material import PDF, attached
 from magi_shared.models.thinking import ClaudeThinking
 from magi_shared.models.tool_calls import parameters
@@ -17,9 +18,7 @@ CACHED = {"cache_control": {"type": "ephemeral"}}
 def request(model_id: str, call: Call, thinking: ClaudeThinking) -> Json:
     output: Json = {"effort": thinking.effort} if thinking.effort else {}
     if call.schema is not None:
-        from anthropic import transform_schema
-
-        output["format"] = {"type": "json_schema", "schema": transform_schema(dict(call.schema))}
+        output["format"] = {"type": "json_schema", "schema": schemas.for_claude(call.schema)}
     system, messages = _text(call.system), list(_messages(call))
     if call.cache:
         # The provider looks only 20 blocks back from a mark, so the last call's end has one too.

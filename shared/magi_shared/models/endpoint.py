@@ -128,6 +128,9 @@ class Endpoint:
         if BAD_FILE.search(whole) and status in (400, 404, 415, 422, 500) and self.sent_files:
             advice = "cannot read an attachment. Attach it in another form, or use another model"
             return self.failure("unsupported_attachment", advice, said)
+        if 300 <= status < 400:
+            advice = f"has moved. Set {self.url_source} to where it is now"
+            return self.failure("model_error", advice, (headers or {}).get("location", ""))
         if status == 404:
             pull = f"run `ollama pull {self.spec.id}`, or " * (self.spec.provider == "ollama")
             advice = f"was not found: {pull}check the model's id and {self.url_source}"

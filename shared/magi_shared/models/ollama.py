@@ -1,20 +1,21 @@
 """Ollama's own routes, which tell what its OpenAI route hides: that input did not fit."""
 
 import json
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.vocabulary import Json
 
 if TYPE_CHECKING:
-    from openai import AsyncOpenAI
+    from magi_shared.models.direct import Direct
 
 SMALLEST_WINDOW = 2048
 TEMPLATE_TOKENS = 128
 
 
 def base_url(host: str | None) -> str:
-    """The OpenAI route of a server named as in OLLAMA_HOST: `box`, `:8080`, `https://box/`."""
+    """The URL of a server named as in OLLAMA_HOST: `box`, `:8080`, `https://box/`."""
     host = (host or "").rstrip("/").removesuffix("/v1")
     if "://" not in host:
         address, slash, path = host.partition("/")
@@ -22,50 +23,42 @@ def base_url(host: str | None) -> str:
         port = "" if ":" in address.rpartition("]")[2] else ":11434"
         host = f"http://{address}{port}{slash}{path}"
     # The same variable tells the server where to listen, so it often names every interface.
-    return host.replace("//0.0.0.0", "//127.0.0.1") + "/v1"
+    return host.replace("//0.0.0.0", "//127.0.0.1")
 
 
-async def try_input(client: "AsyncOpenAI", request: Json) -> None:
-    """Have the input read with cutting off, so that the server refuses it if it is too long.
+@dataclass(frozen=True)
+class Routes:
+    client: "Direct"
+    endpoint: Endpoint
 
-    The server keeps what it read, so the call that follows does not pay for it again.
-    """
-    from openai import NotFoundError
+    async def try_input(self, request: Json) -> None:
+        """Have the input read with cutting off, so that the server refuses it if it is too long.
 
-    prompt = {
-        "messages": [_in_own_format(message) for message in request["messages"]],
-        "tools": request.get("tools", []),
-    }
-    if len(json.dumps(prompt)) + TEMPLATE_TOKENS < SMALLEST_WINDOW:  # A token is at least a byte.
-        return
-    body = prompt | {
-        "model": request["model"],
-        "stream": False,
-        "truncate": False,
-        "options": {"num_predict": 1},
-    }
-    with suppress(NotFoundError):  # The call itself will say so if the model is missing.
-        await client.post(_route(client, "chat"), body=body, cast_to=object)
+        The server keeps what it read, so the call that follows does not pay for it again.
+        """
+        prompt = {
+            "messages": [_in_own_format(message) for message in request["messages"]],
+            "tools": request.get("tools", []),
+        }
+        # A token is at least a byte.
+        if len(json.dumps(prompt)) + TEMPLATE_TOKENS >= SMALLEST_WINDOW:
+            briefly = {"stream": False, "truncate": False, "options": {"num_predict": 1}}
+            body = {"model": request["model"], **prompt, **briefly}
+            await self.client.ask(self.endpoint, "/api/chat", body)
 
+    async def sees(self) -> bool:
+        """A model with no vision may be given the message without its images, and no error."""
+        about = await self.client.ask(self.endpoint, "/api/show", {"model": self.endpoint.spec.id})
+        return "vision" in about.get("capabilities", ())
 
-async def sees(client: "AsyncOpenAI", model_id: str) -> bool:
-    """A model with no vision may be given the message without its images, and no error."""
-    about: Any = await client.post(_route(client, "show"), body={"model": model_id}, cast_to=object)
-    return "vision" in about.get("capabilities", ())
-
-
-async def overflowed(client: "AsyncOpenAI", model_id: str, total_tokens: int) -> bool:
-    """Whether the answer grew past the window, and so pushed some of the input out."""
-    from openai import NotFoundError
-
-    if total_tokens <= SMALLEST_WINDOW:
-        return False
-    with suppress(NotFoundError):
-        running: Any = await client.get(_route(client, "ps"), cast_to=object)
-        names = (model_id.lower(), f"{model_id.lower()}:latest")
-        windows = [m.get("context_length") for m in running["models"] if m["name"].lower() in names]
-        return any(window and total_tokens > window for window in windows)
-    return False
+    async def overflowed(self, total_tokens: int) -> bool:
+        """Whether the answer grew past the window, and so pushed some of the input out."""
+        if total_tokens <= SMALLEST_WINDOW:
+            return False
+        running = (await self.client.ask(self.endpoint, "/api/ps")).get("models") or ()
+        name = self.endpoint.spec.id.lower()
+        ours = [m for m in running if m.get("name", "").lower() in (name, f"{name}:latest")]
+        return any(total_tokens > (m.get("context_length") or total_tokens) for m in ours)
 
 
 def _in_own_format(message: Json) -> Json:
@@ -81,7 +74,3 @@ def _in_own_format(message: Json) -> Json:
             {"function": call | {"arguments": json.loads(call["arguments"])}} for call in calls
         ]
     return own
-
-
-def _route(client: "AsyncOpenAI", name: str) -> str:
-    return str(client.base_url.join(f"../api/{name}"))

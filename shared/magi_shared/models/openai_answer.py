@@ -21,6 +21,7 @@ class Answer:
     def __init__(self, tokens: Tokens) -> None:
         self.finish: str | None = None
         self.refusal = ""
+        self.error: tuple[int, Json] | None = None
         self._tokens = tokens
         self._thoughts: dict[str, list[str]] = {}
         self._drafts: list[_Draft] = []
@@ -28,6 +29,11 @@ class Answer:
 
     def read(self, chunk: Json) -> list[Text | Reasoning]:
         """A chunk with no words in it gives empty text, as a sign of life."""
+        if error := chunk.get("error"):
+            # Some servers give the status that an error in mid-stream stands for as its code.
+            code = str(error.get("code")) if isinstance(error, dict) else ""
+            code = code.replace("rate_limit_exceeded", "429")
+            self.error = int(code) if code.isdecimal() else 500, chunk
         if usage := chunk.get("usage"):
             self._count(usage)
         choice = (chunk.get("choices") or [{}])[0]

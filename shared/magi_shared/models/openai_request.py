@@ -3,9 +3,9 @@
 import json
 import re
 from base64 import b64encode
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
+from magi_shared.models import schemas
 from magi_shared.models.material import PDF, attached
 from magi_shared.models.tool_calls import parameters
 from magi_shared.models.vocabulary import Attachment, Call, Json, Message, ToolCall, ToolSpec
@@ -22,7 +22,7 @@ def request(model_id: str, call: Call) -> Json:
         # Other servers hold all output to the schema's grammar, which leaves no way to call a tool.
         system += f"\n\nYour final answer is only JSON, of this schema: {json.dumps(call.schema)}"
     elif call.schema is not None:
-        output = {"name": "answer", "strict": True, "schema": _strict(call.schema)}
+        output = {"name": "answer", "strict": True, "schema": schemas.for_openai(call.schema)}
         body["response_format"] = {"type": "json_schema", "json_schema": output}
     messages = [{"role": "system", "content": system}] if system else []
     for index, message in enumerate(call.messages):
@@ -65,17 +65,3 @@ def _part(part: str | Attachment) -> Json:
     if part.media_type == PDF:
         return {"type": "file", "file": {"filename": "attachment.pdf", "file_data": url}}
     return {"type": "image_url", "image_url": {"url": url}}
-
-
-def _strict(schema: Mapping[str, Any]) -> Json:
-    """Strict mode wants every object closed, and all of its fields required."""
-    strict = {keyword: value for keyword, value in schema.items() if keyword != "default"}
-    for keyword in strict.keys() & {"properties", "$defs"}:
-        strict[keyword] = {name: _strict(child) for name, child in strict[keyword].items()}
-    if "anyOf" in strict:
-        strict["anyOf"] = [_strict(child) for child in strict["anyOf"]]
-    if "items" in strict:
-        strict["items"] = _strict(strict["items"])
-    if strict.get("type") == "object":
-        strict |= {"additionalProperties": False, "required": list(strict.get("properties", ()))}
-    return strict

@@ -3,24 +3,36 @@
 import asyncio
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 from typing import Generic, Protocol, TypeVar
 
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.material import Unreadable
 from magi_shared.models.prices import Tokens, listing, priced
-from magi_shared.models.vocabulary import Call, Chunk, ModelFailure, Reasoning, Text
+from magi_shared.models.vocabulary import Call, Chunk, Json, ModelFailure, Piece, Reasoning, Text
 
 # Two threads that import overlapping packages at once can each see the other's half-made modules.
-_importing = threading.Lock()
+IMPORTING = threading.Lock()
 
 
-class Closable(Protocol):
+class Connection(Protocol):
+    def stream(
+        self, endpoint: Endpoint, path: str, body: Json, headers: Mapping[str, str]
+    ) -> AsyncGenerator[list[Json]]:
+        """Post the body, and give the events that each read brings. May raise `ModelFailure`."""
+
     async def close(self) -> None: ...
 
 
-Client = TypeVar("Client", bound=Closable)
+class Listener(Protocol):
+    error: tuple[int, Json] | None
+    """An error event, and the status that it stands for."""
+
+    def read(self, event: Json) -> Sequence[Piece]: ...
+
+
+Client = TypeVar("Client", bound=Connection)
 
 
 class ServedModel(ABC, Generic[Client]):
@@ -31,7 +43,7 @@ class ServedModel(ABC, Generic[Client]):
 
     @abstractmethod
     def _connect(self) -> Client:
-        """Import the SDK and make its client. This takes seconds, and runs in a thread."""
+        """Import what it takes, and make a client. This can take seconds, and runs in a thread."""
 
     @abstractmethod
     def _answer(self, client: Client, call: Call, tokens: Tokens) -> AsyncGenerator[Chunk]:
@@ -45,8 +57,6 @@ class ServedModel(ABC, Generic[Client]):
         try:
             async with aclosing(self._answer(await self._ready(), call, tokens)) as pieces:
                 async for piece in pieces:
-                    if isinstance(piece, Text | Reasoning) and not isinstance(piece.content, str):
-                        raise self._endpoint.garbled()
                     yield piece
         except ModelFailure as error:
             failure = error
@@ -54,7 +64,7 @@ class ServedModel(ABC, Generic[Client]):
             failure = self._endpoint.failure("unsupported_attachment", str(error))
         yield priced(self._endpoint.spec, tokens, self._endpoint.address)
         if failure:
-            # The SDK's exception may quote a key, so it stays out of any logged traceback.
+            # A library's exception may quote a key, so it stays out of any logged traceback.
             raise failure from None
 
     async def aclose(self) -> None:
@@ -70,7 +80,39 @@ class ServedModel(ABC, Generic[Client]):
             return self._client
 
     def _load(self) -> Client:
-        with _importing:
+        with IMPORTING:
             client = self._connect()
             listing(self._endpoint.spec, self._endpoint.address)
             return client
+
+
+async def heard(
+    endpoint: Endpoint, stream: AsyncGenerator[list[Json]], listener: Listener
+) -> AsyncGenerator[Piece]:
+    async with aclosing(stream):
+        async for events in stream:
+            pieces: list[Piece] = []
+            try:
+                for event in events:
+                    for piece in listener.read(event):
+                        _gather(pieces, piece)
+            except (ValueError, LookupError, TypeError, AttributeError):
+                raise endpoint.garbled() from None  # An event of the wrong shape.
+            for piece in pieces:
+                yield piece
+            if listener.error:
+                raise endpoint.refused(*listener.error)
+
+
+def _gather(pieces: list[Piece], piece: Piece) -> None:
+    """Words that arrived together go on together, so a process that falls behind does less."""
+    if isinstance(piece, (Text, Reasoning)):
+        if not isinstance(piece.content, str):
+            raise TypeError
+        last = pieces[-1] if pieces else None
+        if last and not piece.content:
+            return
+        if isinstance(last, type(piece)):
+            pieces[-1] = type(piece)(last.content + piece.content)
+            return
+    pieces.append(piece)

@@ -125,7 +125,8 @@ class Turn:
     """The provider paused. Send the answer back as it is, and it goes on."""
 
 
-Chunk = Text | Reasoning | Searched | Turn | Usage
+Piece = Text | Reasoning | Searched
+Chunk = Piece | Turn | Usage
 
 
 class ModelFailure(Exception):

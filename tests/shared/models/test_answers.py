@@ -128,7 +128,9 @@ async def test_hidden_thinking_is_a_sign_of_life_and_a_ping_is_not():
         "content_block_delta", index=0, delta={"type": "thinking_delta", "thinking": ""}
     )
     async with ScriptedModel(lambda _: Reply(raw=wire.event("ping") * 5 + hidden)) as server:
-        assert (await try_call(server.url, CLAUDE)).chunks == [Text(""), Text(""), Usage()]
+        assert (await try_call(server.url, CLAUDE)).chunks == [Text(""), Usage()]
+        server.script = lambda _: Reply(raw=wire.event("ping") * 5)
+        assert (await try_call(server.url, CLAUDE)).chunks == [Usage()]
 
 
 async def test_cached_input_is_counted_and_priced_as_such():
@@ -168,13 +170,13 @@ async def test_a_refusal_in_place_of_content_is_quoted():
     assert "I can't help." in str(trial.failure)
 
 
-def test_opening_a_model_imports_no_sdk():
+def test_opening_a_model_imports_nothing_slow():
     program = (
         "import sys\n"
         "from magi_shared.models.providers import ModelSpec, open_model\n"
         "for name in ('anthropic:x', 'bedrock:x', 'openai:x', 'ollama:x'):\n"
         "    spec, url = ModelSpec.parse(name), 'http://127.0.0.1:1'\n"
         "    open_model(spec, base_url=url, api_key='dummy', on_progress=print)\n"
-        "print({'anthropic', 'openai', 'genai_prices'} & sys.modules.keys())"
+        "print({'aiohttp', 'anthropic', 'genai_prices'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -52,13 +52,13 @@ async def test_a_missing_model_says_how_to_pull_it():
 @pytest.mark.parametrize(
     ("host", "url"),
     [
-        (None, "http://127.0.0.1:11434/v1"),
-        ("0.0.0.0", "http://127.0.0.1:11434/v1"),
-        (":8080", "http://127.0.0.1:8080/v1"),
-        ("box", "http://box:11434/v1"),
-        ("box:8080/", "http://box:8080/v1"),
-        ("[::1]", "http://[::1]:11434/v1"),
-        ("https://box/llm/v1/", "https://box/llm/v1"),
+        (None, "http://127.0.0.1:11434"),
+        ("0.0.0.0", "http://127.0.0.1:11434"),
+        (":8080", "http://127.0.0.1:8080"),
+        ("box", "http://box:11434"),
+        ("box:8080/", "http://box:8080"),
+        ("[::1]", "http://[::1]:11434"),
+        ("https://box/llm/v1/", "https://box/llm"),
     ],
 )
 def test_the_host_may_be_written_as_ollama_allows(host, url):

@@ -1,10 +1,15 @@
+import asyncio
 import json
+from contextlib import aclosing
 from dataclasses import replace
 
 import pytest
 
+from magi_shared.models import claude_answer, openai_answer
+from magi_shared.models.prices import Tokens
 from magi_shared.models.vocabulary import (
     Message,
+    ModelFailure,
     Searched,
     Text,
     Thinking,
@@ -13,7 +18,15 @@ from magi_shared.models.vocabulary import (
     ToolSpec,
 )
 from testbed.scripted_model import Reply, ScriptedModel, Search, Use, vote
-from testbed.scripted_model.trial import BEDROCK, CLAUDE, OLLAMA, OPENAI, QUESTION, try_call
+from testbed.scripted_model.trial import (
+    BEDROCK,
+    CLAUDE,
+    OLLAMA,
+    OPENAI,
+    QUESTION,
+    model_at,
+    try_call,
+)
 
 every_wire = pytest.mark.parametrize("name", [CLAUDE, BEDROCK, OPENAI, OLLAMA])
 both_formats = pytest.mark.parametrize("name", [CLAUDE, OPENAI])
@@ -87,11 +100,26 @@ async def test_arguments_that_cannot_be_read_are_a_fault_that_can_be_answered(na
 
 
 @both_formats
-async def test_streaming_arguments_are_a_sign_of_life_and_a_cut_call_is_no_call(name):
-    trial = await once(name, Reply(calls=[("read", {"path": "a"})] * 4, fault="end_early"))
-    assert trial.code == "cut_stream"
-    assert trial.chunks[:-1] == [Text("")] * (len(trial.chunks) - 1)
-    assert len(trial.chunks) > 6
+async def test_a_stream_that_breaks_among_its_calls_gives_none(name):
+    reply = Reply(calls=[("read", {"path": "a"})] * 2, gate=asyncio.Event(), fault="end_early")
+    async with (
+        ScriptedModel(lambda _: reply) as server,
+        aclosing(model_at(server.url, name)) as model,
+    ):
+        answer = model.stream(WORK)
+        assert await anext(answer) == Text("")
+        reply.gate.set()
+        with pytest.raises(ModelFailure, match="broke off"):
+            _ = [chunk async for chunk in answer]
+
+
+def test_a_piece_of_arguments_alone_gives_empty_text():
+    claude, start = claude_answer.Answer(WORK, Tokens()), {"type": "tool_use", "input": {}}
+    claude.read({"type": "content_block_start", "index": 0, "content_block": start})
+    delta = {"type": "input_json_delta", "partial_json": "{"}
+    assert claude.read({"type": "content_block_delta", "index": 0, "delta": delta}) == (Text(""),)
+    chunk = {"choices": [{"delta": {"tool_calls": [part("{")]}}]}
+    assert openai_answer.Answer(Tokens()).read(chunk) == [Text("")]
 
 
 def part(arguments, name="read", **fields):

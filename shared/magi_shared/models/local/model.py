@@ -117,8 +117,6 @@ class LocalModel:
         chat = OpenAICompatible(self.spec, base_url=f"{engine.url}/v1", api_key=engine.key)
         self._resources.push_async_callback(chat.aclose)
         self.tiny = await native.parameter_count() < TINY_BELOW_PARAMETERS
-        if not self.tiny:  # The SDK is slow to import, and a tiny model votes without it.
-            await chat.prepare()
         return _Loaded(engine, native, chat, Window(await native.window_size()))
 
     async def _as_text(self, call: Call) -> Call:

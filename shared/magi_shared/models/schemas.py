@@ -1,0 +1,44 @@
+"""A JSON Schema in the subset that each API enforces. The caller checks what is left out. Pure."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from magi_shared.models.vocabulary import Json
+
+CLAUDE_TAKES = {
+    "$defs", "$ref", "additionalProperties", "allOf", "anyOf", "const", "description", "enum",
+    "items", "properties", "required", "title", "type",
+}  # fmt: skip
+
+
+def for_claude(schema: Mapping[str, Any]) -> Json:
+    """Limits are refused as keywords, so the model is told of them in words."""
+    closed = _closed(schema, for_claude)
+    kept = {keyword: value for keyword, value in closed.items() if keyword in CLAUDE_TAKES}
+    if rest := [f"{keyword}: {value}" for keyword, value in closed.items() if keyword not in kept]:
+        kept["description"] = f"{kept.get('description', '')} ({', '.join(rest)})".lstrip()
+    return kept
+
+
+def for_openai(schema: Mapping[str, Any]) -> Json:
+    """Strict mode wants all of an object's fields required."""
+    closed = _closed(schema, for_openai)
+    if closed.get("type") == "object":
+        closed["required"] = list(closed.get("properties", ()))
+    return closed
+
+
+def _closed(schema: Mapping[str, Any], convert: Callable[[Json], Json]) -> Json:
+    closed: Json = {}
+    for keyword, value in schema.items():
+        if keyword in ("properties", "$defs"):
+            closed[keyword] = {name: convert(child) for name, child in value.items()}
+        elif keyword in ("anyOf", "oneOf", "allOf"):
+            closed[keyword.replace("one", "any")] = [convert(child) for child in value]
+        elif keyword == "items":
+            closed[keyword] = convert(value)
+        elif keyword not in ("default", "discriminator"):
+            closed[keyword] = value
+    if closed.get("type") == "object":
+        closed["additionalProperties"] = False
+    return closed
