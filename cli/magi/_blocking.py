@@ -42,6 +42,9 @@ class BlockingClient:
     def cancel(self, case_id: str) -> Result:
         return self._call(lambda client: client.cancel(case_id))
 
+    def attach(self, name: str, data: bytes) -> str:
+        return self._call(lambda client: client.attach(name, data))
+
     def approve(self, approval_id: str, approved: bool, reason: str | None = None) -> None:
         self._call(lambda client: client.approve(approval_id, approved, reason))
 

@@ -100,6 +100,12 @@ class Client:
         response = await self._connection.request("POST", f"{_path(case_id)}/cancel")
         return Result.model_validate_json(response.content)
 
+    async def attach(self, name: str, data: bytes) -> str:
+        """Upload text, an image or a PDF, and give its id for a request's `attachments`."""
+        named = {"name": name}
+        response = await self._connection.request("POST", "attachments", params=named, content=data)
+        return str(response.json()["id"])
+
     async def approve(self, approval_id: str, approved: bool, reason: str | None = None) -> None:
         """Allow or deny a tool call. If it has an answer, the error's code is `conflict`."""
         if not split_id(approval_id):

@@ -69,6 +69,8 @@ class Settings(BaseSettings):
     allowed_origins: Listed[str] = ()
     allow_anonymous: bool = False
     bootstrap_key: SecretStr | None = Field(None, min_length=24)
+    voice_recogniser: str = "openai/whisper-base"
+    voice_speaker: str = "en_US-ljspeech-medium"
 
     # Limits
     rate_per_minute: int = Field(600, ge=1)

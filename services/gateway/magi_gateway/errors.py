@@ -37,7 +37,7 @@ def refuse(refusal: Refusal, status: int | None = None) -> JSONResponse:
     return JSONResponse(ErrorBody(error=refusal.problem).model_dump(), status, headers)
 
 
-async def answer(_: HTTPConnection, error: Exception) -> JSONResponse:
+async def answer(connection: HTTPConnection, error: Exception) -> JSONResponse:
     """For a refusal, one of the framework's own errors, or a fault of the bus."""
     match error:
         case Refusal():
@@ -45,7 +45,9 @@ async def answer(_: HTTPConnection, error: Exception) -> JSONResponse:
         case RequestValidationError():
             return refuse(Refusal("invalid_request", explain(error)))
         case HTTPException(status_code=413):
-            return refuse(Refusal("too_large", TOO_LARGE))
+            limit = getattr(connection.scope.get("route"), "max_body_size", None) or 0
+            larger = f"The body is over the limit of {limit >> 20} MiB"
+            return refuse(Refusal("too_large", larger if limit >> 20 else TOO_LARGE))
         case HTTPException(status_code=status):
             code: RefusalCode = "not_found" if status == 404 else "invalid_request"
             return refuse(Refusal(code, error.detail), status)

@@ -13,6 +13,8 @@ from magi_shared import telemetry
 from magi_shared.bus.admission import Admission, Admitted
 from magi_shared.bus.cases import Filed
 from magi_shared.bus.connection import Bus
+from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES, Attached
+from magi_shared.models.material import Unreadable, media_type_of
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.pending import FOR_PEOPLE
 from magi_shared.contract.records import Claim, Outcome
@@ -47,6 +49,20 @@ class Office:
         return await self.admission.admit(
             request, caller.owner, caller.key.id if caller.key else None
         )
+
+    async def attach(self, caller: Caller, name: str, data: bytes) -> Attached:
+        caller.require("ask")
+        if len(data) > MAX_ATTACHMENT_BYTES:
+            raise Refusal("too_large", f"{quote(name)} is over the limit of 10 MiB")
+        if not data.strip():
+            raise Refusal("invalid_request", f"{quote(name)} is empty")
+        await self.draw(caller)
+        await self.admission.check_room()
+        try:
+            kind = media_type_of(name, data)
+        except Unreadable as fault:
+            raise Refusal("invalid_request", f"MAGI {fault}") from None
+        return await self.bus.attachments.put(caller.owner, name[:255], kind, data)
 
     async def draw(self, caller: Caller) -> None:
         """Count a request against the key's rate and daily spend."""

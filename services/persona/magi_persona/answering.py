@@ -3,10 +3,13 @@
 import asyncio
 import hashlib
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 
 from magi_persona import tiny
 from magi_persona.agent import Agent
+from magi_persona.attached import attachments_of
+from magi_shared.models.material import TEXT
 from magi_persona.ballot import Ballot
 from magi_persona.balloting import Balloting, analysis_in
 from magi_persona.briefing import brief, config_for
@@ -97,6 +100,9 @@ class Answering:
         earlier = await persist(lambda: recall(self._bus, claim, self._window))
         tools = await self._toolbox.tools()
         call = brief(agent, claim, seat, earlier, self._window, has_tools=bool(tools))
+        if attachments := await persist(lambda: attachments_of(self._bus, claim)):
+            asking = replace(call.messages[-1], attachments=tuple(attachments))
+            call = replace(call, messages=(*call.messages[:-1], asking))
         # A local model may be silent for long, reading a prompt or busy with another seat.
         silence_s = None if stall.local else settings.silence_s
         patience = Patience(settings.model_tries, settings.backoff_s, silence_s, deadline)
@@ -157,9 +163,11 @@ def _with_essentials(chosen: list[Middleware], claim: Claim, lasting: bool) -> l
 
 def _for_tiny(run: Run) -> str | None:
     """It takes no instructions, so in a debate it is simply shown the others' reasons."""
-    if run.request.attachments:
-        raise ModelFailure("unsupported_attachment", "The tiny local model reads no attachments.")
+    attachments = run.brief.messages[-1].attachments
+    if any(each.media_type != TEXT for each in attachments):
+        raise ModelFailure("unsupported_attachment", "The tiny local model reads only text files.")
+    texts = (each.data.decode("utf-8-sig") for each in attachments)
     claim, own = run.post.claim, run.post.transcript.speaker["seat"]
     votes = claim.proposed.agent_verdicts if claim.proposed else []
     heard = (vote.reasoning for vote in votes if vote.agent_name != own and not vote.error)
-    return "\n\n".join(filter(None, [run.request.context, *heard])) or None
+    return "\n\n".join(filter(None, [*texts, run.request.context, *heard])) or None

@@ -61,11 +61,12 @@ class Admission:
             route=route,
         )
         try:
-            await self._check_room()
+            await self.check_room()
             claim = await self._convene(claim, request)
             await self._check_models(claim, request)
             await self._check_task(claim, request)
             await self._check_ruling(claim)
+            await self._bus.attachments.hold(case_id, owner, request.attachments)
         except Refusal:
             # A repeat gets its stored case even when a new one would be refused.
             if not (request.case_id and await self._bus.cases.standing(case_id)):
@@ -80,6 +81,8 @@ class Admission:
             case Filed(_, earlier) if _is_repeat(claim, earlier):
                 return Admitted(case_id, 0)
             case Filed(_, Tombstone() as earlier) if earlier.owner == owner:
+                # It may have taken hold of attachments.
+                await self._bus.cases.erase(earlier)
                 raise Refusal("conflict", f"Case {case_id} was deleted, and its id is spent")
         raise Refusal("conflict", f"The id {case_id} belongs to a different request")
 
@@ -89,7 +92,7 @@ class Admission:
             "request stored", case_id=claim.case_id, owner=claim.owner, mode=request.mode, **shown
         )
 
-    async def _check_room(self) -> None:
+    async def check_room(self) -> None:
         await self.sample()
         if self._stored_bytes >= self._settings.max_store_bytes:
             raise Refusal(

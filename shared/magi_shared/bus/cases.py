@@ -10,6 +10,7 @@ from nats.aio.msg import Msg
 from pydantic import BaseModel
 
 from magi_shared.bus import subjects
+from magi_shared.bus.attachments import Attachments
 from magi_shared.bus.faults import BUS_FAULTS, Behind
 from magi_shared.bus.log import Log
 from magi_shared.contract.errors import Refusal
@@ -186,6 +187,7 @@ class Cases:
             subjects.case(case_id),
         ):
             await self._log.purge(subject)
+        await Attachments(self._work).release(case_id)
         await self._work.purge(subjects.work(case_id))
 
     async def until_closed(self, case_id: str, *, or_waiting: bool = False) -> Result | None:

@@ -10,6 +10,7 @@ from faststream.nats import NatsBroker
 from faststream.nats.security import NatsCredentials, NatsSecurity, NatsUserPassword
 from nats.aio.client import Client
 
+from magi_shared.bus.attachments import Attachments
 from magi_shared.bus.blobs import Blobs
 from magi_shared.bus.cases import Cases
 from magi_shared.bus.conversations import Conversations
@@ -36,6 +37,7 @@ class Bus:
         self.cases = Cases(nats, self.log, self.work)
         self.pending = PendingList(self.log, self.cases)
         self.blobs = Blobs(self.work)
+        self.attachments = Attachments(self.work)
         self.councils = Councils(self.js)
         self.conversations = Conversations(self.log, self.cases)
         self.roster = Roster(self.js)

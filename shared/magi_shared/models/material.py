@@ -36,6 +36,11 @@ def fenced(kind: str, text: str) -> str:
     return f"<{tag}>\n{text}\n</{tag}>"
 
 
+def media_type_of(name: str, data: bytes) -> str:
+    """By its content. Raises `Unreadable` for what no model could read."""
+    return _readable(Attachment(name, "", data), images=True, pdf=True).media_type
+
+
 async def readable(call: Call, *, images: bool, pdf: bool) -> Call:
     """The call with each attachment as text, or as an image or a PDF if the model takes those."""
     if not any(message.attachments for message in call.messages):

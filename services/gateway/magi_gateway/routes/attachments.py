@@ -1,0 +1,46 @@
+"""Files for requests to name in `attachments`."""
+
+from typing import Annotated
+from urllib.parse import quote as escape
+
+from fastapi import APIRouter, Query, Request, Response
+
+from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES, Attached
+from magi_shared.contract.errors import Refusal, quote
+
+router = APIRouter(prefix="/api/v1/attachments", tags=["attachments"])
+
+_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+
+@router.post(
+    "",
+    status_code=201,
+    max_body_size=MAX_ATTACHMENT_BYTES,
+    openapi_extra={"requestBody": {"required": True, "content": _BYTES}},
+)
+async def upload(
+    http: Request,
+    office: TheOffice,
+    caller: TheCaller,
+    name: Annotated[str, Query(min_length=1, max_length=255)] = "attachment",
+) -> Attached:
+    """The body is the file: UTF-8 text, a PDF, or a PNG, JPEG, GIF or WebP image."""
+    if http.headers.get("Content-Type", "").lower().startswith("multipart/"):
+        message = "Send the file itself as the body, as `curl --data-binary @FILE` does"
+        raise Refusal("invalid_request", message)
+    return await office.attach(caller, name, await http.body())
+
+
+@router.get("/{attachment_id}", response_class=Response, responses={200: {"content": _BYTES}})
+async def download(attachment_id: str, office: TheOffice, caller: TheCaller) -> Response:
+    attached = await office.bus.attachments.find(attachment_id)
+    if not (attached and (caller.may_read(attached.owner) or caller.has("approve"))):
+        raise Refusal("not_found", f"There is no attachment {quote(attachment_id)}")
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{escape(attached.name, safe='')}",
+        "X-Content-Type-Options": "nosniff",
+    }
+    data = await office.bus.attachments.read(attached)
+    return Response(data, media_type=attached.media_type, headers=headers)

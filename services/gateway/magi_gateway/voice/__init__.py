@@ -1,0 +1,1 @@
+"""Spoken questions and spoken answers. The libraries come with `magi-council[voice]`."""
