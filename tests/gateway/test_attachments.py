@@ -23,7 +23,9 @@ async def test_attachments_reach_every_seat(magi):
     ]
     assert (await magi.client.ask("Ship it?", attachments=ids)).approved
     assert len(magi.model.calls) == 3
-    assert all("Roll back 計画" in seen.prompt and len(seen.files) == 1 for seen in magi.model.calls)
+    assert all(
+        "Roll back 計画" in seen.prompt and len(seen.files) == 1 for seen in magi.model.calls
+    )
 
 
 async def test_one_is_stored_once_and_goes_with_its_last_case(magi):
@@ -42,7 +44,11 @@ async def test_one_is_stored_once_and_goes_with_its_last_case(magi):
 
 @pytest.mark.parametrize(
     ("data", "status", "said"),
-    [(b"", 400, "empty"), (b"PK\x03\x04\x00", 400, "not UTF-8"), (b"x" * (11 << 20), 413, "10 MiB")],
+    [
+        (b"", 400, "empty"),
+        (b"PK\x03\x04\x00", 400, "not UTF-8"),
+        (b"x" * (11 << 20), 413, "10 MiB"),
+    ],
     ids=["empty", "zip", "large"],
 )
 async def test_a_file_that_no_model_could_take_is_refused(magi, data, status, said):

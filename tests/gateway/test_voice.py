@@ -28,7 +28,9 @@ def at_16_khz(pcm, rate):
 async def magi():
     if not engines.installed():
         missing("the voice extra: uv sync --extra voice")
-    async with deployed("gatekeeper", "persona", "judge", "gateway", voice_recogniser=RECOGNISER) as magi:
+    async with deployed(
+        "gatekeeper", "persona", "judge", "gateway", voice_recogniser=RECOGNISER
+    ) as magi:
         yield magi
 
 

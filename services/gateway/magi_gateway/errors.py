@@ -3,7 +3,9 @@
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse
+from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.types import Message, Receive, Scope, Send
 
 from magi_shared import telemetry
 from magi_shared.contract.errors import ErrorBody, Refusal, RefusalCode, explain
@@ -19,6 +21,8 @@ STATUS: dict[RefusalCode, int] = {
     "rate_limited": 429,
     "unavailable": 503,
 }
+
+_JSON = (b"content-type", b"application/json")
 
 BUS_DOWN = Refusal(
     "unavailable",
@@ -37,7 +41,7 @@ def refuse(refusal: Refusal, status: int | None = None) -> JSONResponse:
     return JSONResponse(ErrorBody(error=refusal.problem).model_dump(), status, headers)
 
 
-async def answer(connection: HTTPConnection, error: Exception) -> JSONResponse:
+async def answer(_: HTTPConnection, error: Exception) -> Response:
     """For a refusal, one of the framework's own errors, or a fault of the bus."""
     match error:
         case Refusal():
@@ -45,10 +49,24 @@ async def answer(connection: HTTPConnection, error: Exception) -> JSONResponse:
         case RequestValidationError():
             return refuse(Refusal("invalid_request", explain(error)))
         case HTTPException(status_code=413):
-            limit = getattr(connection.scope.get("route"), "max_body_size", None) or 0
-            larger = f"The body is over the limit of {limit >> 20} MiB"
-            return refuse(Refusal("too_large", larger if limit >> 20 else TOO_LARGE))
+            return PlainTextResponse(status_code=413)
         case HTTPException(status_code=status):
             code: RefusalCode = "not_found" if status == 404 else "invalid_request"
             return refuse(Refusal(code, error.detail), status)
     return refuse(BUS_DOWN)
+
+
+def in_our_words(scope: Scope, receive: Receive, send: Send) -> Send:
+    """Starlette answers a body over its route's limit in plain text, past every handler."""
+    replaced = False
+
+    async def reworded(message: Message) -> None:
+        nonlocal replaced
+        if message.get("status") == 413 and _JSON not in message["headers"]:
+            replaced, mib = True, scope.get(MAX_BODY_SIZE_SCOPE_KEY, 0) >> 20
+            words = f"The body is over the limit of {mib} MiB" if mib else TOO_LARGE
+            await refuse(Refusal("too_large", words))(scope, receive, send)
+        elif not replaced:
+            await send(message)
+
+    return reworded

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from magi_gateway.errors import refuse
+from magi_gateway.errors import in_our_words, refuse
 from magi_shared.contract.errors import Refusal, quote
-from magi_shared.contract.request import MAX_REQUEST_BYTES, TOO_LARGE
 
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 _ALWAYS = {
@@ -33,13 +32,10 @@ class Guard:
                 MutableHeaders(scope=message).update(_ALWAYS)
             await send(message)
 
-        app, headers = self._app, Headers(scope=scope)
-        if objection := self._objection(headers):
+        app = self._app
+        if objection := self._objection(Headers(scope=scope)):
             app = refuse(Refusal("forbidden", objection))
-        elif int(headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
-            # Starlette would refuse it too, but in plain text.
-            app = refuse(Refusal("too_large", TOO_LARGE))
-        await app(scope, receive, send_safely)
+        await app(scope, receive, in_our_words(scope, receive, send_safely))
 
     def _objection(self, headers: Headers) -> str | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin", "").lower()

@@ -14,12 +14,12 @@ from magi_shared.bus.admission import Admission, Admitted
 from magi_shared.bus.cases import Filed
 from magi_shared.bus.connection import Bus
 from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES, Attached
-from magi_shared.models.material import Unreadable, media_type_of
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.pending import FOR_PEOPLE
 from magi_shared.contract.records import Claim, Outcome
 from magi_shared.contract.request import Request, is_id
 from magi_shared.contract.result import Result
+from magi_shared.models.material import Unreadable, media_type_of
 from magi_shared.settings import Settings
 
 

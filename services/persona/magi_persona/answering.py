@@ -9,7 +9,6 @@ from datetime import datetime
 from magi_persona import tiny
 from magi_persona.agent import Agent
 from magi_persona.attached import attachments_of
-from magi_shared.models.material import TEXT
 from magi_persona.ballot import Ballot
 from magi_persona.balloting import Balloting, analysis_in
 from magi_persona.briefing import brief, config_for
@@ -34,6 +33,7 @@ from magi_shared.contract.events import Answer, NoResponse, Response, Verdict
 from magi_shared.contract.records import Claim
 from magi_shared.contract.result import Vote
 from magi_shared.contract.seats import Seat
+from magi_shared.models.material import TEXT
 from magi_shared.models.vocabulary import ModelFailure
 from magi_shared.settings import Settings
 

@@ -114,7 +114,9 @@ class Talk(Session):
         try:
             speaker = await engines.Speaker.named(self._office.settings.voice_speaker)
             if speaker.language != language:
-                message = f"The voice speaks {speaker.language}. Set MAGI_VOICE_SPEAKER for {language}"
+                message = (
+                    f"The voice speaks {speaker.language}. Set MAGI_VOICE_SPEAKER for {language}"
+                )
                 raise Refusal("unavailable", message)
             with suppress(WebSocketDisconnect):
                 await self._play(speaker, result)

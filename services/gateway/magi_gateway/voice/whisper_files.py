@@ -30,7 +30,9 @@ def located(name: str) -> Path:
         if cached.is_dir():
             return cached
         wanted = ["*.json", "vocabulary.*", _CONVERTED, "model.safetensors"]
-        source = Path(name if Path(name).is_dir() else snapshot_download(name, allow_patterns=wanted))
+        source = Path(
+            name if Path(name).is_dir() else snapshot_download(name, allow_patterns=wanted)
+        )
         if (source / _CONVERTED).exists():
             return source
         staging = Path(f"{cached}.partial")
@@ -41,9 +43,12 @@ def located(name: str) -> Path:
 
 def _convert(source: Path, target: Path) -> None:
     config, generation = (
-        json.loads((source / f"{name}.json").read_bytes()) for name in ("config", "generation_config")
+        json.loads((source / f"{name}.json").read_bytes())
+        for name in ("config", "generation_config")
     )
-    sizes = (f"{side}_{of}" for side in ("encoder", "decoder") for of in ("layers", "attention_heads"))
+    sizes = (
+        f"{side}_{of}" for side in ("encoder", "decoder") for of in ("layers", "attention_heads")
+    )
     spec = WhisperSpec(*(config[size] for size in sizes))
     _Weights(source / "model.safetensors").fill(spec)
 
