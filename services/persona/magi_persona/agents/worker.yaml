@@ -6,4 +6,7 @@ role_description: |
   rather than in your head, and check your work against the task before you call it done.
 max_tokens: 16000
 middleware:
+  - todos
+  - files
+  - eviction
   - subagents

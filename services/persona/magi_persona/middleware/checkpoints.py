@@ -2,21 +2,24 @@
 
 from dataclasses import replace
 
-from pydantic import BaseModel
-
 from magi_persona.runtime.endings import Stop, Suspended
 from magi_persona.runtime.journal import Journal
 from magi_persona.runtime.middleware import Middleware
-from magi_persona.runtime.run import Run
+from magi_persona.runtime.run import OwnState, Run
 from magi_shared.bus import subjects
 from magi_shared.bus.faults import persist
-from magi_shared.contract.events import Steer
+from magi_shared.bus.shelf import Shelf
+from magi_shared.contract.events import Handoff, Steer
 from magi_shared.models.vocabulary import Call, Message
 
+_MOST_SAID = 20
 
-class Steering(BaseModel):
+
+class Steering(OwnState):
     heard: int = 0
     """The sequence of the last message that was passed on."""
+    said: list[str] = []
+    """The latest messages, which outlast any summary."""
 
 
 class Checkpoints(Middleware):
@@ -42,22 +45,25 @@ class Checkpoints(Middleware):
 async def _pass_on_messages(run: Run) -> None:
     steering, subject = run.state(Steering), subjects.cue(run.case_id, "message")
     while entry := await persist(lambda: run.post.bus.log.next(subject, steering.heard)):
-        run.tell(f"A message from the user: {Steer.model_validate_json(entry.data).content}")
-        steering.heard = entry.seq
+        said = f"A message from the user: {Steer.model_validate_json(entry.data).content}"
+        run.tell(said)
+        steering.heard, steering.said = entry.seq, [*steering.said, said][-_MOST_SAID:]
 
 
 async def _restore(run: Run) -> list[Message]:
     """Take over another task's state and files, and give its messages."""
     bus = run.post.bus
     source, _, step = (run.request.snapshot or "").partition("@")
-    opened = await persist(lambda: bus.cases.opened(source))
-    thread = None
-    if opened and len(opened.seats) == 1:
-        journal = Journal(bus, source, opened.seats[0].name, 1)
-        thread, _seq = await journal.as_of(int(step) if step else None)
+    # By its handoff, since a task that was routed has no seat when it opens.
+    handed = subjects.case(source, "handoff.*.tasks.>")
+    thread, seq = None, 0
+    if isinstance(handoff := await persist(lambda: bus.cases.event(handed)), Handoff):
+        journal = Journal(bus, source, handoff.seat, handoff.round)
+        thread, seq = await journal.as_of(int(step) if step else None)
     if not thread or (step and thread.step < int(step)):
         raise Stop("unavailable", f"There is no checkpoint {run.request.snapshot}.")
     if thread.messages[-1].calls:
         thread.close_calls()
+    await run.shelf.copy(Shelf(bus, source), until=seq if step else None)
     run.inherit(thread.state)
     return thread.messages

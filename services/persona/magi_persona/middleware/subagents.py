@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import Annotated
 
 from pydantic import Field
@@ -17,6 +16,7 @@ from magi_persona.runtime.run import Run
 from magi_persona.runtime.thread import Thread
 from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use
+from magi_shared.contract.files import clean, is_within
 from magi_shared.contract.request import Filled
 from magi_shared.models.vocabulary import Call, Message, ModelFailure
 
@@ -47,8 +47,8 @@ class Subagents(Middleware):
         assert child.journal
         about = {"subagent_id": child.subagent_id, "tool_use_id": use.call.id}
         if not await child.journal.load():
-            await child.save()
             parent.report("subagent_start", about | {"task": description})
+            await child.save()
         try:
             async with asyncio.timeout(self.timeout_s):
                 answer = await work(child)
@@ -67,7 +67,14 @@ class Subagents(Middleware):
         if parent.depth + 1 >= self.max_depth:
             passed.discard("task")
         opening = Message("user", goal)
-        brief = replace(parent.brief, system=prompt("subagent"), messages=(opening,), schema=None)
+        brief = replace(
+            parent.brief,
+            system=prompt("subagent"),
+            messages=(opening,),
+            material="",
+            schema=None,
+            web_search=parent.brief.web_search and tools is None,
+        )
         return Run(
             parent.post,
             brief,
@@ -84,8 +91,8 @@ class Subagents(Middleware):
 def _narrowed(own: tuple[str, ...] | None, wanted: list[str] | None) -> tuple[str, ...] | None:
     if wanted is None:
         return own
-    paths = [PurePosixPath("/", path) for path in wanted]
+    paths = tuple(map(clean, wanted))
     for path in paths:
-        if ".." in path.parts or not any(map(path.is_relative_to, ("/",) if own is None else own)):
+        if own is not None and not any(is_within(path, folder) for folder in own):
             raise ToolError(f"{path} is not yours to pass on")
-    return tuple(map(str, paths))
+    return paths

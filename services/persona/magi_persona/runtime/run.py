@@ -1,7 +1,9 @@
 """What middleware and tools see of the work in hand."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 from pydantic import BaseModel
@@ -12,12 +14,19 @@ from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.post import Post
 from magi_persona.runtime.thread import Thread
 from magi_persona.runtime.tool import Tool
+from magi_shared.bus.shelf import Shelf
 from magi_shared.contract.events import Report, ReportType
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Usage
 from magi_shared.models.vocabulary import Call, Json
 
 S = TypeVar("S", bound=BaseModel)
+
+_OWN = "own:"
+
+
+class OwnState(BaseModel):
+    """State that a task which starts from a snapshot does not take over."""
 
 
 @dataclass
@@ -35,6 +44,7 @@ class Run:
     """The files and folders that a sub-agent was confined to."""
     announced: set[tuple[str, str]] = field(default_factory=set)
     """This step's tool events that are in the log, by type and id."""
+    file_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     _states: dict[str, BaseModel] = field(default_factory=dict)
 
     @property
@@ -64,15 +74,21 @@ class Run:
         """Of the whole seat, sub-agents included."""
         return self.post.transcript.usage
 
+    @cached_property
+    def shelf(self) -> Shelf:
+        """Outside a task each seat has files of its own, so that none reads another's words."""
+        seat = None if self.post.claim.mode == "task" else self.post.transcript.speaker["seat"]
+        return Shelf(self.post.bus, self.case_id, seat)
+
     def state(self, kind: type[S]) -> S:
         """This thread's one `kind`, to change in place. Checkpoints keep it by class name."""
-        name = kind.__name__
+        name = _OWN * issubclass(kind, OwnState) + kind.__name__
         if not isinstance(state := self._states.get(name), kind):
             state = self._states[name] = kind.model_validate(self.thread.state.get(name, {}))
         return state
 
     def inherit(self, state: Mapping[str, Json]) -> None:
-        self.thread.state = dict(state)
+        self.thread.state = {k: v for k, v in state.items() if not k.startswith(_OWN)}
         self._states.clear()
 
     def tell(self, text: str) -> None:
@@ -93,6 +109,8 @@ class Run:
 
     async def save(self) -> None:
         if self.journal:
+            # First, so that a crash may repeat an event but cannot lose one.
+            await self.post.transcript.flush()
             for name, state in self._states.items():
                 self.thread.state[name] = state.model_dump(mode="json")
             await self.journal.save(self.thread)

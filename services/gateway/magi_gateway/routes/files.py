@@ -1,0 +1,67 @@
+"""Supplying a task with files, and downloading what agents wrote."""
+
+import asyncio
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query, Request, Response
+
+from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_shared.bus.shelf import Shelf
+from magi_shared.contract.base import Frozen
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.files import MAX_FILE_BYTES, File, clean
+from magi_shared.contract.records import Claim
+from magi_shared.contract.request import Id, new_id
+
+router = APIRouter(prefix="/api/v1/cases/{case_id}/files", tags=["tasks"])
+
+_BYTES = "application/octet-stream"
+_RAW: dict[str, Any] = {"content": {_BYTES: {"schema": {"type": "string", "format": "binary"}}}}
+_PATIENCE_S = 30
+"""A shelf sits out any outage, which a caller should hear of instead."""
+
+
+class Files(Frozen):
+    files: list[File]
+
+
+@router.get("")
+async def files(case_id: str, office: TheOffice, caller: TheCaller) -> Files:
+    """The latest version of each."""
+    await office.find(caller, case_id)
+    async with asyncio.timeout(_PATIENCE_S):
+        return Files(files=list(await Shelf(office.bus, case_id, "*").listing()))
+
+
+@router.get("/{path:path}", response_class=Response, responses={200: _RAW})
+async def download(
+    case_id: str,
+    path: str,
+    office: TheOffice,
+    caller: TheCaller,
+    version: Annotated[int | None, Query(ge=1, lt=2**63)] = None,
+    seat: Id | None = None,
+) -> Response:
+    """Always as bytes to save: a model wrote them, so no browser may show or run them."""
+    await office.find(caller, case_id)
+    shelf, path = Shelf(office.bus, case_id, seat), clean(path)
+    async with asyncio.timeout(_PATIENCE_S):
+        data = await shelf.content(await shelf.find(path, version))
+    disposition = f"attachment; filename*=UTF-8''{quote(path.rpartition('/')[2])}"
+    return Response(data, media_type=_BYTES, headers={"Content-Disposition": disposition})
+
+
+@router.put("/{path:path}", max_body_size=MAX_FILE_BYTES, openapi_extra={"requestBody": _RAW})
+async def upload(
+    case_id: str, path: str, request: Request, office: TheOffice, caller: TheCaller
+) -> File:
+    """Give an open task a file, or a new version of one."""
+    _, record = await office.find(caller, case_id)
+    caller.require_control_of(record.owner)
+    if not (isinstance(record, Claim) and record.mode == "task"):
+        raise Refusal("conflict", f"Only an open task takes files, and case {case_id} is not one")
+    await office.draw(caller)
+    path, data = clean(path), await request.body()
+    async with asyncio.timeout(_PATIENCE_S):
+        return await Shelf(office.bus, case_id).write(path, data, new_id())
