@@ -74,7 +74,7 @@ def test_markdown_keeps_what_was_written_as_text(text):
     assert {part.type for part in parts} <= {"text", "hardbreak", "strong_open", "strong_close"}
     shown, written = "".join(part.content for part in parts), text.replace("\0", "\ufffd")
     for lead in ("Notice:", "Question", "Answer"):
-        assert lead + re.sub(r"\s", "", written) in re.sub(r"\s", "", shown)
+        assert lead + re.sub(r"\s", "", written) in re.sub(r"[\s\u200b]", "", shown)
 
 
 @given(awkward)

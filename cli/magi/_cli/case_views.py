@@ -35,7 +35,7 @@ def table_of(cases: Sequence[Listed], width: int) -> RenderableType:
 
 
 def whole(result: Result) -> RenderableType:
-    said = [(_signature(vote), vote.reasoning) for vote in votes_in(result)]
+    said = [(_signature(vote), vote.reasoning) for vote in result.votes or votes_in(result)]
     said += [(persona.upper(), text) for persona, text in (result.responses or {}).items()]
     said += [("Answer", result.response)] if result.response else []
     return Group(

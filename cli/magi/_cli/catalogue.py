@@ -1,10 +1,14 @@
-"""The models that a running server allows, or that one started now would."""
+"""The models and councils that a running server allows, or that one started now would."""
 
 from rich.table import Table
+from rich.text import Text
 
+from magi._cli.convening import councils_at
 from magi._cli.reach import find_running
-from magi._cli.terminal import table
+from magi._cli.terminal import one_line, plain, table
 from magi._connection import Connection
+from magi_shared.contract.councils import Council
+from magi_shared.contract.seats import Seat
 from magi_shared.models.catalogue import Catalogue, catalogue_of
 from magi_shared.settings import Settings
 
@@ -29,3 +33,29 @@ def table_of(allowed: Catalogue) -> Table:
         for m in allowed.models
     ]
     return table(("Model", "Cost", "Thinking", "For"), rows)
+
+
+async def councils_of(settings: Settings, *, own_files: bool) -> list[Council]:
+    """With `own_files`, those of the folder, which is how to check it before a server reads it."""
+    if not own_files and (found := await find_running(settings, lasting=True)):
+        async with Connection(*found) as api:
+            return await councils_at(api)
+    from magi_gatekeeper.council_files import load_councils
+
+    return load_councils(settings.councils)
+
+
+def described(council: Council) -> Text:
+    splits = {
+        "debate": f"a split is debated for up to {council.rounds} rounds",
+        "human": "a split goes to a person",
+    }
+    terms = ", ".join(filter(None, [council.rule, splits.get(council.on_split)]))
+    lines = [one_line(council.description, 1000), *map(_seat, council.seats)]
+    body = "".join(f"\n  {line}" for line in lines if line)
+    return Text.assemble(plain(council.name, "bold"), plain(f" ({terms}){body}"))
+
+
+def _seat(seat: Seat) -> str:
+    traits = [seat.model, seat.weight != 1 and f"weight {seat.weight:g}", seat.veto and "veto"]
+    return " · ".join(filter(None, [f"- {seat.name}", *traits]))

@@ -10,8 +10,11 @@ from rich.text import Text
 
 from magi._cli.board import ending
 from magi._cli.catalogue import served_by, table_of
+from magi._cli.convening import convene
+from magi._cli.following import Manner
 from magi._cli.hearing import hear
-from magi._cli.reach import COUNCIL, Gateway, reach
+from magi._cli.reach import Gateway
+from magi._cli.screen import Screen
 from magi._cli.terminal import complain, out, plain
 from magi._connection import MagiError
 from magi_shared.contract.errors import Refusal, quote
@@ -27,11 +30,11 @@ _HELP = """\
 Ctrl-C stops a turn."""
 
 
-async def converse(settings: Settings, conversation_id: str | None) -> None:
+async def converse(settings: Settings, conversation_id: str | None, own_files: bool) -> None:
     checked = to_request({"question": "?", "conversation_id": conversation_id or new_id()})
     assert checked.conversation_id
-    async with reach(settings, COUNCIL) as gateway:
-        talk = _Conversation(gateway, checked.conversation_id, settings.model)
+    async with convene(settings, checked, own_files=own_files) as gateway:
+        talk = _Conversation(gateway, checked.conversation_id, settings)
         out.print(plain(f"Conversation {checked.conversation_id}\n{_HELP}", "dim"))
         prompt: PromptSession[str] | None = PromptSession() if sys.stdin.isatty() else None
         while (line := await _read(prompt, talk.mode)) not in (None, "/quit", "/exit"):
@@ -53,9 +56,9 @@ async def _read(prompt: PromptSession[str] | None, mode: str) -> str | None:
 
 
 class _Conversation:
-    def __init__(self, gateway: Gateway, conversation_id: str, model: str | None) -> None:
+    def __init__(self, gateway: Gateway, conversation_id: str, settings: Settings) -> None:
         self.mode = "chat"
-        self._gateway, self._id, self._model = gateway, conversation_id, model
+        self._gateway, self._id, self._settings = gateway, conversation_id, settings
         self._configs: dict[str, dict[str, Any]] = {}
 
     async def obey(self, line: str) -> None:
@@ -98,11 +101,15 @@ class _Conversation:
     async def _say(self, text: str, mode: str) -> None:
         fields = {"question": text, "mode": mode, "conversation_id": self._id}
         request = to_request(fields | {"agent_configs": self._configs})
-        turn = asyncio.create_task(hear(self._gateway, request, self._model, quiet=False))
+        # The next turn could not start before this one had closed, so none is left waiting.
+        manner = Manner(stays=True, prompts=sys.stdin.isatty(), keeps_waiting=False)
+        turn = asyncio.create_task(
+            hear(self._gateway, self._settings, request, Screen(out), manner)
+        )
         loop = asyncio.get_running_loop()
         before = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(turn.cancel))
         try:
-            await turn
+            out.print(ending(await turn))
         except asyncio.CancelledError:
             out.print("Stopped.")
         finally:

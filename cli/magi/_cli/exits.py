@@ -17,7 +17,7 @@ def for_result(mode: str, status: str, verdict: str | None) -> Exit:
         return Exit.HELD
     if status != "completed":
         return Exit.NO_DECISION
-    if mode != "judge":
+    if mode in ("chat", "followup", "task"):
         return Exit.APPROVED
     rulings = {"approved": Exit.APPROVED, "rejected": Exit.REJECTED, "held": Exit.HELD}
     return rulings.get(verdict or "", Exit.NO_DECISION)

@@ -1,9 +1,9 @@
 """Options that several commands share, and the settings that they make."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Option
+from typer import BadParameter, Option
 
 if TYPE_CHECKING:
     from magi_shared.settings import Settings
@@ -15,6 +15,7 @@ Model = Annotated[
 ]
 DataDir = Annotated[Path | None, Option(help="Where cases are kept. Also MAGI_DATA_DIR.")]
 Agents = Annotated[Path | None, Option(help="A folder of agent files. Also MAGI_AGENTS.")]
+Councils = Annotated[Path | None, Option(help="A folder of council files. Also MAGI_COUNCILS.")]
 EnvFile = Annotated[
     Path | None, Option(exists=True, dir_okay=False, help="Read variables from this file.")
 ]
@@ -22,7 +23,19 @@ Host = Annotated[str | None, Option(help="Where to listen. 127.0.0.1 by default.
 AllowAnonymous = Annotated[
     bool, Option("--allow-anonymous", help="Listen beyond loopback with no API keys.")
 ]
+Wait = Annotated[bool, Option("--wait", help="If it waits for a person, stay until it closes.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
+FormatName = Literal["text", "json", "markdown"]
+Format = Annotated[
+    FormatName | None,
+    Option(case_sensitive=False, help="text by default. markdown is for a pull request's comment."),
+]
+
+
+def format_from(format: FormatName | None, as_json: bool) -> FormatName:
+    if as_json and format not in (None, "json"):
+        raise BadParameter(f"give --json or --format {format}, and not both.")
+    return "json" if as_json else format or "text"
 
 
 def settings_from(env_file: Path | None, **flags: Any) -> "Settings":

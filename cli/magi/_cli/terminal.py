@@ -1,5 +1,6 @@
 """Writing to the terminal. What users and models wrote is shown as text, never obeyed."""
 
+import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -23,14 +24,34 @@ def plain(text: str, style: str = "") -> Text:
     return Text(harmless(text), style)
 
 
+def one_line(text: str, limit: int = 160) -> str:
+    """So that a model's words cannot pass for a line of ours."""
+    joined = " ".join(text.split())
+    return joined if len(joined) <= limit else f"{joined[:limit]}…"
+
+
+def exactly(value: object, indent: int | None = None) -> str:
+    """As JSON, with whatever would be invisible spelt out."""
+    written = json.dumps(value, ensure_ascii=False, indent=indent)
+    return "".join(c if c.isprintable() or c == "\n" else json.dumps(c)[1:-1] for c in written)
+
+
 def complain(message: str) -> None:
     err.print(Text("magi: ", "bold red") + plain(message), soft_wrap=True)
 
 
-def print_json(json: str) -> None:
-    """Always in UTF-8, whatever the locale."""
-    escaped = _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", json)
-    sys.stdout.buffer.write(f"{escaped}\n".encode())
+def tell(message: str, style: str = "") -> None:
+    """On standard error, and unwrapped, so that a command or an address in it can be copied."""
+    err.print(plain(message, style), soft_wrap=True)
+
+
+def print_json(encoded: str) -> None:
+    print_utf8(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", encoded))
+
+
+def print_utf8(text: str) -> None:
+    """Whatever the locale."""
+    sys.stdout.buffer.write(f"{text}\n".encode())
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:

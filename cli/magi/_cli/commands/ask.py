@@ -1,19 +1,25 @@
 """`magi ask`"""
 
-import sys
-from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
-from magi._cli.exits import Exit, for_result
-from magi._cli.options import Agents, AsJson, DataDir, EnvFile, Model, Url, settings_from
-
-if TYPE_CHECKING:
-    from magi_shared.contract.request import Request
-    from magi_shared.contract.result import Result
-    from magi_shared.settings import Settings
+from magi._cli.exits import Exit
+from magi._cli.inputs import read_asked
+from magi._cli.options import (
+    Agents,
+    AsJson,
+    Councils,
+    DataDir,
+    EnvFile,
+    Format,
+    Model,
+    Url,
+    Wait,
+    format_from,
+    settings_from,
+)
 
 
 def ask(
@@ -21,81 +27,62 @@ def ask(
     context: Annotated[
         str | None, Option(metavar="FILE", help="Material to judge, or - to read it.")
     ] = None,
-    mode: Annotated[str | None, Option(help="judge (the default), chat or followup.")] = None,
-    rule: Annotated[str | None, Option(help="majority (the default) or unanimous.")] = None,
+    attach: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Text, an image or a PDF. Repeatable.")
+    ] = None,
+    mode: Annotated[
+        str | None, Option(help="judge (the default), chat, followup, task, or auto to route it.")
+    ] = None,
+    council: Annotated[str | None, Option(help="One from `magi councils`.")] = None,
+    rule: Annotated[str | None, Option(help="majority or unanimous. Else the council's.")] = None,
+    on_split: Annotated[
+        str | None, Option(help="rule, debate or human. Else the council's.")
+    ] = None,
+    early: Annotated[
+        bool, Option("--early", help="Close once the other votes cannot matter.")
+    ] = False,
     deadline: Annotated[float | None, Option(help="In seconds. 180 by default.")] = None,
     conversation: Annotated[str | None, Option(help="The conversation to continue.")] = None,
+    case_id: Annotated[
+        str | None, Option(help="The same id and request again gives the same case.")
+    ] = None,
+    wait: Wait = False,
+    format: Format = None,
     as_json: AsJson = False,
     url: Url = None,
     model: Model = None,
     agents: Agents = None,
+    councils: Councils = None,
     data_dir: DataDir = None,
     env_file: EnvFile = None,
 ) -> Exit:
     """Put a question to the council.
 
-    Exits with 0 if approved, 1 if rejected, 2 for bad input, 3 if held, and 4 with no decision.
+    Exits with 0 if approved, 1 if rejected, 2 for bad input, 3 if held or waiting for a person,
+    and 4 with no decision.
     """
     import asyncio
 
-    from magi._cli.terminal import print_json
+    from magi._cli.asking import put
+    from magi._cli.verdicts import pronounce
     from magi_shared.contract.request import to_request
 
-    settings = settings_from(env_file, url=url, model=model, agents=agents, data_dir=data_dir)
-    if question is None and (context == "-" or sys.stdin.isatty()):
-        raise BadParameter("give a question.")
-    if question == context == "-":
-        raise BadParameter("only one of the question and --context can be -.")
-    fields = {
-        "question": _read("-").strip() if question in (None, "-") else question,
-        "context": None if context is None else _read(context),
+    format = format_from(format, as_json)
+    settings = settings_from(
+        env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
+    )
+    given = {
         "mode": mode,
+        "council": council,
         "rule": rule,
+        "on_split": on_split,
+        "early": early or None,
         "deadline_s": deadline,
         "conversation_id": conversation,
+        "case_id": case_id,
     }
-    request = to_request({name: value for name, value in fields.items() if value is not None})
-    result = asyncio.run(_ask(settings, request, quiet=as_json, own_agents=agents is not None))
-    if as_json:
-        print_json(result.model_dump_json())
-    return for_result(request.mode, result.status, result.final.verdict if result.final else None)
-
-
-async def _ask(
-    settings: "Settings", request: "Request", *, quiet: bool, own_agents: bool
-) -> "Result":
-    from magi._cli.hearing import hear
-    from magi._cli.reach import COUNCIL, find_running, reach
-    from magi_shared.contract.errors import Refusal
-
-    if await find_running(settings, lasting=True):
-        if own_agents:
-            raise Refusal("invalid_request", "A server is running, and --agents cannot change it")
-    elif request.context:
-        from magi._runtime.services import require_model
-        from magi_shared.contract.seats import COUNCIL as SEATS
-
-        agents = ["clerk"] if request.mode == "followup" else [seat.agent for seat in SEATS]
-        require_model(settings, "with --context", agents)
-    async with reach(settings, COUNCIL, needs_history=bool(request.conversation_id)) as gateway:
-        return await hear(gateway, request, settings.model, quiet=quiet)
-
-
-def _read(name: str) -> str:
-    from magi_shared.contract.errors import Refusal
-    from magi_shared.contract.request import MAX_REQUEST_BYTES, TOO_LARGE
-
-    shown = "Standard input" if name == "-" else name
-    try:
-        with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
-            data = file.read(MAX_REQUEST_BYTES + 1)
-        if len(data) > MAX_REQUEST_BYTES:
-            raise Refusal("too_large", TOO_LARGE)
-        text = data.decode("utf-8-sig")
-    except OSError as error:
-        raise Refusal("invalid_request", f"Cannot read {name!r}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise Refusal("invalid_request", f"{shown} is not UTF-8 text") from None
-    if not text.strip():
-        raise Refusal("invalid_request", f"{shown} is empty")
-    return text
+    fields = {name: value for name, value in given.items() if value is not None}
+    request = to_request(fields | read_asked(question, context, "question"))
+    own_files = bool(agents or councils)
+    asking = put(settings, request, attach or [], format, stays=wait, own_files=own_files)
+    return pronounce(asyncio.run(asking), format)

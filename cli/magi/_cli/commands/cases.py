@@ -5,15 +5,27 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option, Typer
 
-from magi._cli.options import AsJson, DataDir, EnvFile, Url, settings_from
+from magi._cli.exits import Exit
+from magi._cli.options import (
+    Agents,
+    AsJson,
+    Councils,
+    DataDir,
+    EnvFile,
+    Format,
+    Model,
+    Url,
+    format_from,
+    settings_from,
+)
 
-app = Typer(help="List, show, export and delete past cases.", no_args_is_help=True)
+app = Typer(help="List, show, wait for, cancel, export and delete cases.", no_args_is_help=True)
 
 CaseId = Annotated[str, Argument(help="From `magi cases list`.")]
 Search = Annotated[str | None, Option("--search", "-q", help="Words that must all occur.")]
 Verdict = Annotated[str | None, Option(help="approved, rejected or held.")]
-Mode = Annotated[str | None, Option(help="judge, chat or followup.")]
-Status = Annotated[str | None, Option(help="running, completed, failed or cancelled.")]
+Mode = Annotated[str | None, Option(help="judge, chat, followup or task.")]
+Status = Annotated[str | None, Option(help="running, waiting, completed, failed or cancelled.")]
 Split = Annotated[bool | None, Option("--split/--no-split", help="The seats did not all agree.")]
 Since = Annotated[str | None, Option(help="A date or a time, in this machine's zone.")]
 Until = Annotated[str | None, Option(help="The same. That day is included.")]
@@ -87,6 +99,45 @@ def show(
         print_json(response.text)
     else:
         out.print(whole(Result.model_validate_json(response.content)))
+
+
+@app.command()
+def wait(
+    case_id: CaseId,
+    format: Format = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    model: Model = None,
+    agents: Agents = None,
+    councils: Councils = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> Exit:
+    """Follow a case until it closes, and exit as `magi ask` would. Ctrl-C leaves it as it is."""
+    import asyncio
+
+    from magi._cli.asking import await_case
+    from magi._cli.verdicts import pronounce
+
+    format = format_from(format, as_json)
+    settings = settings_from(
+        env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
+    )
+    return pronounce(asyncio.run(await_case(settings, case_id.strip(), format)), format)
+
+
+@app.command()
+def cancel(
+    case_id: CaseId, url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None
+) -> None:
+    """Stop a case or a task that is running or waiting."""
+    import asyncio
+
+    from magi._cli.asking import close_case
+
+    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    asyncio.run(close_case(settings, lambda client: client.cancel(case_id.strip())))
+    print("Cancelled.")
 
 
 @app.command()

@@ -21,4 +21,4 @@ def chat(
     from magi._cli.conversation import converse
 
     settings = settings_from(env_file, url=url, model=model, agents=agents, data_dir=data_dir)
-    asyncio.run(converse(settings, conversation))
+    asyncio.run(converse(settings, conversation, own_files=agents is not None))

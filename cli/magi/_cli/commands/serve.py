@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, BadParameter, Option
 
-from magi._cli.options import Agents, AllowAnonymous, EnvFile, Host, Model, settings_from
+from magi._cli.options import Agents, AllowAnonymous, Councils, EnvFile, Host, Model, settings_from
 
 if TYPE_CHECKING:
     from magi_shared.settings import Settings
@@ -24,6 +24,7 @@ def serve(
     ] = None,
     model: Model = None,
     agents: Agents = None,
+    councils: Councils = None,
     allow_anonymous: AllowAnonymous = False,
     env_file: EnvFile = None,
 ) -> None:
@@ -33,11 +34,14 @@ def serve(
 
     if agent and service != "persona":
         raise BadParameter("--agent is for the persona service.")
+    if councils and service != "gatekeeper":
+        raise BadParameter("--councils is for the gatekeeper, which tells the other services.")
     settings = settings_from(
         env_file,
         host=host,
         model=model,
         agents=agents,
+        councils=councils,
         allow_anonymous=allow_anonymous,
         **{"port" if service == "gateway" else "probe_port": port},
     )

@@ -4,7 +4,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from magi._cli.options import Agents, AllowAnonymous, DataDir, EnvFile, Host, Model, settings_from
+from magi._cli.options import (
+    Agents,
+    AllowAnonymous,
+    Councils,
+    DataDir,
+    EnvFile,
+    Host,
+    Model,
+    settings_from,
+)
 
 if TYPE_CHECKING:
     from magi_shared.settings import Settings
@@ -19,6 +28,7 @@ def up(
     nats_port: Annotated[int | None, Option(help="4222 by default; 0 for any free port.")] = None,
     model: Model = None,
     agents: Agents = None,
+    councils: Councils = None,
     data_dir: DataDir = None,
     demo: Annotated[
         bool, Option("--demo", help="Replay recorded cases, with no model and no data folder.")
@@ -37,6 +47,7 @@ def up(
         nats_port=nats_port,
         model=model,
         agents=agents,
+        councils=councils,
         data_dir=data_dir,
         allow_anonymous=allow_anonymous,
     )

@@ -1,20 +1,51 @@
-"""A case as a decision record in Markdown. What users and models wrote stays text."""
+"""A case in Markdown, as a decision record or a comment. What others wrote stays text."""
 
 import html
 import re
 from collections.abc import Iterator
 
 from magi_shared.contract.history import Listed, votes_in
-from magi_shared.contract.result import Result
+from magi_shared.contract.result import Result, Vote
 
 # What marks up within a line, with the addresses that GitHub would turn into links.
 _INLINE = re.compile(r"[\\`*_\[\]#|~${}@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
+# GitHub looks for mentions and references in the rendered text, where no backslash is left.
+_REFERENCE = re.compile(r"@(?=\S)|(?:#|\bGH-)(?=\d)", re.IGNORECASE)
+_PLAIN_URL = re.compile(r"https?://[\w.:/#~%-]+", re.ASCII)
 _LINE_START = re.compile(r"^(?:\d+(?=[.)])|(?=[-+=:]))")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def record(result: Result) -> str:
     return "\n\n".join(_blocks(result)) + "\n"
+
+
+def comment(result: Result) -> str:
+    """For a pull request: the outcome first, and the votes folded away."""
+    return "\n\n".join(_comment_blocks(result))
+
+
+def _comment_blocks(result: Result) -> Iterator[str]:
+    final = result.final if result.status == "completed" else None
+    outcomes = {"waiting": "waiting for a person", "completed": "answered", "failed": "no decision"}
+    outcome = f"{final.verdict} ({final.label})" if final else outcomes.get(result.status)
+    yield f"### MAGI: {_inline(outcome or result.status)}"
+    if result.notice:
+        yield f"**Notice:** {_inline(result.notice)}"
+    if result.error:
+        yield _quoted(f"{result.error.message} ({result.error.code})")
+    if final:
+        yield _quoted(final.summary)
+    if result.proposed:
+        yield from _section("There is no ruling yet. By the count alone:", result.proposed.summary)
+    if result.waiting and _PLAIN_URL.fullmatch(result.waiting.url):
+        yield f"To act on it: <{result.waiting.url}>"
+    yield from _answers(result, "####")
+    if votes := result.votes or votes_in(result):
+        yield "<details><summary>Votes</summary>"
+        yield from _votes(result, votes, "####")
+        yield "</details>"
+    yield f"<sub>Case {_inline(result.case_id)} · cost {_inline(_cost(result))}</sub>"
 
 
 def _blocks(result: Result) -> Iterator[str]:
@@ -27,21 +58,39 @@ def _blocks(result: Result) -> Iterator[str]:
         yield from _section("## Failure", f"{result.error.message} ({result.error.code})")
     if result.final:
         yield from _section("## Ruling", result.final.summary)
-    if votes := votes_in(result):
+    if votes := result.votes or votes_in(result):
         yield "## Votes"
+        yield from _votes(result, votes, "###")
+    yield from _answers(result, "##")
+
+
+def _votes(result: Result, votes: list[Vote], level: str) -> Iterator[str]:
+    final = result.final
     for vote in votes:
-        yield f"### {_inline(vote.agent_name)}: {_inline(vote.verdict)}"
+        yield f"{level} {_inline(vote.agent_name)}: {_inline(vote.verdict)}"
         about = {
             "Confidence": vote.confidence is not None and f"{vote.confidence:.0%}",
             "Cause": vote.error and vote.error.code,
             "Model": vote.model,
+            "Debate": final and vote.agent_name in final.changed and "changed sides",
         }
         yield "\n".join(f"- **{name}:** {_inline(value)}" for name, value in about.items() if value)
         yield _quoted(vote.reasoning)
+    for seat in final.not_cast if final else ():
+        yield f"{level} {_inline(seat)}: not cast"
+
+
+def _answers(result: Result, level: str) -> Iterator[str]:
     for persona, response in (result.responses or {}).items():
-        yield from _section(f"## {_inline(persona.upper())}", response)
+        yield from _section(f"{level} {_inline(persona.upper())}", response)
     if result.response:
-        yield from _section("## Answer", result.response)
+        yield from _section(f"{level} Answer", result.response)
+
+
+def _cost(result: Result) -> str:
+    usage = result.usage
+    cost = "unknown" if usage.cost_usd is None else f"{usage.cost_usd:.4f} USD"
+    return f"{cost} ({usage.input_tokens:,} tokens in, {usage.output_tokens:,} out)"
 
 
 def _facts(result: Result) -> Iterator[tuple[str, str]]:
@@ -52,11 +101,9 @@ def _facts(result: Result) -> Iterator[tuple[str, str]]:
             "Count",
             f"{count.approve} for, {count.reject} against, {count.abstain} abstained{split}",
         )
-    usage = result.usage
-    cost = "unknown" if usage.cost_usd is None else f"{usage.cost_usd:.4f} USD"
     yield "Status", result.status
     yield "Asked", f"{result.timestamp:%Y-%m-%d %H:%M:%S %Z}, in {result.mode} mode"
-    yield "Cost", f"{cost} ({usage.input_tokens:,} tokens in, {usage.output_tokens:,} out)"
+    yield "Cost", _cost(result)
     yield "Conversation", result.conversation_id
     yield "Request SHA-256", result.request_sha256
 
@@ -77,4 +124,5 @@ def _quoted(text: str) -> str:
 
 def _inline(text: str) -> str:
     one_line = _CONTROLS.sub("\ufffd", " ".join(text.split()))
-    return html.escape(_INLINE.sub(r"\\\g<0>", one_line), quote=False)
+    unlinked = _REFERENCE.sub("\\g<0>\u200b", one_line)
+    return html.escape(_INLINE.sub(r"\\\g<0>", unlinked), quote=False)

@@ -1,0 +1,32 @@
+"""What `magi approvals` asks of a gateway."""
+
+import asyncio
+from typing import Any
+
+from magi._cli import people
+from magi._cli.reach import reach
+from magi._cli.terminal import tell
+from magi_shared.contract.errors import Refusal, quote
+from magi_shared.contract.pending import Pending, split_id
+from magi_shared.settings import Settings
+
+
+async def listed(settings: Settings, case_id: str | None, kinds: list[str]) -> list[Pending]:
+    async with reach(settings) as gateway:
+        return await people.waiting(gateway.api, case_id=case_id, kind=kinds)
+
+
+def reply(settings: Settings, route: str, id: str, body: dict[str, Any], done: str) -> None:
+    if not (parts := split_id(id := id.strip())):
+        raise Refusal("invalid_request", f"{quote(id)} is not an id from `magi approvals`")
+    alone = asyncio.run(_post(settings, f"{route}/{id}", body))
+    print(done)
+    if alone:
+        again = people.command(settings, "cases", "wait", parts[0])
+        tell(f"No server is running. The case goes on with `magi up`, or with:\n  {again}")
+
+
+async def _post(settings: Settings, path: str, body: dict[str, Any]) -> bool:
+    async with reach(settings) as gateway:
+        await gateway.api.request("POST", path, json=body)
+        return gateway.own

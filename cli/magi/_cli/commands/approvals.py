@@ -1,0 +1,91 @@
+"""`magi approvals`"""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from magi._cli.options import AsJson, DataDir, EnvFile, Url, settings_from
+from magi._cli.shorthand import defaulting_to
+
+app = Typer(help="List and answer what waits for a person.", cls=defaulting_to("list"))
+
+Id = Annotated[str, Argument(help="From `magi approvals`.")]
+Reason = Annotated[str | None, Option(help="It goes on the record. An agent is told why not.")]
+
+
+@app.command("list")
+def list_waiting(
+    case: Annotated[str | None, Option(help="Only this case's.")] = None,
+    kind: Annotated[
+        list[str] | None,
+        Option(help="approval, question, split, calibration, route or audit. Repeatable."),
+    ] = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """List what waits, oldest first, with how to answer each. This is the default."""
+    import asyncio
+
+    from pydantic_core import to_json
+
+    from magi._cli.answering import listed
+    from magi._cli.people import card, commands_for
+    from magi._cli.terminal import out, plain, print_json, tell
+
+    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    found = asyncio.run(listed(settings, case, [each.strip().lower() for each in kind or ()]))
+    if as_json:
+        return print_json(to_json({"approvals": found}).decode())
+    for pending in found:
+        out.print(card(pending))
+        for line in commands_for(pending, settings) or [pending.url]:
+            out.print(plain(f"  {line}"), soft_wrap=True)
+    return None if found else tell("Nothing waits for a person.")
+
+
+@app.command()
+def approve(
+    id: Id,
+    reason: Reason = None,
+    url: Url = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Let one tool call run, with exactly the arguments that were shown."""
+    from magi._cli.answering import reply
+
+    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    reply(settings, "approvals", id, {"approved": True, "reason": reason}, "Approved.")
+
+
+@app.command()
+def deny(
+    id: Id,
+    reason: Reason = None,
+    url: Url = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Refuse one tool call. The agent goes on without it."""
+    from magi._cli.answering import reply
+
+    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    reply(settings, "approvals", id, {"approved": False, "reason": reason}, "Denied.")
+
+
+@app.command()
+def answer(
+    id: Id,
+    text: Annotated[str, Argument(help="The answer, or - to read it.")],
+    url: Url = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Answer an agent's question."""
+    from magi._cli.answering import reply
+    from magi._cli.inputs import read_words
+
+    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    reply(settings, "inputs", id, {"output": read_words(text)}, "Answered.")

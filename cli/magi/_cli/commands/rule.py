@@ -1,0 +1,27 @@
+"""`magi rule`"""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from magi._cli.options import AsJson, DataDir, EnvFile, Url, settings_from
+
+
+def rule(
+    case_id: Annotated[str, Argument(help="From `magi approvals`.")],
+    verdict: Annotated[str, Argument(help="approve or reject.")],
+    reason: Annotated[str, Option(help="Why. It goes on the record, with your key's owner.")],
+    as_json: AsJson = False,
+    url: Url = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Rule on a case that waits for a person. It exits with 0 whichever way you rule."""
+    import asyncio
+
+    from magi._cli.asking import close_case
+    from magi._cli.verdicts import pronounce
+
+    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    ruling = close_case(settings, lambda client: client.rule(case_id.strip(), verdict, reason))
+    pronounce(asyncio.run(ruling), "json" if as_json else "text")
