@@ -126,7 +126,7 @@ class Answering:
     async def _vote(self, run: Run, stall: Stall) -> Verdict:
         transcript, lens = run.post.transcript, self._agent.tiny
         if not stall.tiny:
-            prompt_sha256 = fingerprint(framed(run))
+            prompt_sha256 = fingerprint(replace(framed(run), material=""))
             ballot = Ballot.model_validate_json(await work(run, analysis_in))
         elif lens:
             prompt_sha256 = hashlib.sha256(lens.model_dump_json().encode()).hexdigest()

@@ -1,0 +1,2 @@
+tools: ["bank:balance", "bank:pay"]
+policies: {pay: human}
