@@ -174,7 +174,9 @@ async def test_the_council_decides_only_when_it_is_of_one_mind(magi, bank, votes
         assert outcome in case.response
     else:
         [pending] = await waiting(magi, case.case_id)
-        assert (await magi.client.result(pending["linked_case_id"])).final.council.name == "tool-guard"
+        assert (
+            await magi.client.result(pending["linked_case_id"])
+        ).final.council.name == "tool-guard"
     assert bank.RAN == ([] if votes else [("zed", None)])
 
 

@@ -30,7 +30,12 @@ def magi(running):
 async def test_a_named_council_has_its_own_seats_models_and_instructions(magi):
     result = await magi.client.ask("Ship it? [BALTHASAR:reject]", council="Board")
     votes = result.final.agent_verdicts
-    assert [vote.agent_name for vote in votes] == ["MELCHIOR-1", "MELCHIOR-2", "CHAIR", "BALTHASAR-4"]
+    assert [vote.agent_name for vote in votes] == [
+        "MELCHIOR-1",
+        "MELCHIOR-2",
+        "CHAIR",
+        "BALTHASAR-4",
+    ]
     assert (result.approved, result.melchior, votes[1].model) == (True, None, "openai:gpt-5")
     assert all("Mind the shareholders." in seen.system for seen in magi.model.calls)
 
@@ -89,8 +94,14 @@ async def test_a_debate_is_bounded_and_is_not_held_without_a_split(magi):
 async def test_a_split_waits_for_a_person_whose_ruling_closes_it_once(magi):
     request = {"question": SPLIT, "on_split": "human", "case_id": "split"}
     waits = (await magi.http.post("/api/v1/cases?wait=true", json=request)).json()
-    assert (waits["status"], waits["final"], waits["waiting"]["reason"]) == ("waiting", None, "split")
-    reply = await magi.bus.nats.request("magi.decide", b'{"question": "No? [CASPER:reject]", "on_split": "human"}', 20)
+    assert (waits["status"], waits["final"], waits["waiting"]["reason"]) == (
+        "waiting",
+        None,
+        "split",
+    )
+    reply = await magi.bus.nats.request(
+        "magi.decide", b'{"question": "No? [CASPER:reject]", "on_split": "human"}', 20
+    )
     assert b'"status":"waiting"' in reply.data
     [pending] = (await magi.http.get("/api/v1/approvals?case_id=split")).json()["approvals"]
     assert "Dissent from CASPER-3" in pending["summary"]
