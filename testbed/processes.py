@@ -20,6 +20,8 @@ def is_users_setting(name: str) -> bool:
 
 def environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if not is_users_setting(name)}
+    # Otherwise each start compiles the libraries anew, which takes longer than most tests.
+    kept.pop("PYTHONDONTWRITEBYTECODE", None)
     return kept | dict(extra or {})
 
 

@@ -1,4 +1,5 @@
 import os
+import sys
 from contextlib import AsyncExitStack
 from pathlib import Path
 
@@ -17,6 +18,17 @@ settings.load_profile("quick")
 for name in list(filter(is_users_setting, os.environ)):
     del os.environ[name]
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+# uv installs no bytecode. If none is kept, each process spends ten seconds compiling the libraries.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A module, or the group that it names, stays on one worker, so its fixtures start once."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}.{item.path.stem}"))
 
 
 @pytest.fixture(scope="session")
