@@ -78,6 +78,6 @@ async def deployed(*names: str, **changes: Any) -> AsyncIterator[Deployment]:
         if url := magi.urls.get("gateway"):
             magi.url = url
             magi.client = await stack.enter_async_context(Client(url))
-            http = httpx2.AsyncClient(base_url=url, trust_env=False, timeout=20)
+            http = httpx2.AsyncClient(base_url=url, trust_env=False, verify=False, timeout=20)
             magi.http = await stack.enter_async_context(http)
         yield magi

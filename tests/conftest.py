@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from contextlib import AsyncExitStack
@@ -21,6 +22,8 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 # uv installs no bytecode. If none is kept, each process spends ten seconds compiling the libraries.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+# With every service's libraries in one process, collecting at the default pace is costly.
+gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -52,7 +55,7 @@ async def deploy():
         yield lambda *names, **changes: stack.enter_async_context(deployed(*names, **changes))
 
 
-@pytest.fixture(scope="session", autouse=True)
+@pytest.fixture(scope="module", autouse=True)
 def logs_for_pytest_alone():
     """Pytest shows a failed test's records by itself. Printed, they would mix with a command's."""
     with Path(os.devnull).open("w") as nowhere:

@@ -1,8 +1,10 @@
+import asyncio
 import json
 
 import pytest
 from websockets.exceptions import InvalidStatus
 
+from magi_gateway.office import Office
 from magi_shared.bus import subjects
 from magi_shared.bus.roster import Card
 from magi_shared.contract.request import new_id
@@ -178,3 +180,19 @@ async def test_openapi_describes_the_request_and_every_reference_resolves(magi):
     assert "question" in schemas["Request"]["required"]
     named = {part.split('"')[0] for part in answer.text.split("#/components/schemas/")[1:]}
     assert named <= set(schemas)
+
+
+async def test_a_wait_ends_though_the_case_closes_just_as_it_begins(magi, monkeypatch):
+    gate, closed_at = asyncio.Event(), Office.closed_at
+    magi.model.script = lambda _: vote(gate=gate)
+
+    async def overtaken(office, caller, case_id):
+        stale = await closed_at(office, caller, case_id)
+        gate.set()
+        seq = await eventually(lambda: magi.bus.cases.closed_at(case_id))
+        await eventually(lambda: office.tail.cursor >= seq)
+        return stale
+
+    monkeypatch.setattr(Office, "closed_at", overtaken)
+    async with asyncio.timeout(10):
+        assert (await magi.client.ask("Ship it?")).approved

@@ -48,6 +48,8 @@ class Feed:
         """Follow a case, or every case, from `after` or else from now."""
         cursor = self._tail.cursor
         after = cursor if after is None else after
+        # The close may have passed since the caller looked it up.
+        closed_at = closed_at or self._tail.closed_at(case_id)
         if closed_at and after >= closed_at:
             self._enqueue(_Replay(case_id, closed_at - 1, closed_at, {}))
             return

@@ -68,6 +68,11 @@ class Tail:
         if not self._listeners[case_id]:
             del self._listeners[case_id]
 
+    def closed_at(self, case_id: str) -> int | None:
+        """Where a case closed, if that was seen lately."""
+        known = self._known.get(case_id)
+        return known.closed_at if known else None
+
     async def follow(self) -> None:
         """Live messages come at most once, so any gap and any quiet spell is read from the log."""
         while True:
