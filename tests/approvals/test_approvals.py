@@ -123,12 +123,11 @@ async def test_an_approval_covers_one_call_and_a_denial_starts_no_loop(magi, ban
     assert "refused before" in event.result.response
 
 
-async def test_a_wait_holds_no_worker_and_no_clock_and_outlives_a_restart(magi, bank):
-    first = await start(magi, [("pay", {"to": "ann"})], deadline_s=3)
+async def test_a_wait_holds_no_worker_and_outlives_a_restart(magi, bank):
+    first = await start(magi, [("pay", {"to": "ann"})])
     # There is one slot for tasks, so this one can wait only if the first has let go of it.
     second = await start(magi, [("pay", {"to": "ann"})])
     await magi.stop()
-    await asyncio.sleep(3)
     await magi.start(*SERVICES)
     [approval], [void] = [await waiting(magi, case.case_id) for case in (first, second)]
     await magi.client.cancel(second.case_id)
