@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from magi_persona.runtime.tool import Tool
 from magi_persona.tiny import Lens
 from magi_persona.tools.declared import BrowserTool, FunctionTool, NamedMiddleware, TypedPolicy
+from magi_persona.tools.mcp_servers import McpServers
 from magi_persona.tools.toolbox import under
 from magi_shared.contract.base import Strict
 from magi_shared.contract.model_spec import ModelName, canonical
@@ -31,6 +32,7 @@ class Agent(Strict):
     middleware: list[NamedMiddleware] = []
     tools: list[FunctionTool] = []
     browser_tools: list[BrowserTool] = []
+    mcp_servers: McpServers = {}
     web_search: bool = False
     policies: dict[str, TypedPolicy] = {}
     approval_timeout_s: float = Field(86_400, gt=0, le=365 * 86_400)
@@ -38,7 +40,9 @@ class Agent(Strict):
 
     @model_validator(mode="after")
     def _policies_name_tools(self) -> Self:
-        under(self.policies, self.own_tools)
+        # The tools of an MCP server are known, and so checked, only once it is reached.
+        served = tuple(f"{server}__" for server in self.mcp_servers)
+        under({n: p for n, p in self.policies.items() if not n.startswith(served)}, self.own_tools)
         return self
 
     @cached_property

@@ -8,7 +8,6 @@ from magi_persona.ballot import Ballot
 from magi_persona.history import (
     Turn,
     Window,
-    fenced,
     last_ruling,
     messages_of,
     ruling_in_words,
@@ -19,7 +18,8 @@ from magi_shared.contract.records import Claim
 from magi_shared.contract.request import AgentConfig, Request
 from magi_shared.contract.result import Vote
 from magi_shared.contract.seats import Seat
-from magi_shared.models.vocabulary import Call, Message, Thinking
+from magi_shared.models.material import fenced
+from magi_shared.models.vocabulary import Attachment, Call, Message, Thinking
 
 _RULING_CHARS = 100_000
 """A follow-up sees far more of its ruling than the window would show."""
@@ -44,6 +44,7 @@ def brief(
     window: Window,
     *,
     has_tools: bool = False,
+    attachments: Sequence[Attachment] = (),
 ) -> Call:
     """`earlier` is oldest first, and reaches back to the last ruling if this is a follow-up."""
     request, mode = claim.request, claim.mode
@@ -63,22 +64,33 @@ def brief(
     else:
         history = [Message(said.role, said.content) for said in request.conversation_history]
     # The question goes last: a model attends to it best there, after long material.
-    asked = "\n\n".join([*_material(claim, seat, earlier), request.question, *_criteria(request)])
+    lasting = _lasting_material(claim, earlier)
+    fresh = (piece for piece in _material(claim, seat) if piece != lasting)
+    asked = "\n\n".join([*fresh, request.question, *_criteria(request)])
     budget = config.thinking_budget_tokens
     return Call(
         system="\n\n".join(filter(None, system)),
-        messages=(*window.over(history), Message("user", asked)),
+        messages=(*window.over(history), Message("user", asked, attachments=tuple(attachments))),
         schema=_BALLOT if mode == "judge" else None,
         thinking=Thinking(config.interleaved_thinking, budget) if budget else None,
         max_tokens=agent.max_tokens,
         web_search=agent.web_search,
+        material=lasting,
     )
 
 
-def _material(claim: Claim, seat: Seat, earlier: Sequence[Turn]) -> Iterator[str]:
+def _lasting_material(claim: Claim, earlier: Sequence[Turn]) -> str:
+    """What is likely to be sent again. To cache anything else would only cost a quarter more."""
     assert claim.request
     if claim.mode == "followup" and (ruling := last_ruling(earlier)):
-        yield fenced("ruling", _record_of(ruling))
+        return fenced("ruling", _record_of(ruling))
+    if claim.mode == "judge" and claim.council.on_split == "debate" and claim.request.context:
+        return fenced("context", claim.request.context)
+    return ""
+
+
+def _material(claim: Claim, seat: Seat) -> Iterator[str]:
+    assert claim.request
     if claim.request.context:
         yield fenced("context", claim.request.context)
     if claim.route and claim.route.note:

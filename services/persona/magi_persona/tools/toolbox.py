@@ -1,12 +1,14 @@
 """All of one agent's tools, each under the policy that its file sets."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from magi_persona.runtime.endings import Stop
+from magi_persona.runtime.endings import Stop, ToolError
 from magi_persona.runtime.tool import Policy, Tool
+from magi_persona.tools.mcp_servers import McpTools
 
 if TYPE_CHECKING:
     from magi_persona.agent import Agent
@@ -15,14 +17,20 @@ if TYPE_CHECKING:
 class Toolbox:
     def __init__(self, agent: "Agent") -> None:
         self._agent = agent
+        self._servers = [McpTools(name, server) for name, server in agent.mcp_servers.items()]
 
     async def tools(self) -> dict[str, Tool]:
         try:
-            return under(self._agent.policies, self._agent.own_tools)
+            lists = await asyncio.gather(*(server.tools() for server in self._servers))
+            served = [tool for tools in lists for tool in tools]
+            return under(self._agent.policies, [*self._agent.own_tools, *served])
+        except ToolError as fault:
+            raise Stop("tool_error", str(fault)) from None
         except ValueError as fault:
             raise Stop("tool_error", f"In the file of {self._agent.name}, {fault}.") from None
 
-    async def aclose(self) -> None: ...
+    async def aclose(self) -> None:
+        await asyncio.gather(*(server.aclose() for server in self._servers))
 
 
 def under(policies: Mapping[str, Policy], tools: Sequence[Tool]) -> dict[str, Tool]:
