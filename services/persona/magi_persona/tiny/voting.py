@@ -37,7 +37,7 @@ async def vote(
 
     voice.say(_LABEL + lens.opening)
     text = lens.opening
-    async with aclosing(model.complete(call, _answer(lens, verdict))) as chunks:
+    async with aclosing(model.complete(call, answer_for(lens, verdict))) as chunks:
         async for chunk in chunks:
             if isinstance(chunk, Usage):
                 voice.spend(chunk)
@@ -70,12 +70,12 @@ def prompt(lens: Lens, question: str, context: str | None = None) -> Call:
     for example in lens.examples:
         messages += [
             Message("user", template.format(question=example.question)),
-            Message("assistant", f"{_answer(lens, example.verdict)} {example.reason}"),
+            Message("assistant", f"{answer_for(lens, example.verdict)} {example.reason}"),
         ]
     case = f"{context}\n\n{question}" if context else question
     messages.append(Message("user", template.format(question=case)))
     return Call(lens.role, tuple(messages), max_tokens=_EXPLANATION_TOKENS)
 
 
-def _answer(lens: Lens, verdict: Verdict) -> str:
+def answer_for(lens: Lens, verdict: Verdict) -> str:
     return f"{_WORDS[verdict]} idea. {lens.opening}"
