@@ -35,24 +35,25 @@ class Shelf:
     """Paths must be clean. A write happens once for its `token`, however often it is made."""
 
     def __init__(self, bus: Bus, case_id: str, seat: str | None = None) -> None:
-        """With "*" for a seat, `listing` gives all of the case's files."""
+        """With "*" for a seat, `latest` gives all of the case's files."""
         self._bus, self._case_id, self._seat = bus, case_id, seat
         self._root = subjects.work(case_id, f"file.{seat or '~'}")
-        self._index: dict[tuple[str, str], Version] = {}
+        self._index: dict[tuple[str | None, str], Version] = {}
         self._indexed, self._indexing = 0, asyncio.Lock()
 
-    async def listing(self) -> list[Version]:
-        """The latest version of each file, by path."""
+    async def latest(self) -> list[Version]:
+        """The latest version of each file, the last written first."""
 
         async def catch_up() -> None:
             async for entry in self._bus.work.read(f"{self._root}.>", self._indexed):
                 version = Version.model_validate_json(entry.data)
-                self._index[version.seat or "", version.path] = version
+                self._index.pop((version.seat, version.path), None)
+                self._index[version.seat, version.path] = version
                 self._indexed = entry.seq
 
         async with self._indexing:
             await persist(catch_up)
-        return [self._index[key] for key in sorted(self._index)]
+        return list(reversed(self._index.values()))
 
     async def find(self, path: str, version: int | None = None) -> Version:
         _, found = await self._last(path, version or "*")

@@ -31,7 +31,8 @@ async def files(case_id: str, office: TheOffice, caller: TheCaller) -> Files:
     """The latest version of each."""
     await office.find(caller, case_id)
     async with asyncio.timeout(_PATIENCE_S):
-        return Files(files=list(await Shelf(office.bus, case_id, "*").listing()))
+        found = await Shelf(office.bus, case_id, "*").latest()
+    return Files(files=sorted(found, key=lambda file: (file.seat or "", file.path)))
 
 
 @router.get("/{path:path}", response_class=Response, responses={200: _RAW})

@@ -10,3 +10,6 @@ middleware:
   - files
   - eviction
   - subagents
+  - stagnation
+  - evaluation
+  - summaries

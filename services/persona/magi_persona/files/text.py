@@ -27,7 +27,8 @@ def page(text: str, offset: int, limit: int, column: int) -> str:
         return "(empty)"
     if offset >= len(lines):
         raise ToolError(f"The file has only {len(lines)} lines")
-    shown, room = [], PAGE_CHARS
+    shown: list[str] = []
+    room = PAGE_CHARS
     for index in range(offset, min(offset + limit, len(lines))):
         numbered = f"{index + 1}\t{lines[index][column:]}"
         if len(numbered) > room:

@@ -45,7 +45,7 @@ class Workspace:
 
     async def listing(self, folder: str, glob: str) -> list[Listed]:
         folder = clean(folder)
-        kept = await self._shelf.listing()
+        kept = await self._shelf.latest()
         found = [Listed(v.path, v.size, v) for v in kept if not mounted(self._mounts, v.path)]
         for point, mount in self._mounts.items():
             inside = mounted({point: mount}, folder)

@@ -2,24 +2,30 @@
 
 from dataclasses import replace
 
+from pydantic import BaseModel
+
+from magi_persona.history import shortened
 from magi_persona.runtime.endings import Stop, Suspended
 from magi_persona.runtime.journal import Journal
 from magi_persona.runtime.middleware import Middleware
-from magi_persona.runtime.run import OwnState, Run
+from magi_persona.runtime.run import Run
 from magi_shared.bus import subjects
 from magi_shared.bus.faults import persist
 from magi_shared.bus.shelf import Shelf
 from magi_shared.contract.events import Handoff, Steer
 from magi_shared.models.vocabulary import Call, Message
 
-_MOST_SAID = 20
+_MOST_SAID, _SAID_CHARS = 20, 4000
 
 
-class Steering(OwnState):
+class Steering(BaseModel):
     heard: int = 0
     """The sequence of the last message that was passed on."""
     said: list[str] = []
-    """The latest messages, which outlast any summary."""
+    """The latest of what the user has said beside the task itself. It outlasts any summary."""
+
+    def keep(self, words: str) -> None:
+        self.said = [*self.said, shortened(words, _SAID_CHARS)][-_MOST_SAID:]
 
 
 class Checkpoints(Middleware):
@@ -47,7 +53,8 @@ async def _pass_on_messages(run: Run) -> None:
     while entry := await persist(lambda: run.post.bus.log.next(subject, steering.heard)):
         said = f"A message from the user: {Steer.model_validate_json(entry.data).content}"
         run.tell(said)
-        steering.heard, steering.said = entry.seq, [*steering.said, said][-_MOST_SAID:]
+        steering.keep(said)
+        steering.heard = entry.seq
 
 
 async def _restore(run: Run) -> list[Message]:
@@ -66,4 +73,9 @@ async def _restore(run: Run) -> list[Message]:
         thread.close_calls()
     await run.shelf.copy(Shelf(bus, source), until=seq if step else None)
     run.inherit(thread.state)
+    run.thread.context_tokens = thread.context_tokens
+    steering = run.state(Steering)
+    steering.heard = 0
+    if (opened := await persist(lambda: bus.cases.opened(source))) and opened.request:
+        steering.keep(f"The task that this one goes on from: {opened.request.question}")
     return thread.messages

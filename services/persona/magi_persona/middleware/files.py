@@ -47,7 +47,7 @@ class Files(Middleware):
         return dict(zip(points, mounts.values(), strict=True))
 
     def tools(self) -> Sequence[Tool]:
-        readers = map(Tool.of, (self.read_file, self.list_files, self.search_files))
+        readers = Tool.of(self.read_file), Tool.of(self.list_files), Tool.of(self.search_files)
         writers = (Tool.of(getattr(self, name), policy=self._policy) for name in _WRITERS)
         return [_in_turn(tool) for tool in (*readers, *writers)]
 

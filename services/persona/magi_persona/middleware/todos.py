@@ -54,7 +54,7 @@ def revised(old: Sequence[Todo], items: Sequence[Item], at: datetime) -> list[To
     unused = (id for id in map(str, count(1)) if id not in by_id and id not in named)
     todos = []
     for item in items:
-        id = item.id or by_words.pop(item.content, None) or next(unused)
+        id = item.id or by_words.pop(item.content, "") or next(unused)
         fields = item.model_dump() | {"id": id, "activeForm": item.activeForm or item.content}
         was = by_id.get(id)
         if not (was and was.model_dump(include=set(fields)) == fields):

@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-from collections.abc import Iterable
 
 from magi_persona.runtime.endings import Fenced
 from magi_persona.runtime.thread import Thread
@@ -12,7 +11,6 @@ from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import persist
 from magi_shared.bus.log import Entry
 from magi_shared.contract.base import Frozen
-from magi_shared.models.vocabulary import Json, Message
 
 MAIN = "main"
 
@@ -32,13 +30,12 @@ class Journal:
         self._subject = subjects.work(case_id, f"thread.{seat}.{round}.{name}")
         self._writer, self._lock = secrets.token_hex(4), asyncio.Lock()
         self._last = 0
-        self._messages: list[Message] = []
-        self._state: dict[str, Json] = {}
+        self._saved = Thread()
 
     async def load(self) -> Thread | None:
         thread, self._last = await persist(self._latest)
         if thread:
-            self._messages, self._state = list(thread.messages), dict(thread.state)
+            self._saved = thread.as_it_is()
         return thread
 
     async def as_of(self, step: int | None) -> tuple[Thread | None, int]:
@@ -47,24 +44,17 @@ class Journal:
 
     async def save(self, thread: Thread) -> None:
         async with self._lock:
-            kept = len(self._messages)
-            grown = kept and thread.messages[:kept] == self._messages
-            messages, state = list(thread.messages), dict(thread.state)
-            if grown:
-                news = {"messages": messages[kept:], "state": self._changed(state.items())}
-                thread = thread.model_copy(update=news)
-            data = _Stored(writer=self._writer, thread=thread).model_dump_json().encode()
+            thread = thread.as_it_is()
+            more = thread.beyond(self._saved)
+            data = _Stored(writer=self._writer, thread=more or thread).model_dump_json().encode()
             if len(data) > _INLINE_BYTES:
                 blob = await self._bus.blobs.put(self._case_id, data)
                 data = _Stored(writer=self._writer, blob=blob).model_dump_json().encode()
-            subject = f"{self._subject}.{'more' if grown else 'base'}"
+            subject = f"{self._subject}.{'more' if more else 'base'}"
             chain = f"{self._subject}.*"
             if not (seq := await self._bus.work.insist(subject, data, self._last, chain)):
                 raise Fenced
-            self._last, self._messages, self._state = seq, messages, state
-
-    def _changed(self, state: Iterable[tuple[str, Json]]) -> dict[str, Json]:
-        return {name: value for name, value in state if self._state.get(name) != value}
+            self._last, self._saved = seq, thread
 
     async def _latest(self) -> tuple[Thread | None, int]:
         base = await self._bus.work.last(f"{self._subject}.base")

@@ -41,7 +41,7 @@ def framed(run: Run) -> Call:
 
 
 def fingerprint(call: Call) -> str:
-    told = [call.system, call.tools, call.web_search, call.schema, call.thinking]
+    told = [call.system, call.tools, call.web_search, call.schema, call.thinking, call.material]
     return hashlib.sha256(to_json(told)).hexdigest()
 
 
@@ -61,15 +61,18 @@ async def _step(run: Run, frame: Call, visible: Callable[[str], str]) -> None:
     thread.hear()
 
     line = run.post.line.aside() if run.depth else run.post.line
+    # Counted as it starts, or sub-agents side by side would all take the last step allowed.
+    transcript.steps += 1
     said = await line.call(replace(call, messages=tuple(thread.messages)), visible, sieve)
     thread.step += 1
     thread.context_tokens, thread.unfinished = said.tokens, said.turn.unfinished
-    transcript.steps += 1
     text = said.text if said.text.strip() or said.turn.calls else NOTHING
     message = spoken = Message("assistant", text, said.turn.calls, native=said.turn.native)
+    # At once, so that these are its last words should a hook stop the work.
+    thread.messages.append(message)
     for each in run.middleware:
         message = await each.after_model(run, message)
-    thread.messages.append(message if message == spoken else replace(message, native=()))
+        thread.messages[-1] = message if message == spoken else replace(message, native=())
     thread.mark = transcript.last
     run.announced.clear()
     if run.journal:

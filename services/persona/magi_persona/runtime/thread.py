@@ -1,6 +1,7 @@
 """One line of work, an agent's or a sub-agent's, as far as it has come. Pure."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Literal
 
@@ -35,10 +36,28 @@ class Thread(BaseModel):
         ended = last.role == "assistant" and not (last.calls or self.told or self.unfinished)
         return last.content if ended else None
 
+    def as_it_is(self) -> "Thread":
+        """A copy that later steps leave alone."""
+        return self.model_copy(update={name: copy(value) for name, value in self})
+
+    def beyond(self, saved: "Thread") -> "Thread | None":
+        """What `saved` must be extended with to become this. None if the history was rewritten."""
+        kept = len(saved.messages)
+        if not kept or self.messages[:kept] != saved.messages or set(saved.state) - set(self.state):
+            return None
+        known = saved.results if len(self.messages) == kept else {}
+        news = {
+            "messages": self.messages[kept:],
+            "results": {id: result for id, result in self.results.items() if id not in known},
+            "state": {k: v for k, v in self.state.items() if saved.state.get(k) != v},
+        }
+        return self.model_copy(update=news)
+
     def extend(self, more: "Thread") -> "Thread":
-        """With a checkpoint that holds only the new messages and the changed state."""
         self.messages += more.messages
-        return more.model_copy(update={"messages": self.messages, "state": self.state | more.state})
+        results = more.results if more.messages else self.results | more.results
+        whole = {"messages": self.messages, "results": results, "state": self.state | more.state}
+        return more.model_copy(update=whole)
 
     def close_calls(self) -> None:
         results = (

@@ -1,0 +1,4 @@
+role: an agent on a model of its own
+role_description: You are free.
+model: openai:home-made
+middleware: [files]

@@ -1,0 +1,1 @@
+tools: ["task_tools:produce", "task_tools:hang"]
