@@ -7,7 +7,7 @@ from magi import Result
 from testbed.scripted_model import Reply
 
 
-def call(name, **arguments):
+def call(name, /, **arguments):
     return name, arguments
 
 

@@ -74,6 +74,9 @@ async def test_a_user_supplies_files_and_downloads_the_results(desk):
         stored = await desk.put(case_id, "in/表.csv", b"\xef\xbb\xbfa,1\r\nB,2\r\n")
         assert stored.json() == {"path": "/in/表.csv", "size": 13, "version": 1, "seat": None}
     await desk.put(case_id, "logo.png", b"\x89PNG")
+    assert (await desk.put(case_id, "big", bytes(MAX_FILE_BYTES + 1))).status_code == 413
+    await desk.put(case_id, "blank", b" " * 1_200_000)
+    assert (await desk.get(case_id, "blank")).content == b" " * 1_200_000
     await desk.steer(case_id, "resume")
     done = await desk.finish(case_id)
     assert done.outputs[0] == "/in/表.csv:2: B,2"

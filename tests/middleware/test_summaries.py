@@ -40,7 +40,7 @@ async def test_the_goal_the_todos_and_the_last_six_messages_survive_each_summary
     for n in places:
         before, summary, after = calls[n - 1 : n + 2]
         assert "error messages exactly" in summary.prompt
-        assert summary.cache_read > 0.9 * summary.input_tokens
+        assert summary.cache_read == calls[n - 3].cache_read + calls[n - 3].cache_write > 3000
         opening, *kept = after.messages
         for words in ("Count the stars", "Skip the dim ones", "THE GIST", "2. [pending] Part 2"):
             assert opening[1].count(words) == 1

@@ -32,6 +32,7 @@ AbstentionCode = Literal[
     "budget_exceeded",
     "max_steps",
     "stagnated",
+    "criteria_unmet",
     "tool_error",
 ]
 

@@ -63,6 +63,7 @@ async def upload(
     if not (isinstance(record, Claim) and record.mode == "task"):
         raise Refusal("conflict", f"Only an open task takes files, and case {case_id} is not one")
     await office.draw(caller)
+    await office.admission.check_room()
     path, data = clean(path), await request.body()
     async with asyncio.timeout(_PATIENCE_S):
         return await Shelf(office.bus, case_id).write(path, data, new_id())

@@ -4,7 +4,7 @@ from importlib import import_module
 from pkgutil import iter_modules, resolve_name
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PlainValidator, ValidationError
+from pydantic import BeforeValidator, Field, PlainValidator, ValidationError, ValidationInfo
 
 from magi_persona import middleware
 from magi_persona.runtime.middleware import Middleware
@@ -44,7 +44,7 @@ def _function_tool(given: object) -> Tool:
     return Tool.of(found, timeout_s=named.timeout_s)
 
 
-def _middleware(given: object) -> Middleware:
+def _middleware(given: object, info: ValidationInfo) -> Middleware:
     """A name, or `name: {its settings}`."""
     if isinstance(given, Middleware):
         return given
@@ -56,7 +56,7 @@ def _middleware(given: object) -> Middleware:
     if not (isinstance(kind, type) and issubclass(kind, Middleware)):
         raise ValueError(f"{quote(name)} is not a subclass of magi.agents.Middleware")
     try:
-        return kind.model_validate(settings or {})
+        return kind.model_validate(settings or {}, context=info.context)
     except ValidationError as error:
         raise ValueError(f"{name}: {explain(error)}") from None
 
