@@ -13,7 +13,6 @@ from magi_persona.agent import Agent
 from magi_shared.bus.roster import HEARTBEAT_S, Card, Roster
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.local import LocalModel
-from magi_shared.models.prices import context_window
 from magi_shared.models.providers import open_model
 from magi_shared.models.vocabulary import Model, ModelFailure
 from magi_shared.settings import Settings
@@ -33,7 +32,7 @@ class Stall:
             place.spec, base_url=place.base_url, api_key=key, on_progress=self._progress
         )
         self.status: dict[str, object] = {"state": "loading" if self.local else "ready"}
-        self._place, self._changed = place, changed
+        self._changed = changed
 
     @property
     def tiny(self) -> LocalModel | None:
@@ -42,7 +41,7 @@ class Stall:
 
     @property
     def window(self) -> int | None:
-        return context_window(self._place.spec, self._place.base_url)
+        return self.model.window
 
     async def prepare(self) -> None:
         try:

@@ -66,8 +66,13 @@ def _messages(call: Call) -> Iterator[Json]:
 
 def _blocks(message: Message, material: list[Json]) -> list[Json]:
     results = [
-        {"type": "tool_result", "tool_use_id": r.id, "content": r.content, "is_error": r.is_error}
-        for r in message.results
+        {
+            "type": "tool_result",
+            "tool_use_id": result.id,
+            "content": result.content if result.content.strip() else "(no output)",
+            "is_error": result.is_error,
+        }
+        for result in message.results
     ]
     calls = [
         {"type": "tool_use", "id": c.id, "name": c.name, "input": c.input} for c in message.calls

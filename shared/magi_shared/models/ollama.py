@@ -51,14 +51,12 @@ class Routes:
         about = await self.client.ask(self.endpoint, "/api/show", {"model": self.endpoint.spec.id})
         return "vision" in about.get("capabilities", ())
 
-    async def overflowed(self, total_tokens: int) -> bool:
-        """Whether the answer grew past the window, and so pushed some of the input out."""
-        if total_tokens <= SMALLEST_WINDOW:
-            return False
+    async def window(self) -> int | None:
+        """The server tells it only while the model is loaded."""
         running = (await self.client.ask(self.endpoint, "/api/ps")).get("models") or ()
         name = self.endpoint.spec.id.lower()
-        ours = [m for m in running if m.get("name", "").lower() in (name, f"{name}:latest")]
-        return any(total_tokens > (m.get("context_length") or total_tokens) for m in ours)
+        ours = (m for m in running if m.get("name", "").lower() in (name, f"{name}:latest"))
+        return next((m.get("context_length") for m in ours), None)
 
 
 def _in_own_format(message: Json) -> Json:

@@ -62,8 +62,10 @@ class OpenAICompatible(ServedModel["Direct"]):
                 yield piece
         if failure := self._bad_finish(call, answer, tokens, limit):
             raise failure
-        if own_routes and await own_routes.overflowed(tokens.input + tokens.output):
-            raise endpoint.too_long()
+        if own_routes and (used := tokens.input + tokens.output) > ollama.SMALLEST_WINDOW:
+            self.window = await own_routes.window() or self.window
+            if self.window and used > self.window:  # The answer pushed some of the input out.
+                raise endpoint.too_long()
         if call.tools:
             yield answer.turn()
 

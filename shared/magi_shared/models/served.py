@@ -9,7 +9,7 @@ from typing import Generic, Protocol, TypeVar
 
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.material import Unreadable
-from magi_shared.models.prices import Tokens, listing, priced
+from magi_shared.models.prices import Tokens, context_window, priced
 from magi_shared.models.vocabulary import Call, Chunk, Json, ModelFailure, Piece, Reasoning, Text
 
 # Two threads that import overlapping packages at once can each see the other's half-made modules.
@@ -37,6 +37,7 @@ Client = TypeVar("Client", bound=Connection)
 
 class ServedModel(ABC, Generic[Client]):
     def __init__(self, endpoint: Endpoint) -> None:
+        self.window: int | None = None
         self._endpoint = endpoint
         self._client: Client | None = None
         self._connecting = asyncio.Lock()
@@ -82,7 +83,7 @@ class ServedModel(ABC, Generic[Client]):
     def _load(self) -> Client:
         with IMPORTING:
             client = self._connect()
-            listing(self._endpoint.spec, self._endpoint.address)
+            self.window = context_window(self._endpoint.spec, self._endpoint.address)
             return client
 
 

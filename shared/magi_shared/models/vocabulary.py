@@ -147,6 +147,9 @@ class ModelFailure(Exception):
 
 
 class Model(Protocol):
+    window: int | None
+    """In tokens, once it is known: after `prepare` or, for Ollama, after a long call."""
+
     async def prepare(self) -> None:
         """Do the slow part of starting, such as a download. Safe to repeat; may raise a failure."""
 

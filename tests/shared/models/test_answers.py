@@ -151,6 +151,16 @@ async def test_cached_input_is_counted_and_priced_as_such():
     assert trial.usage == Usage(input_tokens=13_000, output_tokens=100, cost_usd=round(cost, 8))
 
 
+@pytest.mark.parametrize(
+    ("name", "window"),
+    [(CLAUDE, 1_000_000), ("anthropic:claude-haiku-4-5", 200_000), ("openai:my-own", None)],
+)
+async def test_a_prepared_model_knows_its_window_if_the_table_does(name, window):
+    async with aclosing(model_at("http://127.0.0.1:1", name)) as model:
+        await model.prepare()
+    assert model.window == window
+
+
 async def test_a_server_may_say_reasoning_and_report_no_usage():
     reply = sse(
         {"choices": []},

@@ -40,7 +40,7 @@ async def test_the_converted_model_knows_what_the_original_knows(model):
     text, usage = await gather(model.complete(call, "The capital of France is"))
     assert text.startswith(" Paris")
     assert usage.cost_usd == 0.0
-    assert model.tiny
+    assert (model.tiny, model.window) == (True, 8192)
 
 
 async def test_it_fills_a_schema_at_no_cost(model):

@@ -1,3 +1,4 @@
+from contextlib import aclosing
 from dataclasses import replace
 
 import pytest
@@ -7,7 +8,7 @@ from magi_shared.models.ollama import base_url
 from magi_shared.models.vocabulary import Message
 from testbed.scripted_model import Reply, ScriptedModel
 from testbed.scripted_model.script import tokens
-from testbed.scripted_model.trial import OLLAMA, QUESTION, try_call
+from testbed.scripted_model.trial import OLLAMA, QUESTION, model_at, try_call
 
 WINDOW = 4096
 
@@ -42,6 +43,13 @@ async def test_input_is_never_silently_cut(input_tokens, answer_tokens, code, ca
         trial = await try_call(server.url, OLLAMA, call)
     assert (trial.code, server.call_count) == (code, calls)
     assert code is None or "OLLAMA_CONTEXT_LENGTH" in str(trial.failure)
+
+
+async def test_the_window_is_learnt_from_a_long_call():
+    call = replace(QUESTION, messages=(Message("user", "word" * 3000),))
+    async with ollama(1) as server, aclosing(model_at(server.url, OLLAMA)) as model:
+        _ = [chunk async for chunk in model.stream(call)]
+    assert model.window == WINDOW
 
 
 async def test_a_missing_model_says_how_to_pull_it():

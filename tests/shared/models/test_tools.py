@@ -122,6 +122,13 @@ def test_a_piece_of_arguments_alone_gives_empty_text():
     assert openai_answer.Answer(Tokens()).read(chunk) == [Text("")]
 
 
+async def test_a_failure_with_no_words_can_be_sent_back():
+    asked = Message("assistant", "", (ToolCall("a", "read", {}),))
+    answered = Message("user", "", results=(ToolResult("a", "", is_error=True),))
+    call = replace(WORK, messages=(*WORK.messages, asked, answered))
+    assert (await once(CLAUDE, Reply("So."), call)).code is None
+
+
 def part(arguments, name="read", **fields):
     return {"function": {"name": name, "arguments": arguments}, **fields}
 

@@ -36,6 +36,7 @@ class LocalModel:
 
     def __init__(self, spec: ModelSpec, *, on_progress: Progress) -> None:
         self.spec = spec
+        self.window: int | None = None
         self.tiny = False
         """Known after `prepare`: too small to fill a ballot, it votes by token probabilities."""
         self._on_progress = on_progress
@@ -47,12 +48,8 @@ class LocalModel:
 
     async def stream(self, call: Call) -> AsyncGenerator[Chunk]:
         loaded = await self._loaded()
-        if call.tools and self.tiny:
-            raise ModelFailure(
-                "model_error",
-                f"{self.spec} is too small to call tools, and this agent has some. "
-                "Name a larger model with --model, MAGI_MODEL or the agent's file.",
-            )
+        if (call.tools or call.web_search) and self.tiny:
+            raise self.cannot_call_tools()
         call = await self._as_text(call)
         length = len(await loaded.native.tokens(call))
         room = self._room(loaded, length, min(call.max_tokens, _SHORTEST_ANSWER))
@@ -93,6 +90,13 @@ class LocalModel:
                 yield Text(token)
         yield _free(len(prompt), written)
 
+    def cannot_call_tools(self) -> ModelFailure:
+        return ModelFailure(
+            "model_error",
+            f"{self.spec} is too small to call tools, and this agent has some. "
+            "Name a larger model with --model, MAGI_MODEL or the agent's file.",
+        )
+
     async def aclose(self) -> None:
         if loading := self._loading:
             self._loading = None
@@ -117,7 +121,8 @@ class LocalModel:
         chat = OpenAICompatible(self.spec, base_url=f"{engine.url}/v1", api_key=engine.key)
         self._resources.push_async_callback(chat.aclose)
         self.tiny = await native.parameter_count() < TINY_BELOW_PARAMETERS
-        return _Loaded(engine, native, chat, Window(await native.window_size()))
+        self.window = await native.window_size()
+        return _Loaded(engine, native, chat, Window(self.window))
 
     async def _as_text(self, call: Call) -> Call:
         try:
