@@ -53,6 +53,8 @@ class Settings(BaseSettings):
     # Models and agents
     model: ModelName | None = None
     models: Listed[ModelName] = ()
+    routing_model: ModelName | None = None
+    routing_confidence: float = Field(0.8, ge=0)
     agents: Path | None = None
     councils: Path | None = None
     model_tries: int = Field(5, ge=1)

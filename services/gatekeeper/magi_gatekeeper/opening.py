@@ -6,6 +6,7 @@ import structlog
 from nats.aio.msg import Msg
 
 from magi_gatekeeper.handoffs import handoff
+from magi_gatekeeper.routing.reading import received
 from magi_shared.bus import subjects
 from magi_shared.bus.admission import NO_RULING
 from magi_shared.bus.connection import Bus
@@ -46,6 +47,8 @@ class Opening:
             opening = await cases.opened(claim.case_id)
         if claim.waiting:
             await self._put_to_person(claim, claim.waiting)
+        elif claim.mode == "auto":
+            await self._bus.items.put(received(claim))
         elif opening:
             if claim.route:
                 await cases.end_wait(claim.case_id)

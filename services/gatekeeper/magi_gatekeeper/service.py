@@ -1,12 +1,14 @@
 """The gatekeeper's wiring."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 
 from magi_gatekeeper.council_files import load_councils
 from magi_gatekeeper.intake import Intake
 from magi_gatekeeper.opening import Opening
 from magi_gatekeeper.resuming import Resuming
+from magi_gatekeeper.routing.classifier import Classifier
+from magi_gatekeeper.routing.dispatching import Dispatching
 from magi_shared.bus import layout, subjects
 from magi_shared.bus.admission import Admission
 from magi_shared.bus.connection import Bus
@@ -20,14 +22,21 @@ from magi_shared.settings import Settings
 async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
     councils = load_councils(settings.councils)
     await persist(lambda: bus.councils.announce(councils))
-    intake, resuming = Intake(bus, Admission(bus, settings)), Resuming(bus)
-    yield Service(
-        queues=[
-            # One at a time, so that a conversation's turns keep the order they were sent in.
-            Queue("gatekeeper-asks", subjects.ASK, intake.ask, slots=1, stream=layout.ASK),
-            Queue("gatekeeper-claims", subjects.record("*", "claim"), Opening(bus).open),
-            Queue("resuming-cues", subjects.cue("*", ">"), resuming.on_cue),
-            Queue("resuming-waits", subjects.seat("*", "*", "*", "wait"), resuming.on_wait),
-        ],
-        desks=[Desk(subjects.DECIDE, intake.decide)],
-    )
+    admission, resuming = Admission(bus, settings), Resuming(bus)
+    intake = Intake(bus, admission)
+    async with aclosing(Classifier(settings)) as classifier:
+        routing = Dispatching(bus, admission, classifier, settings.public_url)
+        unread = subjects.item("*", "input", "classifying")
+        yield Service(
+            queues=[
+                # One at a time, so that a conversation's turns keep the order they were sent in.
+                Queue("gatekeeper-asks", subjects.ASK, intake.ask, slots=1, stream=layout.ASK),
+                Queue("gatekeeper-claims", subjects.record("*", "claim"), Opening(bus).open),
+                Queue("resuming-cues", subjects.cue("*", ">"), resuming.on_cue),
+                Queue("resuming-waits", subjects.seat("*", "*", "*", "wait"), resuming.on_wait),
+                Queue("routing-classify", unread, routing.classify, slots=16),
+                Queue("routing-items", subjects.ITEMS, routing.on_item),
+                Queue("routing-outcomes", subjects.record("*", "outcome"), routing.on_outcome),
+            ],
+            desks=[Desk(subjects.DECIDE, intake.decide)],
+        )

@@ -1,26 +1,32 @@
-"""Copying the log's records into the database.
+"""Copying the log into the database.
 
-The bookmark moves in the same transaction as the rows, and only from where it was read. So a
-record is applied once and in order, whatever crashes and however many replicas there are.
+The bookmark moves in the same transaction as the rows, and only from where it was read. So an
+entry is applied once and in order, whatever crashes and however many replicas there are.
 """
 
 import hashlib
+from collections.abc import Callable
 from contextlib import aclosing
 from typing import NamedTuple, Self
 
 import structlog
 from pydantic import ValidationError
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import select, update
 
-from magi_recorder import rows
+from magi_recorder import writing
+from magi_recorder.books import Fact
 from magi_recorder.database import Database
-from magi_recorder.tables import BOOKMARK, CASES
+from magi_recorder.tables import BOOKMARK
 from magi_shared.bus import subjects
 from magi_shared.bus.log import Entry, Log
+from magi_shared.contract.board import Pause
 from magi_shared.contract.errors import Refusal
-from magi_shared.contract.records import RECORD, Record
+from magi_shared.contract.events import EVENT
+from magi_shared.contract.items import STORED
+from magi_shared.contract.records import RECORD
 
-_BATCH_RECORDS, _BATCH_BYTES = 500, 2 << 20
+_BATCH_ENTRIES, _BATCH_BYTES = 2000, 2 << 20
+_STEPS = {"start", "cost", "wait", "go", "answer"}
 
 
 class Bookmark(NamedTuple):
@@ -36,6 +42,8 @@ class Bookmark(NamedTuple):
 class Projection:
     def __init__(self, log: Log, database: Database) -> None:
         self._log, self._database = log, database
+        self._passed = Bookmark(), 0
+        """From this bookmark up to this sequence there is nothing to copy, only text and such."""
 
     async def catch_up(self) -> None:
         """Apply all that the log holds now."""
@@ -45,15 +53,18 @@ class Projection:
             if not await self._is_in_log(bookmark):
                 structlog.get_logger().warning("the database is of another log, and is made again")
                 await self.empty()
-            elif batch := await self._batch(bookmark.seq, head):
-                await self._apply(batch, bookmark)
-            else:
+                continue
+            start, end = self._passed
+            after = end if bookmark.seq and start == bookmark and end <= head else bookmark.seq
+            if not (batch := await self._batch(after, head)):
+                self._passed = bookmark, max(head, after)
                 return
+            await self._apply(batch, bookmark)
 
     async def empty(self) -> None:
         async with self._database.transaction() as connection:
             await connection.execute(update(BOOKMARK).values(Bookmark()._asdict()))
-            await connection.execute(delete(CASES))
+            await writing.clear(connection)
 
     async def _bookmark(self) -> Bookmark:
         async with self._database.transaction() as connection:
@@ -64,40 +75,62 @@ class Projection:
         """A log that was wiped or restored has another entry there, or none."""
         if not bookmark.seq:
             return True
-        if entry := await self._log.last(bookmark.subject):
+        entry = await self._log.next(bookmark.subject, bookmark.seq - 1)
+        if entry and entry.seq == bookmark.seq:
             return Bookmark.at(entry) == bookmark
-        case_id = subjects.case_id_in(bookmark.subject)
-        tombstone = await self._log.last(subjects.record(case_id, "deleted"))
-        return tombstone is not None and tombstone.seq > bookmark.seq
+        id = subjects.case_id_in(bookmark.subject)
+        for mark in (subjects.record(id, "deleted"), subjects.item(id, "*", "removed")):
+            if await self._log.next(mark, bookmark.seq):
+                return True
+        return False
 
     async def _batch(self, after: int, until: int) -> list[Entry]:
         batch, size = [], 0
-        async with aclosing(self._log.read(subjects.RECORDS, after, until)) as entries:
+        async with aclosing(self._log.read(">", after, until)) as entries:
             async for entry in entries:
-                batch.append(entry)
-                size += len(entry.data)
-                if len(batch) == _BATCH_RECORDS or size > _BATCH_BYTES:
-                    break
+                if _reader_of(entry):
+                    batch.append(entry)
+                    size += len(entry.data)
+                    if len(batch) == _BATCH_ENTRIES or size > _BATCH_BYTES:
+                        break
         return batch
 
     async def _apply(self, batch: list[Entry], after: Bookmark) -> None:
-        changes = rows.changes(map(_record_in, batch))
+        facts = {entry.seq: _fact_in(entry) for entry in batch}
         async with self._database.transaction() as connection:
             moved = await connection.execute(
                 update(BOOKMARK)
                 .where(BOOKMARK.c.seq == after.seq, BOOKMARK.c.sha256 == after.sha256)
                 .values(Bookmark.at(batch[-1])._asdict())
             )
-            if not moved.rowcount:
-                return
-            await connection.execute(delete(CASES).where(CASES.c.case_id.in_(changes)))
-            if kept := [row for row in changes.values() if row]:
-                await connection.execute(insert(CASES), kept)
+            if moved.rowcount:
+                if not after.seq:
+                    await writing.clear(connection)
+                await writing.write(connection, facts)
 
 
-def _record_in(entry: Entry) -> Record:
+def _reader_of(entry: Entry) -> Callable[[bytes], Fact] | None:
+    """None for what no table shows."""
+    match entry.subject.split(".")[1:]:
+        case ["case", _, "seat", _, _, step]:
+            asks = step == "tool" and entry.data.startswith(b'{"type":"input_request"')
+            return EVENT.validate_json if asks or step in _STEPS else None
+        case ["case", _, "handoff" | "cue", *_]:
+            return EVENT.validate_json
+        case ["record", *_]:
+            return RECORD.validate_json
+        case ["item", *_]:
+            return STORED.validate_json
+        case ["pause", _]:
+            return Pause.model_validate_json
+    return None
+
+
+def _fact_in(entry: Entry) -> Fact:
+    read = _reader_of(entry)
+    assert read
     try:
-        return RECORD.validate_json(entry.data)
+        return read(entry.data)
     except ValidationError:
         message = f"The recorder cannot read {entry.subject}. If a later release wrote it, upgrade"
         raise Refusal("unavailable", message) from None

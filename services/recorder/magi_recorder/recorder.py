@@ -1,17 +1,22 @@
 """Keeping the database current, and answering from it only when it is."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import TypeVar
 
 import structlog
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from magi_recorder import listing, schema
 from magi_recorder.database import Database
 from magi_recorder.projection import Projection
 from magi_shared.bus.log import Log
 from magi_shared.contract.errors import Refusal, explain
-from magi_shared.contract.history import Page, Progress, Query
+from magi_shared.contract.history import Progress
+
+Q = TypeVar("Q", bound=BaseModel)
 
 _POLL_S = 1
 _PATIENCE_S = 2
@@ -49,9 +54,11 @@ class Recorder:
                 async with asyncio.timeout(_POLL_S):
                     await self._wanted.wait()
 
-    async def cases(self, body: bytes) -> Page:
+    async def answer(
+        self, kind: type[Q], read: Callable[[AsyncConnection, Q], Awaitable[BaseModel]], body: bytes
+    ) -> BaseModel:
         try:
-            query = Query.model_validate_json(body)
+            query = kind.model_validate_json(body)
         except ValidationError as error:
             message = f"The recorder cannot read this query: {explain(error)}"
             raise Refusal("unavailable", message) from None
@@ -60,7 +67,7 @@ class Recorder:
                 "unavailable", "The recorder is catching up with the log", retry_after_s=1
             )
         async with self._database.transaction() as connection:
-            return await listing.page(connection, query)
+            return await read(connection, query)
 
     async def progress(self, _: bytes) -> Progress:
         caught_up = await self._caught_up()

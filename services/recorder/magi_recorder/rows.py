@@ -1,10 +1,12 @@
-"""From the log's records to rows. Pure."""
+"""From the log's records and items to rows. Pure."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 from magi_shared.contract.history import Listed, votes_in
+from magi_shared.contract.items import Input, Item
 from magi_shared.contract.records import Claim, Outcome, Record, Tombstone
 from magi_shared.contract.result import Result
 
@@ -26,10 +28,40 @@ def words(text: str) -> list[bytes]:
     return [word.encode() for word in dict.fromkeys(folded.split())]
 
 
+def in_utc(row: Mapping[Any, Any]) -> Row:
+    """A row as it was written. SQLite keeps no zone."""
+    return {
+        name: value.replace(tzinfo=UTC) if isinstance(value, datetime) else value
+        for name, value in row.items()
+    }
+
+
+def item_row(item: Item) -> Row:
+    written = item.model_dump(include=set(item.draft.model_fields))
+    said = [item.id, *_texts(written), item.content if isinstance(item, Input) else ""]
+    return {
+        **item.model_dump(include={"kind", "id", "owner", "status", "created"}),
+        **{name: written.get(name) for name in ("about", "amount", "currency")},
+        "body": item.model_dump_json().encode(),
+        "words": b" ".join(words(" ".join(said))),
+    }
+
+
+def _texts(value: object) -> Iterable[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part)
+
+
 def _row(record: Claim | Outcome) -> Row:
     result = record.result if isinstance(record, Outcome) else record.so_far()
-    searched = b" ".join(words(" ".join(_said(result))))
-    return Listed.of(result).model_dump() | {"owner": record.owner, "words": searched}
+    return Listed.of(result).model_dump() | {
+        "owner": record.owner,
+        "parent_case_id": record.parent.case_id if record.parent else None,
+        "words": b" ".join(words(" ".join(_said(result)))),
+    }
 
 
 def _said(result: Result) -> Iterable[str]:

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from magi_shared.bus import subjects
 from magi_shared.bus.attachments import Attachments
 from magi_shared.bus.faults import BUS_FAULTS, Behind
+from magi_shared.bus.ledger import spent_on
 from magi_shared.bus.log import Log
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import (
@@ -170,7 +171,10 @@ class Cases:
         match await self.standing(case_id):
             case Filed(seq, Outcome() as outcome) if await self.closed_at(case_id):
                 tombstone = Tombstone(
-                    case_id=case_id, owner=outcome.owner, conversation_id=outcome.conversation_id
+                    case_id=case_id,
+                    owner=outcome.owner,
+                    conversation_id=outcome.conversation_id,
+                    spent=await spent_on(self._log, case_id),
                 )
                 await self.file(tombstone, after=seq)
                 await self.erase(tombstone)

@@ -16,8 +16,10 @@ from magi_shared.bus.cases import Cases
 from magi_shared.bus.conversations import Conversations
 from magi_shared.bus.councils import Councils
 from magi_shared.bus.faults import persist
+from magi_shared.bus.items import Items
 from magi_shared.bus.layout import WORK, provision
 from magi_shared.bus.log import Log
+from magi_shared.bus.pauses import Pauses
 from magi_shared.bus.pending import PendingList
 from magi_shared.bus.roster import Roster
 from magi_shared.bus.spending import Spending
@@ -41,6 +43,8 @@ class Bus:
         self.councils = Councils(self.js)
         self.conversations = Conversations(self.log, self.cases)
         self.roster = Roster(self.js)
+        self.items = Items(self.log)
+        self.pauses = Pauses(self.log, self.roster)
         self.spending = Spending(self.js)
 
 

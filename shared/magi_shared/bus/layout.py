@@ -36,7 +36,14 @@ STREAMS = (
     # No age or size limit: a subject that the server dropped could be created a second time.
     StreamConfig(
         name=CASES,
-        subjects=[subjects.CASE_EVENTS, subjects.RECORDS, subjects.CONVERSATIONS, subjects.PENDING],
+        subjects=[
+            subjects.CASE_EVENTS,
+            subjects.RECORDS,
+            subjects.CONVERSATIONS,
+            subjects.PENDING,
+            subjects.ITEMS,
+            subjects.PAUSES,
+        ],
         republish=RePublish(src=subjects.CASE_EVENTS, dest=subjects.LIVE_EVENTS),
         allow_direct=True,
     ),

@@ -7,16 +7,25 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.errors import NoRespondersError
 from pydantic import BaseModel
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
-from magi_shared.contract.errors import Refusal
-from magi_shared.contract.history import Page, Progress, Query, Unanswered
+from magi_shared.contract import board
+from magi_shared.contract.errors import Refusal, RefusalCode
+from magi_shared.contract.history import Form, Page, Progress, Query, Unanswered
+from magi_shared.contract.ledger import Ledger
 
 M = TypeVar("M", bound=BaseModel)
 
 CASES = "magi.query.cases"
 PROGRESS = "magi.query.progress"
 REBUILD = "magi.query.rebuild"
+ITEMS = "magi.query.items"
+RULINGS = "magi.query.rulings"
+FIGURES = "magi.query.figures"
+HANDOFFS = "magi.query.handoffs"
+ACTIVITY = "magi.query.activity"
+LOADS = "magi.query.loads"
+LEDGER = "magi.query.ledger"
 
 TIMEOUT_S = 20
 _UNHARMED = "Decisions go on, and a case can still be opened by its id"
@@ -36,6 +45,27 @@ class Recorder:
     async def rebuild(self) -> Progress:
         return await self._ask(REBUILD, "", Progress)
 
+    async def items(self, owner: str | None, wanted: board.ItemSearch) -> board.ItemPage:
+        return await self._ask(ITEMS, _asked(owner, wanted), board.ItemPage)
+
+    async def rulings(self, owner: str, wanted: board.RulingSearch) -> board.CaseIds:
+        return await self._ask(RULINGS, _asked(owner, wanted), board.CaseIds)
+
+    async def figures(self, owner: str) -> board.Figures:
+        return await self._ask(FIGURES, _asked(owner, Form()), board.Figures)
+
+    async def handoffs(self, owner: str | None, wanted: board.HandoffFilters) -> board.HandoffPage:
+        return await self._ask(HANDOFFS, _asked(owner, wanted), board.HandoffPage)
+
+    async def activity(self, owner: str | None, wanted: board.LogFilters) -> board.ActivityPage:
+        return await self._ask(ACTIVITY, _asked(owner, wanted), board.ActivityPage)
+
+    async def loads(self, owner: str | None) -> board.Loads:
+        return await self._ask(LOADS, _asked(owner, Form()), board.Loads)
+
+    async def ledger(self, owner: str | None, wanted: board.Period) -> Ledger:
+        return await self._ask(LEDGER, _asked(owner, wanted), Ledger)
+
     async def _ask(self, subject: str, body: str, kind: type[M]) -> M:
         if not self._nats.is_connected:
             raise Refusal("unavailable", "The gateway has no connection to NATS", retry_after_s=1)
@@ -47,8 +77,13 @@ class Recorder:
             raise Refusal("unavailable", f"The recorder did not answer. {_UNHARMED}") from None
         if "error" in reply:
             refused = Unanswered.model_validate(reply)
-            raise Refusal("unavailable", refused.error.message, refused.retry_after_s)
+            code: RefusalCode = "too_large" if refused.error.code == "too_large" else "unavailable"
+            raise Refusal(code, refused.error.message, refused.retry_after_s)
         return kind.model_validate(reply)
+
+
+def _asked(owner: str | None, wanted: Form) -> str:
+    return to_json({"owner": owner, "wanted": wanted.model_dump(exclude_defaults=True)}).decode()
 
 
 def replying(answer: Callable[[bytes], Awaitable[BaseModel]]) -> Callable[[Msg], Awaitable[None]]:

@@ -10,9 +10,12 @@ from pydantic import Field
 from magi_shared.bus.bucket import Bucket
 from magi_shared.bus.layout import AGENTS
 from magi_shared.contract.base import Frozen, now
+from magi_shared.contract.drafts import keyword
+from magi_shared.contract.inbox import DECISION, Intent
 
 HEARTBEAT_S = 10
 _FRESH_S = 1
+_RETIRED_AFTER = timedelta(days=7)
 
 
 class Card(Frozen):
@@ -25,6 +28,7 @@ class Card(Frozen):
     model: str
     models: tuple[str, ...] = Field(description="What a request may choose for this agent")
     fallback: bool = Field(description="No model was set, and the tiny local one stands in")
+    intents: dict[str, str] = Field({}, description="What is routed to it, and how to tell")
     state: Literal["ready", "loading", "failed", "offline"]
     detail: str | None = None
     progress: float | None = Field(None, description="Of a download or a conversion, from 0 to 1")
@@ -56,3 +60,14 @@ class Roster:
 
     async def cards(self) -> list[Card]:
         return [card.as_of_now() for card in await self._cards.all()]
+
+    async def intents(self) -> dict[str, Intent]:
+        """The routing table. An agent that is down keeps its intents, but yields to a live one."""
+        table = {DECISION.intent: DECISION}
+        cards = [card for card in await self.cards() if now() - card.seen < _RETIRED_AFTER]
+        for card in sorted(cards, key=lambda card: card.state == "offline"):
+            for written, description in card.intents.items():
+                name = str(keyword(written))
+                intent = Intent(intent=name, route_to=card.name, description=description.strip())
+                table.setdefault(name, intent)
+        return dict(sorted(table.items()))

@@ -12,6 +12,8 @@ LIVE_EVENTS = "magi.live.>"
 RECORDS = "magi.record.>"
 CONVERSATIONS = "magi.conversation.>"
 PENDING = "magi.pending.>"
+ITEMS = "magi.item.>"
+PAUSES = "magi.pause.>"
 WORK = "magi.work.>"
 SPEND = "magi.spend.>"
 
@@ -65,6 +67,14 @@ def cue(case_id: str, rest: str) -> str:
 
 def pending(case_id: str, token: str) -> str:
     return f"magi.pending.{case_id}.{token}"
+
+
+def item(id: str, kind: str, status: str) -> str:
+    return f"magi.item.{id}.{kind}.{status}"
+
+
+def pause(agent: str) -> str:
+    return f"magi.pause.{agent}"
 
 
 def work(case_id: str, rest: str = ">") -> str:

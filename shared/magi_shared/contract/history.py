@@ -39,7 +39,7 @@ _SPELLINGS = {
 _AnySpelling = BeforeValidator(lambda word: _SPELLINGS.get(str(word), word))
 
 Ruling = Literal["approved", "rejected", "held"]
-Status = Literal["running", "completed", "failed", "cancelled"]
+Status = Literal["running", "waiting", "completed", "failed", "cancelled"]
 ExportFormat = Literal["json", "csv", "markdown"]
 
 _POSITION = TypeAdapter(tuple[AwareDatetime, Id])
@@ -59,8 +59,26 @@ def _cursor(text: str) -> str:
     return text
 
 
-class Filters(Strict):
-    """A case is listed if it passes all of them. An empty one is left out."""
+def cursor_at(timestamp: datetime, id: str) -> str:
+    return urlsafe_b64encode(_POSITION.dump_json((timestamp, id))).decode().rstrip("=")
+
+
+Cursor = Annotated[str, Field(max_length=200), AfterValidator(_cursor)]
+
+
+class Form(Strict):
+    """The parameters of a query. An empty one is left out."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        return {k: v for k, v in given.items() if v != "" or k not in cls.model_fields}
+
+
+class Filters(Form):
+    """A case is listed if it passes all of them."""
 
     q: str | None = Field(None, max_length=200, description="Words that must all occur")
     verdict: Annotated[Ruling | None, _AnySpelling, AnyCase] = None
@@ -70,13 +88,6 @@ class Filters(Strict):
     since: AwareDatetime | None = Field(None, description="A timestamp, or a date in UTC")
     until: AwareDatetime | None = Field(None, description="The same. That day is included")
     conversation_id: Id | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, given: object) -> object:
-        if not isinstance(given, dict):
-            return given
-        return {k: v for k, v in given.items() if v != "" or k not in cls.model_fields}
 
     @field_validator("since", "until", mode="before")
     @classmethod
@@ -94,7 +105,7 @@ class Listing(Filters):
     """One page of the cases that pass the filters, newest first."""
 
     limit: int = Field(50, ge=1, le=MOST_PER_PAGE)
-    cursor: Annotated[str, Field(max_length=200), AfterValidator(_cursor)] | None = None
+    cursor: Cursor | None = None
 
 
 class Export(Strict):
@@ -103,8 +114,7 @@ class Export(Strict):
 
 def votes_in(result: Result) -> list[Vote]:
     """The votes that were counted or, with no ruling, those that were cast."""
-    cast = (result.melchior, result.balthasar, result.casper)
-    return result.final.agent_verdicts if result.final else [vote for vote in cast if vote]
+    return result.final.agent_verdicts if result.final else result.votes
 
 
 class Listed(Frozen):
@@ -134,8 +144,7 @@ class Listed(Frozen):
         )
 
     def cursor(self) -> str:
-        packed = _POSITION.dump_json((self.timestamp, self.case_id))
-        return urlsafe_b64encode(packed).decode().rstrip("=")
+        return cursor_at(self.timestamp, self.case_id)
 
 
 class Page(Frozen):

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from magi_shared.contract.base import Frozen, Strict
+from magi_shared.contract.base import Frozen, Strict, now
 from magi_shared.contract.drafts import Keyword, keyword
-from magi_shared.contract.errors import Refusal, quote
+from magi_shared.contract.errors import Problem, Refusal, quote
 from magi_shared.contract.items import Handed, Input, Todo
 from magi_shared.contract.request import Filled, Id, new_id
 from magi_shared.contract.result import Result
@@ -95,18 +95,25 @@ def answered(todo: Todo, answer: TodoAnswer, by: str) -> Todo:
     if todo.status != "open":
         raise Refusal("conflict", f"It was already {todo.status.replace('_', ' ')}")
     handed_as = new_id() if next_agent(todo.model_copy(update={"status": status})) else None
-    return todo.revised(by, status=status, comment=comment, handed_as=handed_as, cause=None)
+    said = {"status": status, "comment": comment, "answered": now()}
+    return todo.revised(by, **said, handed_as=handed_as, cause=None)
 
 
 def next_agent(todo: Todo) -> str | None:
     return {"approved": todo.approved_to, "sent_back": todo.asked_by}.get(todo.status)
 
 
+def came_back(item: Handed, cause: Problem | None) -> Handed:
+    """Before the person again, unless they have thrown it away."""
+    status = "awaiting_confirmation" if isinstance(item, Input) else "open"
+    status = item.status if item.status == "discarded" else status
+    return item.revised(GATEKEEPER, status=status, handed_as=None, cause=cause)
+
+
 def settled(item: Handed, result: Result) -> Handed:
-    """After its case has ended. A failure puts it before the person again."""
+    """After its case has ended."""
     if result.status == "failed":
-        status = "awaiting_confirmation" if isinstance(item, Input) else "open"
-        return item.revised(GATEKEEPER, status=status, handed_as=None, cause=result.error)
+        return came_back(item, result.error)
     said = result.final.summary if result.final else result.response
     return item.revised(
         GATEKEEPER,

@@ -46,6 +46,11 @@ class Item(Frozen):
     def statuses(cls) -> tuple[str, ...]:
         return get_args(cls.model_fields["status"].annotation)
 
+    def shown(self) -> dict[str, Any]:
+        """For a model: without the bookkeeping."""
+        wanted = {"id", "status", "updated", "unknowns", "comment", *self.draft.model_fields}
+        return self.model_dump(mode="json", include=wanted)
+
     def revised(self, by: str, **changes: object) -> Self:
         stamp = {"version": self.version + 1, "updated": now(), "by": by}
         return self.model_copy(update=changes | stamp)
@@ -120,6 +125,7 @@ class Todo(drafts.TodoDraft, Handed):
     asked_by: str | None = Field(None, description="The agent that it is sent back to")
     approved_to: str | None = Field(None, description="The agent that an approval hands it to")
     comment: str | None = None
+    answered: datetime | None = None
 
 
 class Feature(drafts.FeatureDraft, Item):

@@ -15,11 +15,14 @@ from magi_shared.contract.base import Frozen, now
 from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Answer, CaseOpened, NoResponse, Response, Verdict
+from magi_shared.contract.ledger import Line
 from magi_shared.contract.request import Mode, Request
 from magi_shared.contract.result import Final, Result, Usage, Wait
 from magi_shared.contract.seats import CLERK, COUNCIL, Seat
 
 WORKER = "WORKER"
+
+Origin = tuple[Literal["input", "todo"], str]
 
 
 def page_of(case_id: str, public_url: str) -> str:
@@ -53,6 +56,8 @@ class Route(Frozen):
     agent: str | None = None
     note: str | None = None
     """Shown to the agent beside the request, as material."""
+    origin: Origin | None = None
+    """The item that the case works for, and that comes back to its owner if the case fails."""
 
 
 class Claim(Standing):
@@ -90,6 +95,12 @@ class Claim(Standing):
             agent = (self.route or self.request).agent or WORKER
             return (Seat(name=agent, agent=agent),)
         return {"judge": self.council.seats, "chat": COUNCIL, "followup": (CLERK,)}[self.mode]
+
+    @property
+    def origin(self) -> Origin | None:
+        if self.route:
+            return self.route.origin
+        return ("input", self.case_id) if self.mode == "auto" else None
 
     def amended(self, **changes: object) -> "Claim":
         return self.model_copy(update=changes)
@@ -152,6 +163,7 @@ class Claim(Standing):
             conversation_id=self.conversation_id,
             key_id=self.key_id,
             parent=self.parent,
+            origin=self.origin,
             result=result.model_copy(update={"waiting": None, "proposed": None}),
         )
 
@@ -162,6 +174,7 @@ class Outcome(Standing):
     kind: Literal["outcome"] = "outcome"
     key_id: str | None = None
     parent: Link | None = None
+    origin: Origin | None = None
     result: Result
 
 
@@ -169,6 +182,7 @@ class Tombstone(Standing):
     """All that stays of a deleted case, so that its id is never used again."""
 
     kind: Literal["deleted"] = "deleted"
+    spent: tuple[Line, ...] = ()
 
 
 Record = Claim | Outcome | Tombstone

@@ -1,0 +1,1 @@
+"""The inbox: an input is classified and dispatched, and comes back if its work fails."""

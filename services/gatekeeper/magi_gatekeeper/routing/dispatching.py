@@ -1,0 +1,152 @@
+"""Keeping each input and todo in step with its case.
+
+A person's word is one write, to the item. All that follows from it is done here, from the
+item's latest version and its case's latest record, and is safe to do any number of times.
+"""
+
+import json
+from contextlib import suppress
+
+from nats.aio.msg import Msg
+from pydantic_core import from_json
+
+from magi_gatekeeper.routing.classifier import Classifier
+from magi_gatekeeper.routing.reading import classified
+from magi_shared.bus.admission import Admission
+from magi_shared.bus.cases import Filed
+from magi_shared.bus.connection import Bus
+from magi_shared.bus.faults import Behind
+from magi_shared.bus.items import Kept
+from magi_shared.contract.errors import Problem, Refusal
+from magi_shared.contract.inbox import COUNCIL, came_back, next_agent, settled
+from magi_shared.contract.items import STORED, Handed, Input, Item, Removed, Todo
+from magi_shared.contract.records import Claim, Link, Origin, Outcome, Route, Tombstone
+from magi_shared.contract.request import Request, to_request
+from magi_shared.contract.result import Usage
+
+_DELETED = Problem(code="not_found", message="Its case was deleted before the result was noted")
+
+
+class Dispatching:
+    def __init__(
+        self, bus: Bus, admission: Admission, classifier: Classifier, public_url: str
+    ) -> None:
+        self._bus, self._admission = bus, admission
+        self._classifier, self._public_url = classifier, public_url
+
+    async def classify(self, message: Msg) -> None:
+        """In a queue of its own, so that a slow model holds up nothing else."""
+        _, item = await self._latest(message)
+        if isinstance(item, Input) and item.status == "classifying":
+            table = await self._bus.roster.intents()
+            text = "\n\n".join(filter(None, [item.content, item.options.get("context")]))
+            reading = await self._classifier.read(text, table)
+            model = self._classifier.name
+            with suppress(Refusal):  # It has been cancelled and deleted meanwhile.
+                await self._bus.items.change(item, lambda i: classified(i, reading, table, model))
+
+    async def on_item(self, message: Msg) -> None:
+        await self._follow(await self._latest(message))
+
+    async def on_outcome(self, message: Msg) -> None:
+        if origin := from_json(message.data).get("origin"):
+            await self._bus.log.require(message.metadata.sequence.stream)
+            if kept := await self._bus.items.latest(*origin):
+                await self._follow(kept)
+
+    async def _latest(self, message: Msg) -> Kept:
+        written = STORED.validate_json(message.data)
+        kind = written.was if isinstance(written, Removed) else written.kind
+        kept = await self._bus.items.latest(kind, written.id)
+        if not kept or kept.seq < message.metadata.sequence.stream:
+            raise Behind
+        return kept
+
+    async def _follow(self, kept: Kept) -> None:
+        """A write to the item that loses is dropped: the one that won brings it here again."""
+        seq, item = kept
+        if isinstance(item, Removed):
+            await self._bus.items.erase(item)
+        if isinstance(item, Todo) and item.review and item.status != "open" and not item.outcome:
+            await self._mark_reviewed(item)
+        if isinstance(item, Handed) and item.handed_as and not item.outcome:
+            try:
+                revised = await self._bring_on(item, item.handed_as)
+            except Refusal as refusal:
+                revised = came_back(item, refusal.problem)
+            if revised:
+                await self._bus.items.put(revised, after=seq)
+
+    async def _bring_on(self, item: Handed, case_id: str) -> Handed | None:
+        """Do what its case needs next. Gives the item's next version, once the case has ended."""
+        match await self._bus.cases.standing(case_id), item:
+            case Filed(_, Outcome(result=result)), _:
+                return settled(item, result)
+            case Filed(_, Tombstone()), _:
+                return came_back(item, _DELETED)
+            case Filed(seq, Claim(route=None) as claim), Input():
+                await self._route(seq, claim, item)
+            case None, Input():
+                request = to_request(item.options | {"question": item.content, "case_id": case_id})
+                await self._admission.admit(request, item.owner, item.key_id, route=_route(item))
+            case None, Todo():
+                await self._hand_on(item, case_id)
+        return None
+
+    async def _route(self, seq: int, claim: Claim, item: Input) -> None:
+        spent = Usage() + item.spent if item.spent else Usage()
+        if item.status == "discarded":
+            await self._bus.cases.cancel(claim.case_id)
+        elif item.status in ("dispatched", "confirmed"):
+            routed = claim.afresh(route=_route(item), spent=spent, notice=None)
+            if not await self._bus.cases.file(routed, after=seq):
+                raise Behind
+        elif item.status == "awaiting_confirmation" and not claim.waiting:
+            notice = item.cause.message if item.cause else None
+            asking = claim.put_to_person("route", self._public_url, spent=spent, notice=notice)
+            await self._bus.cases.file(asking, after=seq)
+
+    async def _mark_reviewed(self, todo: Todo) -> None:
+        def marked(item: Item) -> Item:
+            # Once it has been revised, the review is of a version that is gone.
+            fresh = item.updated <= (todo.answered or todo.updated)
+            if fresh and item.status != todo.status and todo.status in item.statuses():
+                return item.revised(todo.by, status=todo.status)
+            return item
+
+        with suppress(Refusal):
+            about = await self._bus.items.owned(todo.owner, todo.about or "")
+            await self._bus.items.change(about, marked)
+
+    async def _hand_on(self, todo: Todo, case_id: str) -> None:
+        about = await self._bus.items.owned(todo.owner, todo.about or "")
+        agent, approved = next_agent(todo), todo.status == "approved"
+        word = "approved" if approved else "sent back"
+        question = f"The owner {word} the {about.kind} {about.id}: {about.title}"
+        request = Request(
+            question=f"{question}\n\nTheir comment: {todo.comment}" if todo.comment else question,
+            mode="task",
+            agent=agent,
+            case_id=case_id,
+        )
+        route = Route(
+            intent=f"{about.kind}_{todo.status}",
+            mode="task",
+            agent=agent,
+            note=json.dumps(about.shown(), ensure_ascii=False, indent=1),
+            origin=("todo", todo.id),
+        )
+        link = None
+        if approved and todo.case_id and todo.asked_by:
+            link = Link(case_id=todo.case_id, agents=(todo.asked_by,), tool_use_id=todo.id)
+        await self._admission.admit(request, todo.owner, todo.key_id, parent=link, route=route)
+
+
+def _route(item: Input) -> Route:
+    assert item.intent
+    origin: Origin = ("input", item.id)
+    if item.route_to == COUNCIL:
+        return Route(intent=item.intent, mode="judge", origin=origin)
+    named = (f"{name}: {value}" for name, value in item.entities if value)
+    note = "\n".join([f"Routed to you on {item.updated.date()} as: {item.intent}", *named])
+    return Route(intent=item.intent, mode="task", agent=item.route_to, note=note, origin=origin)
