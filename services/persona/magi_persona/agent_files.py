@@ -1,11 +1,14 @@
 """Finding agents' files and reading them."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from magi_persona.agent import Agent
+from magi_shared.contract.drafts import keyword
 from magi_shared.contract.errors import Refusal, quote
+from magi_shared.contract.inbox import COUNCIL as THE_COUNCIL
+from magi_shared.contract.inbox import DECISION, GATEKEEPER, UNCLEAR
 from magi_shared.contract.seats import COUNCIL
 from magi_shared.yaml_files import read_folder
 
@@ -23,6 +26,7 @@ def load_agents(folder: Path | None, names: Sequence[str] = ()) -> list[Agent]:
         if (importable := str(folder.resolve())) not in sys.path:
             sys.path.append(importable)
         agents |= read_folder(folder, Agent, agents)
+    _check_intents(agents.values())
     wanted = {name.upper() for name in names} or set(agents)
     if OTHERS in wanted:
         wanted = wanted - {OTHERS} | set(agents) - {seat.agent for seat in COUNCIL}
@@ -31,3 +35,18 @@ def load_agents(folder: Path | None, names: Sequence[str] = ()) -> list[Agent]:
         message = f"There is no agent {quote(min(unknown).lower())}. Choose from {known}, others"
         raise Refusal("invalid_request", message)
     return [agent for name, agent in agents.items() if name in wanted]
+
+
+def _check_intents(agents: Iterable[Agent]) -> None:
+    taken: dict[object, str] = {DECISION.intent: "the council", UNCLEAR: "the gatekeeper"}
+    for agent in agents:
+        name = agent.name.lower()
+        if agent.name in (THE_COUNCIL, GATEKEEPER, OTHERS):
+            raise Refusal("invalid_request", f"No agent may be called {name}")
+        for intent in map(keyword, agent.intents):
+            if (rival := taken.setdefault(intent, name)) != name:
+                raise Refusal(
+                    "invalid_request",
+                    f"Both {rival} and {name} take the intent {intent}. Rename it, or take it "
+                    "from one of them: `intents: {}` in a file named for a built-in agent",
+                )

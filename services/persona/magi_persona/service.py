@@ -26,9 +26,15 @@ async def wire(bus: Bus, settings: Settings, *, agents: Sequence[Agent]) -> Asyn
         await stable.prepare(local=False)
         await persist(stable.register)
         admission, stopping = Admission(bus, settings), asyncio.Event()
+        await persist(bus.pauses.refresh)
+
+        def must_halt(agent: Agent) -> bool:
+            return stopping.is_set() or agent.name in bus.pauses.agents
+
         queues = []
         for agent in agents:
-            answering = Answering(agent, bus, admission, stable, settings, stopping.is_set)
+            halting = partial(must_halt, agent)
+            answering = Answering(agent, bus, admission, stable, settings, halting)
             opened.push_async_callback(answering.aclose)
             sit, name = Sitting(bus, answering, settings).sit, agent.name
             turns, tasks = subjects.handoffs_to(name, "turns"), subjects.handoffs_to(name, "tasks")
@@ -44,6 +50,6 @@ async def wire(bus: Bus, settings: Settings, *, agents: Sequence[Agent]) -> Asyn
                 for agent in agents
             ],
             # A download may take minutes. The cards say so, and cases wait unopened.
-            chores=[partial(stable.prepare, local=True), stable.keep_registered],
+            chores=[partial(stable.prepare, local=True), stable.keep_registered, bus.pauses.follow],
             on_stopping=stopping.set,
         )

@@ -23,6 +23,7 @@ from magi_shared.settings import Settings
 
 _MOST_DELIVERIES, _MOST_FOR_A_TASK = 20, 200
 """Past this, the case itself is likely to be what kills the workers."""
+_WHILE_PAUSED_S = 1
 
 
 class Sitting:
@@ -37,6 +38,11 @@ class Sitting:
         claim = undecided[1]
         if claim.round < handoff.round or not claim.seats:
             raise Behind
+        pauses = self._bus.pauses
+        # A vote makes do with what was known a second ago, which saves it a request.
+        paused = await pauses.refresh() if handoff.mode == "task" else pauses.agents
+        if handoff.to_agent in paused:
+            return Later(_WHILE_PAUSED_S)
         structlog.contextvars.bind_contextvars(agent=handoff.to_agent)
         transcript = Transcript(self._bus.log, handoff)
         try:
@@ -72,10 +78,12 @@ class Sitting:
         model, before = None, transcript.usage
         answer: Answer | Problem
         try:
-            if deliveries > (_MOST_FOR_A_TASK if claim.mode == "task" else _MOST_DELIVERIES):
-                raise ModelFailure("unavailable", f"{deliveries - 1} workers stopped on this case.")
+            # A delivery that was put off, as for a pause, began no attempt.
+            tries = min(deliveries, transcript.attempt)
+            if tries > (_MOST_FOR_A_TASK if claim.mode == "task" else _MOST_DELIVERIES):
+                raise ModelFailure("unavailable", f"{tries - 1} workers stopped on this case.")
             stall = self._answering.stall_for(claim, seat)
-            model = stall.name
+            model = transcript.model = stall.name
             answer = await self._answering.answer(claim, seat, stall, handoff.deadline, transcript)
         except Suspended as wait:
             transcript.add(self._waiting(handoff, wait))

@@ -29,7 +29,7 @@ class FilteredExport(Filters, Export):
     pass
 
 
-async def _each_once(request: Request) -> None:
+async def each_once(request: Request) -> None:
     """FastAPI would keep the last, and say nothing."""
     seen = set()
     for name, _ in request.query_params.multi_items():
@@ -38,7 +38,7 @@ async def _each_once(request: Request) -> None:
         seen.add(name)
 
 
-router = APIRouter(prefix="/api/v1", tags=["history"], dependencies=[Depends(_each_once)])
+router = APIRouter(prefix="/api/v1", tags=["history"], dependencies=[Depends(each_once)])
 
 
 @router.get("/cases")

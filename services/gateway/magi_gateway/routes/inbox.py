@@ -1,0 +1,80 @@
+"""One box for whatever comes in, and one list of what waits for a person."""
+
+import asyncio
+
+from fastapi import APIRouter, Response
+from pydantic import Field
+
+from magi_gateway import deciding, inbox
+from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_shared.bus.queries import Recorder
+from magi_shared.contract.base import Frozen
+from magi_shared.contract.board import ItemSearch
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.inbox import Confirmation, Intake, Intent, TodoAnswer
+from magi_shared.contract.items import Input, Todo
+from magi_shared.contract.pending import FOR_PEOPLE, Pending
+
+_MOST_OF_EACH = 100
+
+router = APIRouter(prefix="/api/v1", tags=["inbox"])
+
+
+class Intents(Frozen):
+    intents: list[Intent]
+
+
+class Inbox(Frozen):
+    inputs: list[Input] = []
+    todos: list[Todo] = []
+    pending: list[Pending]
+    more: bool = Field(description="One of the lists is cut short")
+    notice: str | None = Field(None, description="Why the inputs and todos are missing")
+
+
+@router.post("/intake/input", responses={202: {"model": Input, "description": "Not classified yet"}})
+async def take(intake: Intake, response: Response, office: TheOffice, caller: TheCaller) -> Input:
+    """Have anything classified, and dispatched if the classifier is sure."""
+    item = await inbox.take(office, caller, intake)
+    response.status_code = 202 if item.status == "classifying" else 200
+    return item
+
+
+@router.post("/intake/{input_id}/confirm")
+async def confirm(input_id: str, word: Confirmation, office: TheOffice, caller: TheCaller) -> Input:
+    """Saying it again changes nothing. 409 if something else was said first."""
+    return await inbox.confirm(office, caller, input_id, word)
+
+
+@router.post("/todos/{todo_id}/answer")
+async def answer(todo_id: str, word: TodoAnswer, office: TheOffice, caller: TheCaller) -> Todo:
+    """Saying it again changes nothing. 409 if something else was said first."""
+    return await inbox.answer(office, caller, todo_id, word)
+
+
+@router.get("/intents")
+async def intents(office: TheOffice, _: TheCaller) -> Intents:
+    """The routing table."""
+    return Intents(intents=list((await office.bus.roster.intents()).values()))
+
+
+@router.get("/inbox")
+async def waiting(office: TheOffice, caller: TheCaller) -> Inbox:
+    """All that waits for you."""
+    kinds = [kind for kind in FOR_PEOPLE if kind != "route"]
+    posted = await deciding.waiting_for(office, caller, kinds, "*", 0, _MOST_OF_EACH + 1)
+    found: dict[str, object] = {"pending": [each.pending for each in posted[:_MOST_OF_EACH]]}
+    more = len(posted) > _MOST_OF_EACH
+    recorder, owner = Recorder(office.bus.nats), inbox.reach_of(caller)
+    searches = (
+        ItemSearch(kind="input", status="awaiting_confirmation", limit=_MOST_OF_EACH),
+        ItemSearch(kind="todo", status="open", limit=_MOST_OF_EACH),
+    )
+    try:
+        inputs, todos = await asyncio.gather(*(recorder.items(owner, each) for each in searches))
+    except Refusal as refusal:
+        found["notice"] = f"Inputs and todos are missing. {refusal}"
+    else:
+        found |= {"inputs": inputs.records, "todos": todos.records}
+        more = more or bool(inputs.next_cursor or todos.next_cursor)
+    return Inbox.model_validate(found | {"more": more})

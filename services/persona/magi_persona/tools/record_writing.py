@@ -1,0 +1,138 @@
+"""The tools with which an agent makes and changes records."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import cache, partial
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+
+from magi_persona.runtime.endings import ToolError
+from magi_persona.runtime.tool import Tool
+from magi_persona.runtime.use import Use
+from magi_persona.tools.keeping import keep, source_of
+from magi_shared.bus.faults import persist
+from magi_shared.contract import drafts, items
+from magi_shared.contract.base import Strict
+from magi_shared.contract.errors import explain
+from magi_shared.contract.items import Feature, Item, Kind, Todo
+
+F = TypeVar("F", bound=BaseModel)
+
+
+class Breakdown(Strict):
+    tasks: list[drafts.TaskDraft] = Field(min_length=1, max_length=50)
+
+
+class Change(Strict):
+    id: drafts.ItemId
+    changes: dict[str, Any] = Field(description="The fields to change, `status` among them")
+
+
+MAKERS: dict[Kind, str] = {
+    "feature": "write_prd",
+    "bug": "file_bug",
+    "lead": "save_lead",
+    "project": "save_project",
+    "task": "add_tasks",
+    "note": "save_note",
+    "todo": "add_todo",
+}
+
+
+def maker(kind: Kind, approved_to: str | None) -> Tool:
+    tool = partial(_typed, MAKERS[kind])
+    match kind:
+        case "feature":
+            said = "Store a feature's PRD, and give the owner a todo to approve, reject or send back."
+            return tool(said, drafts.FeatureDraft, partial(_write_prd, approved_to))
+        case "task":
+            return tool("Store tasks, in the order of their doing.", Breakdown, _add_tasks)
+        case "todo":
+            return tool("Put something that the owner must do in their inbox.", Todo.draft, _add_todo)
+    of = items.KINDS[kind]
+    return tool(f"Store a new {kind}.", of.draft, partial(_save, of))
+
+
+def changer(kinds: Sequence[Kind]) -> Tool:
+    async def update_record(use: Use, change: Change) -> object:
+        post = use.run.post
+        item = await persist(lambda: post.bus.items.owned(post.claim.owner, change.id))
+        if item.kind not in kinds:
+            raise ToolError(f"You may change only a {' or a '.join(kinds)}")
+
+        def edited(latest: Item) -> Item:
+            revised = latest.edited(use.run.agent, change.changes)
+            same = revised.model_copy(update={"updated": latest.updated}).shown() == latest.shown()
+            return latest if same else revised
+
+        return (await persist(lambda: post.bus.items.change(item, edited))).shown()
+
+    statuses = (f"A {kind} is {', '.join(items.KINDS[kind].statuses())}." for kind in kinds)
+    return _typed("update_record", " ".join(["Change a record.", *statuses]), Change, update_record)
+
+
+async def _save(kind: type[Item], use: Use, draft: drafts.Draft) -> object:
+    [item] = await keep(use, kind, [draft])
+    return item.shown()
+
+
+async def _add_tasks(use: Use, breakdown: Breakdown) -> object:
+    return [{"id": t.id, "title": t.title} for t in await keep(use, items.Task, breakdown.tasks)]
+
+
+async def _add_todo(use: Use, draft: drafts.Draft) -> object:
+    [todo] = await keep(use, Todo, [draft])
+    return {"id": todo.id}
+
+
+async def _write_prd(approved_to: str | None, use: Use, draft: drafts.FeatureDraft) -> object:
+    post, agent = use.run.post, use.run.agent
+    if sent_back := await persist(lambda: _sent_back(use)):
+
+        def rewritten(feature: Item) -> Item:
+            return feature.revised(agent, **dict(draft), status="proposed")
+
+        feature = await persist(lambda: post.bus.items.change(sent_back, rewritten))
+    else:
+        [feature] = await keep(use, Feature, [draft])
+    review = drafts.TodoDraft(title=draft.title, detail=draft.problem, about=feature.id)
+    [todo] = await keep(
+        use,
+        Todo,
+        [review],
+        review=True,
+        asked_by=agent,
+        approved_to=approved_to,
+        key_id=post.claim.key_id,
+    )
+    return {"id": feature.id, "status": feature.status, "todo_for_the_owner": todo.id}
+
+
+async def _sent_back(use: Use) -> Item | None:
+    """The feature that this work is to revise."""
+    owned = partial(use.run.post.bus.items.owned, use.run.post.claim.owner)
+    match (await source_of(use)).origin:
+        case "todo", todo_id:
+            match await owned(todo_id):
+                case Todo(status="sent_back", about=str(feature_id)):
+                    return await owned(feature_id, "feature")
+    return None
+
+
+def _typed(
+    name: str, description: str, form: type[F], act: Callable[[Use, F], Awaitable[object]]
+) -> Tool:
+    async def run(use: Use) -> object:
+        try:
+            filled = form.model_validate(use.input)
+        except ValidationError as error:
+            raise ToolError(f"Bad arguments: {explain(error)}") from None
+        return await act(use, filled)
+
+    # Entering it again repeats nothing, so an approved call survives a crash.
+    return Tool(name, description, _schema(form), run, resumable=True)
+
+
+@cache
+def _schema(form: type[BaseModel]) -> dict[str, Any]:
+    return form.model_json_schema()
