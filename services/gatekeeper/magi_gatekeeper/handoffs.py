@@ -4,12 +4,13 @@ import secrets
 from datetime import datetime
 
 from magi_shared.contract.events import Handoff
+from magi_shared.contract.inbox import GATEKEEPER
 from magi_shared.contract.records import Claim
 from magi_shared.contract.seats import Seat
 
 
 def handoff(claim: Claim, seat: Seat, deadline: datetime, leg: int = 1) -> Handoff:
-    sender, intent = "GATEKEEPER", claim.route.intent if claim.route else claim.mode
+    sender, intent = GATEKEEPER, claim.route.intent if claim.route else claim.mode
     if leg > 1:
         intent = "resume"
     elif claim.round > 1:

@@ -6,13 +6,13 @@ import structlog
 from nats.aio.msg import Msg
 
 from magi_gatekeeper.handoffs import handoff
-from magi_gatekeeper.routing.reading import received
 from magi_shared.bus import subjects
 from magi_shared.bus.admission import NO_RULING
 from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import Behind
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import CaseOpened, Waiting
+from magi_shared.contract.inbox import received
 from magi_shared.contract.pending import Pending, pending_id
 from magi_shared.contract.records import Claim, Outcome
 from magi_shared.contract.result import Wait, failed

@@ -125,6 +125,4 @@ async def remove(office: Office, caller: Caller, kind: Kind, id: str) -> None:
 
 async def _check_room(office: Office, caller: Caller) -> None:
     await office.draw(caller)
-    if await office.bus.log.size() >= office.settings.max_store_bytes:
-        message = "The store is full. Delete old cases or raise MAGI_MAX_STORE_BYTES"
-        raise Refusal("unavailable", message)
+    await office.admission.check_room()

@@ -121,6 +121,7 @@ class Stable:
             "role_description": agent.role_description.strip(),
             "model": stalls[0].name,
             "models": self._allowed[agent.name],
+            "intents": agent.intents,
             "fallback": agent.falls_back(self._settings),
         }
         return Card.model_validate(about | shown.status)

@@ -46,10 +46,11 @@ class Transcript:
             case_id=handoff.case_id, agent=handoff.to_agent, seat=handoff.seat, round=handoff.round
         )
         self.usage, self.steps = Usage(), 0
+        self.model: str | None = None
         self.last = 0
         """The sequence of the seat's latest event."""
         self._log, self._leg = log, handoff.leg
-        self._attempt = 0
+        self.attempt = 0
         self._void = False
         self._unwritten: list[Event | asyncio.Event] = []
         self._spoken, self._urgent = asyncio.Event(), asyncio.Event()
@@ -59,14 +60,14 @@ class Transcript:
         if last := await self._log.last(self._subject("*")):
             self.last = last.seq
             if isinstance(start := await self._latest("start"), AgentStart):
-                self._attempt = start.attempt
+                self.attempt = start.attempt
             match EVENT.validate_json(last.data):
                 case Waiting(leg=leg) if leg < self._leg:
                     raise Behind
                 case AgentComplete() | Waiting():
                     return False
                 case event if isinstance(event, Answer):
-                    await self._append(AgentComplete(**self.speaker, attempt=self._attempt))
+                    await self._append(AgentComplete(**self.speaker, attempt=self.attempt))
                     return False
             if isinstance(go := await self._latest("go"), Resumed) and go.leg > self._leg:
                 return False
@@ -106,6 +107,7 @@ class Transcript:
     def report_cost(self) -> None:
         usage = self.usage
         data = {"total_usd": usage.cost_usd, "steps": self.steps, "usage": usage.model_dump()}
+        data |= {"model": self.model}
         self.add(Report.model_validate(self.speaker | {"type": "cost", "data": data}))
 
     def add(self, event: Event) -> None:
@@ -127,7 +129,7 @@ class Transcript:
     async def conclude(self, answer: Answer, model: str | None) -> None:
         self._unwritten += [
             answer.model_copy(update={"usage": self.usage, "model": model}),
-            AgentComplete(**self.speaker, attempt=self._attempt),
+            AgentComplete(**self.speaker, attempt=self.attempt),
         ]
         await self.flush()
 
@@ -158,8 +160,8 @@ class Transcript:
                 self.add(Delta(**self.speaker, type=kind, content=text))
 
     def _next_attempt(self) -> AgentStart:
-        self._attempt += 1
-        return AgentStart(**self.speaker, attempt=self._attempt)
+        self.attempt += 1
+        return AgentStart(**self.speaker, attempt=self.attempt)
 
     async def _append(self, event: Event) -> None:
         data, chain = event.model_dump_json().encode(), self._subject("*")

@@ -25,7 +25,7 @@ _WAITS_FOR = {
 
 
 def account_of(fact: Fact) -> str | None:
-    """Under what its rows are kept: a case's id or, for an input's routing, one that no case has."""
+    """What its rows are kept under: a case's id or, for routing, one that no case can have."""
     if isinstance(fact, Item | Removed):
         return f"input/{fact.id}" if isinstance(fact, Input | Removed) and fact.spent else None
     return None if isinstance(fact, Pause) else fact.case_id
@@ -34,7 +34,9 @@ def account_of(fact: Fact) -> str | None:
 class Books:
     """Opened with the rows of the accounts that a batch touches, which it then holds anew."""
 
-    def __init__(self, handoffs: Iterable[Row], ledger: Iterable[Row], closed: Iterable[str]) -> None:
+    def __init__(
+        self, handoffs: Iterable[Row], ledger: Iterable[Row], closed: Iterable[str]
+    ) -> None:
         self.activity: list[Row] = []
         self._handoffs: dict[str, list[Row]] = defaultdict(list)
         self._lines: dict[str, Sequence[Line]] = defaultdict(tuple)

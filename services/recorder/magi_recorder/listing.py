@@ -26,7 +26,9 @@ async def page(connection: AsyncConnection, query: Query) -> Page:
 
 
 async def rulings(connection: AsyncConnection, asked: Asked[RulingSearch]) -> CaseIds:
-    ruled = select(CASES.c.case_id).where(CASES.c.owner == asked.owner, CASES.c.verdict.is_not(None))
+    ruled = select(CASES.c.case_id).where(
+        CASES.c.owner == asked.owner, CASES.c.verdict.is_not(None)
+    )
     closest = await searching.closest(connection, ruled, CASES.c.words, asked.wanted.like)
     found = await connection.scalars(
         closest.order_by(CASES.c.timestamp.desc()).limit(asked.wanted.limit)

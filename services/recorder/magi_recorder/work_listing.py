@@ -60,7 +60,9 @@ async def loads(connection: AsyncConnection, asked: Asked[Form]) -> board.Loads:
         agents[agent][stage] = count
     for agent, load in agents.items():
         current = await connection.execute(
-            _HANDOFFS.where(is_open, HANDOFFS.c.to_agent == agent, _owned(CASES.c.owner, asked.owner))
+            _HANDOFFS.where(
+                is_open, HANDOFFS.c.to_agent == agent, _owned(CASES.c.owner, asked.owner)
+            )
             .order_by(HANDOFFS.c.stage != "working", HANDOFFS.c.seq)
             .limit(_CURRENT_PER_AGENT)
         )
@@ -103,7 +105,9 @@ async def _newest(
     connection: AsyncConnection, rows: Select[Any], table: Table, wanted: LogFilters
 ) -> tuple[list[Row], int | None]:
     if wanted.case_id:
-        family = select(CASES.c.case_id).where(CASES.c.case_id == wanted.case_id).cte(recursive=True)
+        family = (
+            select(CASES.c.case_id).where(CASES.c.case_id == wanted.case_id).cte(recursive=True)
+        )
         family = family.union(
             select(CASES.c.case_id).join(family, CASES.c.parent_case_id == family.c.case_id)
         )

@@ -9,6 +9,7 @@ from magi_shared.contract.base import Frozen, Strict, now
 from magi_shared.contract.drafts import Keyword, keyword
 from magi_shared.contract.errors import Problem, Refusal, quote
 from magi_shared.contract.items import Handed, Input, Todo
+from magi_shared.contract.records import Claim
 from magi_shared.contract.request import Filled, Id, new_id
 from magi_shared.contract.result import Result
 
@@ -18,7 +19,7 @@ CONTROL = "control"
 UNCLEAR = "unclear"
 """What the classifier says when no intent fits."""
 
-_RESPONSE_CHARS = 4000
+_TITLE_CHARS, _RESPONSE_CHARS = 120, 4000
 
 
 class Intent(Frozen):
@@ -47,6 +48,25 @@ class Confirmation(Strict):
 class TodoAnswer(Strict):
     action: Annotated[Literal["approve", "reject", "send_back", "done"], Keyword]
     comment: str | None = Field(None, max_length=10_000)
+
+
+def received(claim: Claim) -> Input:
+    assert claim.request
+    content = claim.request.question
+    return Input(
+        id=claim.case_id,
+        owner=claim.owner,
+        key_id=claim.key_id,
+        by=claim.owner,
+        created=claim.ts,
+        case_id=claim.case_id,
+        handed_as=claim.case_id,
+        title=" ".join(content[: 10 * _TITLE_CHARS].split())[:_TITLE_CHARS].strip() or "…",
+        content=content,
+        options=claim.request.model_dump(
+            mode="json", exclude={"question", "case_id"}, exclude_defaults=True
+        ),
+    )
 
 
 def confirmed(item: Input, word: Confirmation, table: Mapping[str, Intent], by: str) -> Input:

@@ -25,6 +25,6 @@ def open_model(
         case "local":
             from magi_shared.models.local import LocalModel
 
-            return LocalModel(spec, on_progress=on_progress)
+            return LocalModel.shared(spec, on_progress)
         case _:
             assert_never(spec.provider)

@@ -41,7 +41,8 @@ class Classifier:
     """Its model is opened by the first input, so the other modes never pay for it."""
 
     def __init__(self, settings: Settings) -> None:
-        self.name = settings.routing_model or settings.chosen_model() or canonical("local")
+        chosen = settings.routing_model or settings.chosen_model()
+        self.name, self.falls_back = chosen or canonical("local"), not chosen
         self._settings, self._spec = settings, ModelSpec.parse(self.name)
         self._model: Model = open_model(
             self._spec, base_url=None, api_key=None, on_progress=lambda *_: None
@@ -59,9 +60,11 @@ class Classifier:
             await self._model.prepare()
             async with asyncio.timeout(patience_s):
                 if isinstance(self._model, LocalModel) and self._model.tiny:
-                    return await tiny.read(self._model, text, table, self._settings)
-                sorting = await self._persistently(_call(text, table), spent)
-            reading = self._reading(sorting, table)
+                    reading = await tiny.read(self._model, text, table)
+                    spent.append(reading.usage)
+                else:
+                    sorting = await self._persistently(_call(text, table), spent)
+                    reading = self._reading(sorting, table)
         except ModelFailure as failure:
             reading = Reading(cause=failure.problem)
         except TimeoutError:

@@ -11,19 +11,23 @@ from nats.aio.msg import Msg
 from pydantic_core import from_json
 
 from magi_gatekeeper.routing.classifier import Classifier
-from magi_gatekeeper.routing.reading import classified
+from magi_gatekeeper.routing.reading import Reading, classified
 from magi_shared.bus.admission import Admission
 from magi_shared.bus.cases import Filed
 from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import Behind
 from magi_shared.bus.items import Kept
 from magi_shared.contract.errors import Problem, Refusal
-from magi_shared.contract.inbox import COUNCIL, came_back, next_agent, settled
+from magi_shared.contract.inbox import COUNCIL, Intent, came_back, next_agent, settled
 from magi_shared.contract.items import STORED, Handed, Input, Item, Removed, Todo
 from magi_shared.contract.records import Claim, Link, Origin, Outcome, Route, Tombstone
 from magi_shared.contract.request import Request, to_request
 from magi_shared.contract.result import Usage
 
+_NO_MODEL = Problem(
+    code="unavailable",
+    message="The gatekeeper has no model to classify with. Set MAGI_MODEL or MAGI_ROUTING_MODEL",
+)
 _DELETED = Problem(code="not_found", message="Its case was deleted before the result was noted")
 
 
@@ -40,10 +44,17 @@ class Dispatching:
         if isinstance(item, Input) and item.status == "classifying":
             table = await self._bus.roster.intents()
             text = "\n\n".join(filter(None, [item.content, item.options.get("context")]))
-            reading = await self._classifier.read(text, table)
+            reading = await self._read(text, table)
             model = self._classifier.name
             with suppress(Refusal):  # It has been cancelled and deleted meanwhile.
                 await self._bus.items.change(item, lambda i: classified(i, reading, table, model))
+
+    async def _read(self, text: str, table: dict[str, Intent]) -> Reading:
+        """The tiny model stands in only where it does for the agents, so never in `magi serve`."""
+        classifier = self._classifier
+        if classifier.falls_back and not any(c.fallback for c in await self._bus.roster.cards()):
+            return Reading(cause=_NO_MODEL)
+        return await classifier.read(text, table)
 
     async def on_item(self, message: Msg) -> None:
         await self._follow(await self._latest(message))

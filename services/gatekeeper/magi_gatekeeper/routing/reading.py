@@ -8,10 +8,7 @@ from magi_shared.contract.errors import Problem
 from magi_shared.contract.inbox import CONTROL, GATEKEEPER, Intent
 from magi_shared.contract.items import Input
 from magi_shared.contract.ledger import Spent
-from magi_shared.contract.records import Claim
 from magi_shared.contract.result import Usage
-
-_TITLE_CHARS = 120
 
 
 class Reading(Frozen):
@@ -27,25 +24,6 @@ class Reading(Frozen):
     def dispatches(self) -> bool:
         """Whether it goes on its way with nobody asked."""
         return self.sure and self.intent != CONTROL
-
-
-def received(claim: Claim) -> Input:
-    assert claim.request
-    content = claim.request.question
-    return Input(
-        id=claim.case_id,
-        owner=claim.owner,
-        key_id=claim.key_id,
-        by=claim.owner,
-        created=claim.ts,
-        case_id=claim.case_id,
-        handed_as=claim.case_id,
-        title=" ".join(content[: 10 * _TITLE_CHARS].split())[:_TITLE_CHARS].strip() or "…",
-        content=content,
-        options=claim.request.model_dump(
-            mode="json", exclude={"question", "case_id"}, exclude_defaults=True
-        ),
-    )
 
 
 def classified(item: Input, reading: Reading, table: Mapping[str, Intent], model: str) -> Input:

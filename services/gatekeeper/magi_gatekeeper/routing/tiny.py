@@ -15,7 +15,7 @@ from magi_shared.models.local.language import is_foreign
 from magi_shared.models.vocabulary import Call, Message, ModelFailure
 
 THRESHOLD = 2.0
-"""Fitted by `python -m benchmarks.routing --fit`, for the default model and the built-in intents."""
+"""From `python -m benchmarks.routing tuning`, for the default model and the built-in intents."""
 
 _READ_CHARS = 1000
 _WORDS = {

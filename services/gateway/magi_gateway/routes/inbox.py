@@ -32,7 +32,9 @@ class Inbox(Frozen):
     notice: str | None = Field(None, description="Why the inputs and todos are missing")
 
 
-@router.post("/intake/input", responses={202: {"model": Input, "description": "Not classified yet"}})
+@router.post(
+    "/intake/input", responses={202: {"model": Input, "description": "Not classified yet"}}
+)
 async def take(intake: Intake, response: Response, office: TheOffice, caller: TheCaller) -> Input:
     """Have anything classified, and dispatched if the classifier is sure."""
     item = await inbox.take(office, caller, intake)

@@ -36,7 +36,9 @@ async def records(
 
 
 @router.post("", status_code=201, response_model=AnyItem)
-async def create_record(kind: TheKind, fields: Fields, office: TheOffice, caller: TheCaller) -> Item:
+async def create_record(
+    kind: TheKind, fields: Fields, office: TheOffice, caller: TheCaller
+) -> Item:
     return await inbox.create(office, caller, kind, fields)
 
 
@@ -55,6 +57,8 @@ async def edit_record(
 
 
 @router.delete("/{record_id}", status_code=204)
-async def delete_record(kind: TheKind, record_id: str, office: TheOffice, caller: TheCaller) -> None:
+async def delete_record(
+    kind: TheKind, record_id: str, office: TheOffice, caller: TheCaller
+) -> None:
     """Remove it with all its versions."""
     await inbox.remove(office, caller, kind, record_id)

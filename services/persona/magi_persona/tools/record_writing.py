@@ -43,12 +43,16 @@ def maker(kind: Kind, approved_to: str | None) -> Tool:
     tool = partial(_typed, MAKERS[kind])
     match kind:
         case "feature":
-            said = "Store a feature's PRD, and give the owner a todo to approve, reject or send back."
+            said = (
+                "Store a feature's PRD, and give the owner a todo to approve, reject or send back."
+            )
             return tool(said, drafts.FeatureDraft, partial(_write_prd, approved_to))
         case "task":
             return tool("Store tasks, in the order of their doing.", Breakdown, _add_tasks)
         case "todo":
-            return tool("Put something that the owner must do in their inbox.", Todo.draft, _add_todo)
+            return tool(
+                "Put something that the owner must do in their inbox.", Todo.draft, _add_todo
+            )
     of = items.KINDS[kind]
     return tool(f"Store a new {kind}.", of.draft, partial(_save, of))
 

@@ -39,9 +39,19 @@ class LocalModel:
         self.window: int | None = None
         self.tiny = False
         """Known after `prepare`: too small to fill a ballot, it votes by token probabilities."""
-        self._on_progress = on_progress
+        self._holders = [on_progress]
+        self._closings = 0
         self._loading: asyncio.Task[_Loaded] | None = None
         self._resources = AsyncExitStack()
+
+    @classmethod
+    def shared(cls, spec: ModelSpec, on_progress: Progress) -> "LocalModel":
+        """Services in one process run one copy, until the last of them has closed it."""
+        if spec in _SHARED:
+            _SHARED[spec]._holders.append(on_progress)
+        else:
+            _SHARED[spec] = cls(spec, on_progress=on_progress)
+        return _SHARED[spec]
 
     async def prepare(self) -> None:
         await self._loaded()
@@ -98,6 +108,11 @@ class LocalModel:
         )
 
     async def aclose(self) -> None:
+        self._closings += 1
+        if self._closings < len(self._holders):
+            return
+        if _SHARED.get(self.spec) is self:
+            del _SHARED[self.spec]
         if loading := self._loading:
             self._loading = None
             loading.cancel()
@@ -113,7 +128,7 @@ class LocalModel:
     async def _load(self) -> _Loaded:
         await self._resources.aclose()
         try:
-            engine = await Engine.start(self.spec.id, self._on_progress)
+            engine = await Engine.start(self.spec.id, self._report)
         except (NoModel, OSError) as error:
             raise ModelFailure("unavailable", f"Cannot run {self.spec}: {error}.") from error
         self._resources.push_async_callback(engine.stop)
@@ -123,6 +138,10 @@ class LocalModel:
         self.tiny = await native.parameter_count() < TINY_BELOW_PARAMETERS
         self.window = await native.window_size()
         return _Loaded(engine, native, chat, Window(self.window))
+
+    def _report(self, label: str, done: int, total: int | None) -> None:
+        for on_progress in self._holders:
+            on_progress(label, done, total)
 
     async def _as_text(self, call: Call) -> Call:
         try:
@@ -143,6 +162,9 @@ class LocalModel:
                 f"{length + room - needed:,}. Shorten it, or use a model with a larger window.",
             )
         return room
+
+
+_SHARED: dict[ModelSpec, LocalModel] = {}
 
 
 def _spent(loading: asyncio.Task[_Loaded]) -> bool:

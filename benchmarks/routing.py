@@ -1,0 +1,104 @@
+"""How often the gatekeeper routes an input rightly, and how often it asks first.
+
+    python -m benchmarks.routing [held_out|tuning] [--model SPEC]
+
+An input is routed rightly if it reaches the agent that its labelled intent belongs to. The inputs
+and their labels are a model's work. Fit the threshold on `tuning`, never on `held_out`.
+"""
+
+import argparse
+import asyncio
+import csv
+import sys
+from collections.abc import Sequence
+from contextlib import aclosing
+from pathlib import Path
+from typing import NamedTuple
+
+from magi_gatekeeper.routing.classifier import Classifier
+from magi_gatekeeper.routing.reading import Reading
+from magi_persona.agent_files import load_agents
+from magi_shared.contract.inbox import CONTROL, DECISION, Intent
+from magi_shared.settings import Settings
+
+DATA = Path(__file__).parent / "data"
+MOST_MISROUTED = 0.10
+LEAST_ENGLISH_DISPATCHED = 0.25
+FITTED_TO = MOST_MISROUTED / 2
+"""A threshold fitted right at the limit would miss it on new inputs half the time."""
+
+
+class Trial(NamedTuple):
+    language: str
+    reading: Reading
+    right: bool
+    exact: bool
+
+
+async def run(inputs: str, model: str) -> list[Trial]:
+    table = {DECISION.intent: DECISION} | {
+        intent: Intent(intent=intent, route_to=agent.name, description=description)
+        for agent in load_agents(None)
+        for intent, description in agent.intents.items()
+    }
+    table = dict(sorted(table.items()))
+    trials = []
+    async with aclosing(Classifier(Settings(routing_model=model))) as classifier:
+        for row in csv.DictReader((DATA / f"routing_{inputs}.csv").read_text("utf-8").splitlines()):
+            reading, label = await classifier.read(row["input"], table), row["intent"]
+            right = bool(reading.intent and table[reading.intent].route_to == table[label].route_to)
+            trials.append(Trial(row["language"], reading, right, reading.intent == label))
+            said = reading.cause.code if reading.cause else f"{reading.intent} {reading.confidence}"
+            fate = ("sent" if right else "WRONG") if reading.dispatches else "asks"
+            print(f"{fate:<6}{label:<16}{said:<23}{row['input'][:60]}", flush=True)
+    return trials
+
+
+def fit(trials: Sequence[Trial]) -> float | None:
+    """The lowest confidence from which few enough inputs are misrouted."""
+    rated = [
+        (trial.reading.confidence, trial.right)
+        for trial in trials
+        if trial.reading.confidence and trial.reading.intent != CONTROL
+    ]
+    for threshold, _ in sorted(rated):
+        sent = [right for confidence, right in rated if confidence >= threshold]
+        if sent.count(False) <= FITTED_TO * len(sent):
+            return threshold
+    return None
+
+
+def passes(trials: Sequence[Trial]) -> bool:
+    sent = [trial.right for trial in trials if trial.reading.dispatches]
+    english = [trial.reading.dispatches for trial in trials if trial.language == "en"]
+    enough = sum(english) >= LEAST_ENGLISH_DISPATCHED * len(english)
+    return enough and sent.count(False) <= MOST_MISROUTED * len(sent)
+
+
+def report(trials: Sequence[Trial]) -> None:
+    print("\n| Language | Inputs | Right agent | Right intent | Dispatched | Misrouted | Asked |")
+    print("|---" * 7 + "|")
+    for language in (*dict.fromkeys(trial.language for trial in trials), "all"):
+        some = [trial for trial in trials if language in (trial.language, "all")]
+        sent = [trial.right for trial in some if trial.reading.dispatches]
+        guesses = sum(trial.right for trial in some), sum(trial.exact for trial in some)
+        cells = (language, len(some), *guesses, len(sent), sent.count(False), len(some) - len(sent))
+        print("|", " | ".join(map(str, cells)), "|")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("inputs", nargs="?", default="held_out", choices=["held_out", "tuning"])
+    parser.add_argument("--model", default="local")
+    options = parser.parse_args()
+    trials = asyncio.run(run(options.inputs, options.model))
+    report(trials)
+    if options.inputs == "tuning":
+        print(f"\nFitted threshold, for at most {FITTED_TO:.0%} misrouted: {fit(trials)}")
+        return 0
+    print("\nPassed" if passes(trials) else "\nFAILED")
+    return 0 if passes(trials) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
