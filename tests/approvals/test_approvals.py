@@ -176,7 +176,7 @@ async def test_the_council_decides_only_when_it_is_of_one_mind(magi, bank, votes
         assert (
             await magi.client.result(pending["linked_case_id"])
         ).final.council.name == "tool-guard"
-    assert bank.RAN == ([] if votes else [("zed", None)])
+    assert ([] if votes else [("zed", None)]) == bank.RAN
 
 
 async def test_cancelling_a_task_stops_the_case_that_it_waits_for(magi):

@@ -15,6 +15,8 @@ from magi_shared.yaml_files import read_folder
 OTHERS = "OTHERS"
 """Stands for every agent that is not one of the three personas."""
 
+RESERVED = (THE_COUNCIL, GATEKEEPER, OTHERS)
+
 _BUILT_IN = Path(__file__).parent / "agents"
 
 
@@ -41,7 +43,7 @@ def _check_intents(agents: Iterable[Agent]) -> None:
     taken: dict[object, str] = {DECISION.intent: "the council", UNCLEAR: "the gatekeeper"}
     for agent in agents:
         name = agent.name.lower()
-        if agent.name in (THE_COUNCIL, GATEKEEPER, OTHERS):
+        if agent.name in RESERVED:
             raise Refusal("invalid_request", f"No agent may be called {name}")
         for intent in map(keyword, agent.intents):
             if (rival := taken.setdefault(intent, name)) != name:
