@@ -125,6 +125,6 @@ async def test_the_same_id_is_the_same_input_and_bad_input_is_named(owner):
     assert once["id"] == again["id"] == owner.name
     assert (await owner.refused("POST", "intake/input", content="B", id=owner.name))[0] == 409
     assert "empty" in (await owner.refused("POST", "intake/input", content=" \n"))[1]
-    assert "'text'" in (await owner.refused("POST", "intake/input", text="A note"))[1]
+    assert "unknown field" in (await owner.refused("POST", "intake/input", text="A note"))[1]
     await owner.settled(once)
     assert len(await owner.records("notes")) == 1

@@ -36,7 +36,7 @@ def add(
     data_dir: DataDir = None,
     env_file: EnvFile = None,
 ) -> int:
-    """Put something in, and see what comes of it. Exits with 3 if it waits for you, 4 if it failed."""
+    """Put something in, and see what comes of it. Exits with 3 if it waits, and 4 if it failed."""
     from magi._cli import inbox
     from magi._cli.inputs import read_asked
     from magi_shared.contract.request import new_id
