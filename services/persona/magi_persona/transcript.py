@@ -107,8 +107,8 @@ class Transcript:
     def report_cost(self) -> None:
         usage = self.usage
         data = {"total_usd": usage.cost_usd, "steps": self.steps, "usage": usage.model_dump()}
-        data |= {"model": self.model}
-        self.add(Report.model_validate(self.speaker | {"type": "cost", "data": data}))
+        report = {"type": "cost", "data": data | {"model": self.model}}
+        self.add(Report.model_validate(self.speaker | report))
 
     def add(self, event: Event) -> None:
         if isinstance(event, Report | ToolStream) and _is_too_large(event):

@@ -13,7 +13,7 @@ from magi_shared.contract.board import ItemSearch
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.inbox import Confirmation, Intake, Intent, TodoAnswer
 from magi_shared.contract.items import Input, Todo
-from magi_shared.contract.pending import FOR_PEOPLE, Pending
+from magi_shared.contract.pending import FOR_PEOPLE, Kind, Pending
 
 _MOST_OF_EACH = 100
 
@@ -63,7 +63,7 @@ async def intents(office: TheOffice, _: TheCaller) -> Intents:
 @router.get("/inbox")
 async def waiting(office: TheOffice, caller: TheCaller) -> Inbox:
     """All that waits for you."""
-    kinds = [kind for kind in FOR_PEOPLE if kind != "route"]
+    kinds: list[Kind] = [kind for kind in FOR_PEOPLE if kind != "route"]
     posted = await deciding.waiting_for(office, caller, kinds, "*", 0, _MOST_OF_EACH + 1)
     found: dict[str, object] = {"pending": [each.pending for each in posted[:_MOST_OF_EACH]]}
     more = len(posted) > _MOST_OF_EACH

@@ -22,12 +22,12 @@ class Source(NamedTuple):
 
 async def source_of(use: Use) -> Source:
     case: Claim | Outcome = use.run.post.claim
-    while not case.origin and case.parent:
-        match await use.run.post.bus.cases.standing(case.parent.case_id):
+    while not case.origin and (link := case.parent):
+        match await use.run.post.bus.cases.standing(link.case_id):
             case Filed(_, Claim() | Outcome() as parent):
                 case = parent
             case _:
-                return Source(None, case.parent.case_id)
+                return Source(None, link.case_id)
     return Source(case.origin, case.case_id)
 
 
@@ -58,8 +58,8 @@ async def keep(use: Use, kind: type[T], drafts: Sequence[Draft], **fields: Any) 
         place = 0
         while len(placed) < len(items):
             id = f"{kind.prefix}-{digest(origin, kind.prefix, place)[:8].upper()}"
-            if item := await _place(use, items[len(placed)].model_copy(update={"id": id})):
-                placed.append(item)
+            if kept := await _place(use, items[len(placed)].model_copy(update={"id": id})):
+                placed.append(kept)
             place += 1
         return placed
 
