@@ -1,0 +1,1 @@
+"""Putting many questions to a council, and paying for each once."""

@@ -1,0 +1,86 @@
+"""A run from the terminal: finding a gateway, the progress bar, and Ctrl-C."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rich import progress
+
+from magi._batch.asking import Asking
+from magi._batch.budget import Budget
+from magi._batch.journal import Journal
+from magi._cli.hearing import on_model
+from magi._cli.loading import show_loading
+from magi._cli.reach import COUNCIL, find_running, reach
+from magi._cli.terminal import err
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.request import Request
+from magi_shared.contract.result import Result
+from magi_shared.settings import Settings
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    concurrency: int
+    max_cost: float | None
+    own_files: bool = False
+    """It names agents or councils, which a running server cannot take on."""
+    trial: bool = False
+    """Only the votes are wanted, so a case that waits for a person is withdrawn."""
+
+
+def work_through(
+    run: Run, journal: Journal, requests: Iterable[tuple[int, Request]], label: str
+) -> str | None:
+    """Get an answer to every request into the journal. Gives the reason, if it stopped short."""
+    wanted, due = journal.want(requests)
+    if due < wanted:
+        err.print(f"{wanted - due:,} of {wanted:,} were ruled on in an earlier run.", style="dim")
+    return asyncio.run(_work(run, journal, label, wanted, wanted - due)) if due else None
+
+
+async def _work(run: Run, journal: Journal, label: str, total: int, done: int) -> str | None:
+    settings, budget, bar = run.settings, Budget(run.max_cost, *journal.costs()), _bar()
+    if run.own_files and await find_running(settings, lasting=True):
+        message = "A server is running, and --agents or --councils cannot change it"
+        raise Refusal("invalid_request", message)
+    task = bar.add_task(label, total=total, completed=done, cost="")
+
+    async with reach(settings, COUNCIL) as gateway:
+
+        async def told(result: Result) -> None:
+            if run.trial and result.status == "waiting":
+                await gateway.client.cancel(result.case_id)
+            bar.update(task, advance=1, cost=f"${budget.spent:,.2f}" if budget.spent else "")
+
+        other_model = None if gateway.own else settings.model
+        fields = await on_model(gateway, {}, other_model) if other_model else {}
+        asking = Asking(gateway.api, journal, budget, fields, told)
+        loading = asyncio.create_task(show_loading(gateway.api))
+        loading.add_done_callback(lambda _: bar.start())
+        try:
+            stopped = await asking.all(run.concurrency)
+            await asking.finish()
+            return stopped
+        except asyncio.CancelledError:
+            err.print("Finishing the rows in hand. Press Ctrl-C again to leave them for next time.")
+            await asking.finish()
+            raise
+        finally:
+            loading.cancel()
+            await asyncio.wait([loading])
+            bar.stop()
+
+
+def _bar() -> progress.Progress:
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("{task.fields[cost]}"),
+        progress.TimeRemainingColumn(),
+        console=err,
+        transient=True,
+        disable=not err.is_terminal,
+    )
