@@ -3,6 +3,7 @@
 import math
 
 from scipy.special import bdtr, betaincinv
+from scipy.stats import hypergeom
 
 from magi_shared.contract.trust import Share
 
@@ -22,6 +23,18 @@ def share(count: int, of: int, inflation: float = 1) -> Share | None:
 def at_most(count: int, of: int, rate: float) -> float:
     """The chance of `count` or fewer, if the true rate is `rate`."""
     return float(bdtr(count, of, rate)) if count < of else 1
+
+
+def exceeds(first: tuple[int, int], second: tuple[int, int]) -> float:
+    """Fisher's exact p-value for the first rate being the higher. Each is a count and a total."""
+    (count, of), (other, other_of) = first, second
+    if not of + other_of:
+        return 1
+    return float(hypergeom.sf(count - 1, of + other_of, count + other, of))
+
+
+def differ(first: tuple[int, int], second: tuple[int, int]) -> float:
+    return min(1, 2 * exceeds(first, second), 2 * exceeds(second, first))
 
 
 def upper_bound(count: int, of: int, confidence: float) -> float:

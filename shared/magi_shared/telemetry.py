@@ -10,6 +10,7 @@ from structlog.typing import Processor
 
 CASES = Counter("magi_cases", "Cases closed", ["mode", "status", "verdict"])
 SPLITS = Counter("magi_splits", "Rulings on which the seats did not all agree")
+SCREENINGS = Counter("magi_screenings", "Rulings that a policy looked at", ["council", "outcome"])
 CASE_SECONDS = Histogram(
     "magi_case_seconds",
     "From a request being stored to its outcome",

@@ -7,7 +7,8 @@ from datetime import datetime
 
 from nats.aio.msg import Msg
 
-from magi_judge.ruling import conclude, follow
+from magi_judge.calibration import Calibration
+from magi_judge.ruling import conclude
 from magi_shared.bus import subjects
 from magi_shared.bus.connection import Bus
 from magi_shared.contract.base import now
@@ -24,8 +25,8 @@ _WHILE_WAITING_S = 60
 
 
 class Bench:
-    def __init__(self, bus: Bus, public_url: str) -> None:
-        self._bus, self._public_url = bus, public_url
+    def __init__(self, bus: Bus, calibration: Calibration) -> None:
+        self._bus, self._calibration = bus, calibration
 
     async def count(self, message: Msg) -> None:
         if undecided := await self._bus.cases.undecided(subjects.case_id_in(message.subject)):
@@ -93,7 +94,7 @@ class Bench:
             unheard = [seat for seat in claim.seats if seat.name in result.final.not_cast]
             spent = [await cases.spent_by(claim, seat) for seat in unheard]
             result = result.model_copy(update={"usage": sum(spent, result.usage)})
-        await cases.file(follow(claim, result, self._public_url), after=seq)
+        await self._calibration.file(seq, claim, result)
 
 
 def _seconds_until(deadline: datetime) -> float:

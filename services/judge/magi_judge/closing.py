@@ -3,6 +3,7 @@
 import structlog
 from nats.aio.msg import Msg
 
+from magi_judge.calibration import Calibration
 from magi_shared import telemetry
 from magi_shared.bus.cases import Filed
 from magi_shared.bus.connection import Bus
@@ -16,8 +17,8 @@ _SECOND_SWEEP_S = 600
 
 
 class Closing:
-    def __init__(self, bus: Bus) -> None:
-        self._bus = bus
+    def __init__(self, bus: Bus, calibration: Calibration) -> None:
+        self._bus, self._calibration = bus, calibration
 
     async def close(self, message: Msg) -> None:
         outcome = Outcome.model_validate_json(message.data)
@@ -28,6 +29,7 @@ class Closing:
                 case Filed(_, Tombstone()):
                     return
         await self._bus.spending.charge(outcome)
+        await self._calibration.gather(outcome)
         if result.final:
             if result.final.by:
                 await cases.end_wait(outcome.case_id)

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from nats.aio.msg import Msg
 
 from magi_judge.bench import Bench
+from magi_judge.calibration import Calibration
 from magi_judge.closing import Closing
 from magi_judge.expiry import Expiry
 from magi_judge.retention import Retention
@@ -21,7 +22,8 @@ from magi_shared.settings import Settings
 
 @asynccontextmanager
 async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
-    bench, closing, spans = Bench(bus, settings.public_url), Closing(bus), tracing.spans()
+    calibration = Calibration(bus, settings)
+    bench, closing, spans = Bench(bus, calibration), Closing(bus, calibration), tracing.spans()
 
     async def close(message: Msg) -> None:
         await closing.close(message)

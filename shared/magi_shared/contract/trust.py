@@ -6,12 +6,14 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, StrictBool, computed_field, model_validator
 
 from magi_shared.contract.base import AnyCase, Frozen, Strict, now
-from magi_shared.contract.result import Final
+from magi_shared.contract.history import QUESTION_CHARS
+from magi_shared.contract.result import Final, Result
 
 Side = Literal["approve", "reject"]
 SIDE_OF: dict[str, Side] = {"approved": "approve", "rejected": "reject"}
 OTHER_SIDE: dict[Side, Side] = {"approve": "reject", "reject": "approve"}
 
+FORMAT = 1
 AUDIT_RATE = 0.05
 
 
@@ -69,7 +71,7 @@ class PolicyRequest(Strict):
 
 
 class Policy(Frozen):
-    format: int = 1
+    format: int = FORMAT
     council: str
     fit: Fit | None
     audit_rate: float
@@ -107,7 +109,7 @@ class LabelRequest(Strict):
 class Label(Frozen):
     """What a person says that a case's verdict should have been."""
 
-    format: int = 1
+    format: int = FORMAT
     case_id: str
     owner: str
     verdict: Side
@@ -121,6 +123,22 @@ class Label(Frozen):
     council: str
     final: Final = Field(description="The ruling, less its prose")
     cost_usd: float | None = None
+
+    @classmethod
+    def of(cls, owner: str, result: Result, **said: object) -> Self:
+        assert result.final
+        votes = [v.model_copy(update={"reasoning": ""}) for v in result.final.agent_verdicts]
+        bare = {"agent_verdicts": votes, "first_votes": None, "summary": "", "reason": None}
+        about = {
+            "case_id": result.case_id,
+            "owner": owner,
+            "question": result.question[:QUESTION_CHARS],
+            "asked": result.timestamp,
+            "council": result.final.council.name if result.final.council else "default",
+            "final": result.final.model_copy(update=bare),
+            "cost_usd": result.usage.cost_usd,
+        }
+        return cls.model_validate(about | said)
 
     @computed_field(description="Of the council's own verdict. Null if it had none")  # type: ignore[prop-decorator]
     @property

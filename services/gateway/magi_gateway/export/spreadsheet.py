@@ -2,9 +2,9 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable
 
+from magi_shared.cells import inert
 from magi_shared.contract.history import Listed, votes_in
 from magi_shared.contract.result import Result
 from magi_shared.contract.seats import COUNCIL
@@ -22,12 +22,6 @@ _COLUMNS = (
 
 # Excel reads a file without this mark in the system's code page, which garbles Japanese.
 HEAD = "\ufeff" + ",".join(_COLUMNS) + "\r\n"
-
-# A spreadsheet that separates by semicolon or tab starts a cell after those, and on each line.
-_FORMULA = re.compile(r'(?:^|(?<=[;\t\n]))(?=(?:[^\S\t\n]|")*+[=+\-@＝＋－＠])')
-_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f]")
-_CELL_UTF16_BYTES = 2 * 32_000
-"""Excel spills a cell of over 32,767 characters into the next row."""
 
 
 def row(result: Result) -> str:
@@ -47,11 +41,5 @@ def row(result: Result) -> str:
 
 def _line(cells: Iterable[object]) -> str:
     line = io.StringIO()
-    csv.writer(line).writerow(_text(cell) if isinstance(cell, str) else cell for cell in cells)
+    csv.writer(line).writerow(inert(cell) if isinstance(cell, str) else cell for cell in cells)
     return line.getvalue()
-
-
-def _text(cell: str) -> str:
-    text = _FORMULA.sub("'", _CONTROLS.sub("\ufffd", "\n".join(cell.splitlines())))
-    kept = text.encode("utf-16-le")[:_CELL_UTF16_BYTES].decode("utf-16-le", "ignore")
-    return text if kept == text else kept + "… [cut: the JSON export has it all]"

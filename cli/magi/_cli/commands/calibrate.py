@@ -1,0 +1,85 @@
+"""`magi calibrate`"""
+
+from typing import Annotated
+
+from typer import Option
+
+from magi._cli import table_options as of_table
+from magi._cli.options import Agents, AsJson, DataDir, EnvFile, Model, Url, settings_from
+
+
+def calibrate(
+    file: of_table.LabelledFile = None,
+    max_error: Annotated[
+        float,
+        Option(
+            min=0.0001,
+            max=0.49,
+            callback=of_table.finite,
+            help="The share of the rulings that stand alone that may be wrong.",
+        ),
+    ] = 0.05,
+    confidence: Annotated[
+        float,
+        Option(min=0.5, max=0.9999, callback=of_table.finite, help="How sure that must be."),
+    ] = 0.95,
+    audit_rate: Annotated[
+        float,
+        Option(min=0, max=1, callback=of_table.finite, help="The share put to people for labels."),
+    ] = 0.05,
+    dry_run: Annotated[bool, Option("--dry-run", help="Fit a policy, and set none.")] = False,
+    as_json: AsJson = False,
+    label_column: of_table.LabelColumn = "label",
+    question_column: of_table.QuestionColumn = "question",
+    context_column: of_table.ContextColumn = None,
+    sheet: of_table.Sheet = None,
+    seats: of_table.Seats = None,
+    where: of_table.Where = None,
+    group: of_table.Group = None,
+    all_labels: of_table.AllLabels = False,
+    ask_again: of_table.AskAgain = False,
+    council: of_table.CouncilName = None,
+    rule: of_table.Rule = None,
+    on_split: of_table.OnSplit = None,
+    deadline: of_table.Deadline = None,
+    concurrency: of_table.Concurrency = 8,
+    max_cost: of_table.MaxCost = None,
+    url: Url = None,
+    model: Model = None,
+    agents: Agents = None,
+    councils: of_table.Councils = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> int:
+    """Let a council decide alone only where its error is bounded. The rest waits for a person.
+
+    Exits with 0 if a policy was fitted, 1 if none can be, 2 for bad rows, and 4 if cases failed.
+    """
+    from magi._batch.running import Run
+    from magi._trust import examining, fitting, views
+    from magi._trust.sources import Panel, open_source
+
+    settings = settings_from(
+        env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
+    )
+    panel = Panel(seats, council, rule, on_split, deadline)
+    source = open_source(
+        file,
+        Run(settings, concurrency, max_cost, own_files=bool(agents or councils), trial=True),
+        panel,
+        ask_again=ask_again or bool(model or agents or councils),
+        all_labels=all_labels,
+        label=label_column,
+        question=question_column,
+        context=context_column,
+        sheet=sheet,
+        where=where or (),
+        group=group,
+    )
+    trials = examining.of_one_council(source, source.trials(panel)[1])
+    found = fitting.calibrate(trials, max_error, confidence)
+    views.show_calibration(found, as_json)
+    if found.fit and not dry_run:
+        views.tell(examining.enact(source, trials, found.fit, audit_rate))
+    refusals = [f"{found.declined.message} No policy was set or changed"] if found.declined else []
+    return views.close(source, refusals)

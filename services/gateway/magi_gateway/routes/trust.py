@@ -1,0 +1,60 @@
+"""Calibration policies, and how each council is doing under its own."""
+
+import asyncio
+from collections import Counter
+from importlib import import_module
+
+import structlog
+from fastapi import APIRouter
+
+from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_shared.bus.trust import LabelBook, Policies
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.request import CouncilName
+from magi_shared.contract.trust import Policy, PolicyRequest, Trust
+
+router = APIRouter(prefix="/api/v1", tags=["trust"])
+
+
+@router.get("/trust")
+async def trust(office: TheOffice, _: TheCaller) -> Trust:
+    """Coverage, observed error and drift for each council. They count every owner's cases."""
+    # SciPy takes a second to import, for which no stream should stand still.
+    await asyncio.to_thread(import_module, "magi_gateway.oversight")
+    from magi_gateway.oversight import assess
+
+    bus, store = office.bus, Policies(office.bus)
+    policies = await store.all()
+    waiting = bus.pending.waiting(wanted=lambda pending: pending.kind == "audit")
+    audits = Counter([audit.agent async for _, audit in waiting])
+    labels = {label.case_id: label async for _, label in LabelBook(bus).since()}
+    assessed = []
+    for name in dict.fromkeys([*(c.name for c in await bus.councils.all()), *policies]):
+        policy = policies.get(name)
+        screenings = await store.screenings(policy) if policy else []
+        its_labels = [label for label in labels.values() if label.council == name]
+        assessed.append(assess(name, policy, screenings, its_labels, audits[name]))
+    return Trust(councils=assessed)
+
+
+@router.put("/councils/{council}/policy")
+async def set_policy(
+    council: CouncilName, wanted: PolicyRequest, office: TheOffice, caller: TheCaller
+) -> Policy:
+    """It applies from the next ruling on, and takes the scope `admin`."""
+    caller.require("admin")
+    await office.bus.councils.named(council)
+    policy = Policy(council=council, by=caller.owner, **dict(wanted))
+    await Policies(office.bus).set(policy)
+    structlog.get_logger().info("policy set", council=council, by=caller.owner)
+    return policy
+
+
+@router.delete("/councils/{council}/policy", status_code=204)
+async def remove_policy(council: CouncilName, office: TheOffice, caller: TheCaller) -> None:
+    """The council decides every case alone again. Those that wait go on waiting."""
+    caller.require("admin")
+    if not await Policies(office.bus).get(council):
+        raise Refusal("not_found", f"The council {council} has no policy")
+    await Policies(office.bus).remove(council)
+    structlog.get_logger().info("policy removed", council=council, by=caller.owner)
