@@ -71,7 +71,9 @@ class Asking:
             started = time.monotonic()
             result = await self._put(due, self._journal.begin(due.key))
             self._record(due, result, round(time.monotonic() - started, 3))
-        self._bad_keys = self._bad_keys + 1 if result.error and result.error.code == "bad_key" else 0
+        self._bad_keys = (
+            self._bad_keys + 1 if result.error and result.error.code == "bad_key" else 0
+        )
         await self._told(result)
 
     async def _pick_up(self, due: Due, case_id: str) -> Result | None:

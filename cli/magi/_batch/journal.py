@@ -27,7 +27,7 @@ PRAGMA user_version = {FORMAT};
 _DUE = """
 CREATE TEMP TABLE due AS
 SELECT wanted.rowid AS place, iif(status IN ('running', 'waiting'), case_id, NULL) AS case_id
-FROM wanted LEFT JOIN cases USING (key) WHERE status IS NOT 'completed'
+FROM wanted LEFT JOIN cases USING (key) WHERE status IS NOT 'completed' AND status IS NOT ?
 ORDER BY CASE WHEN status IN ('running', 'waiting') THEN 0 WHEN status IS NULL THEN 1 ELSE 2 END,
     place
 """
@@ -51,12 +51,12 @@ class Journal:
     def __init__(self, db: sqlite3.Connection, model: str | None) -> None:
         self._db, self._model = db, model or ""
 
-    def want(self, requests: Iterable[tuple[int, Request]]) -> tuple[int, int]:
+    def want(self, requests: Iterable[tuple[int, Request]], votes_only: bool) -> tuple[int, int]:
         """Takes rows' numbers and requests. Gives how many differ, and how many are still due."""
         rows = ((self._key(r), r.model_dump_json(exclude_unset=True), row) for row, r in requests)
         with self._db:
             self._db.executemany("INSERT OR IGNORE INTO wanted VALUES (?, ?, ?)", rows)
-            self._db.execute(_DUE)
+            self._db.execute(_DUE, ["waiting" if votes_only else "completed"])
         wanted, due = self._one("SELECT (SELECT count(*) FROM wanted), (SELECT count(*) FROM due)")
         return int(wanted), int(due)
 

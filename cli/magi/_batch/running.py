@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from rich import progress
@@ -13,6 +14,7 @@ from magi._cli.hearing import on_model
 from magi._cli.loading import show_loading
 from magi._cli.reach import COUNCIL, find_running, reach
 from magi._cli.terminal import err
+from magi._connection import MagiError
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Result
@@ -34,7 +36,7 @@ def work_through(
     run: Run, journal: Journal, requests: Iterable[tuple[int, Request]], label: str
 ) -> str | None:
     """Get an answer to every request into the journal. Gives the reason, if it stopped short."""
-    wanted, due = journal.want(requests)
+    wanted, due = journal.want(requests, votes_only=run.trial)
     if due < wanted:
         err.print(f"{wanted - due:,} of {wanted:,} were ruled on in an earlier run.", style="dim")
     return asyncio.run(_work(run, journal, label, wanted, wanted - due)) if due else None
@@ -51,7 +53,8 @@ async def _work(run: Run, journal: Journal, label: str, total: int, done: int) -
 
         async def told(result: Result) -> None:
             if run.trial and result.status == "waiting":
-                await gateway.client.cancel(result.case_id)
+                with suppress(MagiError):
+                    await gateway.client.cancel(result.case_id)
             bar.update(task, advance=1, cost=f"${budget.spent:,.2f}" if budget.spent else "")
 
         other_model = None if gateway.own else settings.model

@@ -65,6 +65,7 @@ def call(settings: Settings, method: str, path: str, **options: Any) -> httpx2.R
 async def _start(
     running: AsyncExitStack, settings: Settings, services: Sequence[str], needs_history: bool
 ) -> tuple[str, str]:
+    from magi._runtime import governed
     from magi._runtime.nats_server import StoreBusy
     from magi._runtime.stack import stack
     from magi_shared.telemetry import configure_logs
@@ -73,6 +74,7 @@ async def _start(
     # Never on MAGI_NATS_URL: there, these workers would take a deployment's cases.
     private = {"nats_url": (), "host": "127.0.0.1", "port": 0, "drain_s": 0, "bootstrap_key": None}
     settings = settings.model_copy(update=private)
+    needs_history = needs_history or governed.is_marked(settings.data_dir)
     try:
         wait_s = _LOCK_WAIT_S if needs_history else 0
         own = await running.enter_async_context(

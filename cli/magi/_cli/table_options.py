@@ -1,9 +1,10 @@
 """Options of the commands that read a table of cases."""
 
 import math
+from pathlib import Path
 from typing import Annotated
 
-from typer import BadParameter, Option
+from typer import Argument, BadParameter, Option
 
 
 def finite(number: float | None) -> float | None:
@@ -42,6 +43,16 @@ MaxCost = Annotated[
     ),
 ]
 
+Councils = Annotated[Path | None, Option(help="A folder of council files. Also MAGI_COUNCILS.")]
+
+LabelledFile = Annotated[
+    Path | None,
+    Argument(
+        exists=True,
+        dir_okay=False,
+        help="Labelled questions or recorded votes. Else the labels that people have given.",
+    ),
+]
 Seats = Annotated[
     str | None,
     Option(metavar="A,B,C", help="The columns of recorded votes.", rich_help_panel=_LABELLED),

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from pydantic import SecretStr
 
-from magi._runtime import services, spool
+from magi._runtime import governed, services, spool
 from magi._runtime.beacon import Beacon, lit
 from magi._runtime.nats_server import nats_server
 from magi_shared.bus.connection import connect
@@ -74,6 +74,7 @@ async def stack(
             running.push_async_callback(spool.leave, bus, data_dir)
         else:
             await spool.collect(bus, data_dir)
+            await governed.keep_marked(bus, data_dir)
         # The gateway starts last, and stops before its HTTP server so as to end the streams.
         await running.enter_async_context(services.together(workers))
         http = await running.enter_async_context(AsyncExitStack())

@@ -15,10 +15,12 @@ from magi._trust import words
 from magi._trust.trials import Trial
 from magi_judge.tally import rule_on
 from magi_shared.contract.councils import MAX_SEATS, Council
-from magi_shared.contract.errors import Refusal, quote
+from magi_shared.contract.errors import Problem, Refusal, quote
 from magi_shared.contract.result import Vote
 from magi_shared.contract.seats import Seat
 from magi_shared.contract.trust import Strength
+
+_NOT_RECORDED = Problem(code="unavailable", message="No vote was recorded")
 
 
 class Labelled:
@@ -71,24 +73,23 @@ class Labelled:
         if not 0 < len(set(map(plain_name, seats))) == len(seats) <= MAX_SEATS:
             raise Refusal("invalid_request", f"Name 1 to {MAX_SEATS} seats, each of them once")
         known = {plain_name(seat): column for seat, column in self._voting.items()}
-        found = {s: known[n] if (n := plain_name(s)) in known else self.table.require(s) for s in seats}
+        found = {
+            s: known[n] if (n := plain_name(s)) in known else self.table.require(s) for s in seats
+        }
         if self._label in found.values():
             raise Refusal("invalid_request", "The column of labels cannot be a seat")
         stated = {seat: self.table.find(f"{seat}_confidence") for seat in seats}
         chairs = [Seat(name=seat, agent=seat) for seat in seats]
         council = Council.model_validate({"seats": chairs, "rule": rule})
 
+        def cast(row: Row, seat: str) -> Vote:
+            if not (side := words.vote(row.text(found[seat]), f"vote of {seat}")):
+                return Vote.abstention(seat, None, _NOT_RECORDED)
+            sure = words.number(row.text(stated[seat]), f"{seat}_confidence", 1)
+            return Vote(agent_name=seat, verdict=side, confidence=sure, reasoning="", model=None)
+
         def count(row: Row, trial: Trial) -> Trial:
-            votes = [
-                Vote(
-                    agent_name=seat,
-                    verdict=words.vote(row.text(column), f"vote of {seat}") or "abstain",
-                    confidence=words.number(row.text(stated[seat]), f"{seat}_confidence", 1),
-                    reasoning="",
-                    model=None,
-                )
-                for seat, column in found.items()
-            ]
+            votes = [cast(row, seat) for seat in seats]
             return replace(trial.ruled(rule_on("", council, votes)), council=None, sha256=None)
 
         return self._each(count)

@@ -91,7 +91,10 @@ def grids(report: Report) -> Iterator[Grid]:
         ],
     )
     if pairs := sorted(report.pairs, key=lambda p: -(p.correlation or 0))[:_PAIRS_SHOWN]:
-        rows = [(" and ".join(p.seats), _as("{:.2f}", p.correlation), f"{p.both_wrong:,}") for p in pairs]
+        rows = [
+            (" and ".join(p.seats), _as("{:.2f}", p.correlation), f"{p.both_wrong:,}")
+            for p in pairs
+        ]
         yield Grid("Errors in common", ("", "Correlation", "Both wrong"), rows)
     if any(each.cost_usd is not None or each.median_seconds for each in councils):
         headings = "", "Cost", "A case", "Median time", "Slowest"
@@ -124,7 +127,11 @@ def _scored(score: Score) -> tuple[str, ...]:
 def _spending(of: Evaluation) -> tuple[str, ...]:
     costs = of.cost_usd, of.cost_usd and of.cost_usd / of.cases
     times = of.median_seconds, of.slowest_seconds
-    return of.council.name, *(_as("${:,.4f}", c) for c in costs), *(_as("{:.2f} s", t) for t in times)
+    return (
+        of.council.name,
+        *(_as("${:,.4f}", c) for c in costs),
+        *(_as("{:.2f} s", t) for t in times),
+    )
 
 
 def _rate(share: Share | None) -> float:

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -44,7 +45,7 @@ class Panel:
 
 
 @dataclass
-class Source:
+class Source(ABC):
     """It keeps what the user should be told beside the figures."""
 
     run: Run
@@ -55,12 +56,13 @@ class Source:
     failed: int = 0
     _journals: list[Path] = field(default_factory=list)
 
+    @abstractmethod
     def trials(self, panel: Panel) -> tuple[str, list[Trial]]:
         """What to call the panel, and its trials."""
-        raise NotImplementedError
 
+    @abstractmethod
     def rival(self, panel: Panel, named: str) -> tuple[str, list[Trial]]:
-        raise NotImplementedError
+        """The same, of another panel on the same cases."""
 
     def done(self) -> None:
         """A finished evaluation is not resumed: next time, the council may have changed."""
@@ -84,7 +86,9 @@ class Source:
                 result, final = answered.result, ruling_in(answered.result)
                 if result.status in ("failed", "cancelled"):
                     self.failed += 1
-                    self._note(f"No decision: {result.error.message if result.error else 'cancelled'}")
+                    self._note(
+                        f"No decision: {result.error.message if result.error else 'cancelled'}"
+                    )
                 usd = result.usage.cost_usd if place == answered.row else 0
                 ruled = trial.ruled(final) if final else trial
                 trials.append(replace(ruled, usd=usd, seconds=answered.seconds))

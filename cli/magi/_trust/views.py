@@ -29,7 +29,11 @@ def show_calibration(found: Calibration, as_json: bool) -> None:
         return
     tried = [rung for rung in found.rungs if rung.bound and rung.covered]
     # Of a run of rungs that passed, the last says it all.
-    ends = [r for r, then in zip(tried, [*tried[1:], None], strict=False) if not (r.passed and then and then.passed)]
+    ends = [
+        r
+        for r, then in zip(tried, [*tried[1:], None], strict=False)
+        if not (r.passed and then and then.passed)
+    ]
     rows = [
         (
             str(rung.threshold),
@@ -45,8 +49,8 @@ def show_calibration(found: Calibration, as_json: bool) -> None:
     if fit := found.fit:
         told = (
             f"The council may decide alone with {fit.threshold} behind a ruling, which is "
-            f"{fit.covered / fit.cases:.0%} of cases. With {100 * fit.confidence:g}% confidence, at "
-            f"most {100 * fit.max_error:g}% of those rulings are wrong. "
+            f"{fit.covered / fit.cases:.0%} of cases. With {100 * fit.confidence:g}% confidence, "
+            f"at most {100 * fit.max_error:g}% of those rulings are wrong. "
             f"This rests on {found.labels:,} labels."
         )
         out.print(plain(told), soft_wrap=True)

@@ -61,7 +61,10 @@ def _state(
     policy: Policy | None, screenings: Sequence[Screening], drift: dict[str, str]
 ) -> tuple[str, str]:
     if not policy:
-        return "uncalibrated", "It has no policy, so its rulings stand with no bound on their error."
+        return (
+            "uncalibrated",
+            "It has no policy, so its rulings stand with no bound on their error.",
+        )
     if not (fit := policy.fit):
         return "withholding", "Every ruling is put to a person."
     if screenings and screenings[-1].outcome == "void":

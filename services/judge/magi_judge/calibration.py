@@ -68,7 +68,7 @@ class Calibration:
                 kind="audit",
                 case_id=outcome.case_id,
                 owner=outcome.owner,
-                agent=final.council.name,
+                agent=final.council.name,  # Who ruled.
                 summary=f"{result.question[:1000]}\n\n{final.summary[:30_000]}",
                 url=page_of(outcome.case_id, self._settings.public_url),
             )

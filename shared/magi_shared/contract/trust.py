@@ -119,6 +119,7 @@ class Label(Frozen):
     note: str | None = None
     ts: datetime = Field(default_factory=now)
     question: str = Field(description="Its beginning")
+    request_sha256: str
     asked: datetime
     council: str
     final: Final = Field(description="The ruling, less its prose")
@@ -133,6 +134,7 @@ class Label(Frozen):
             "case_id": result.case_id,
             "owner": owner,
             "question": result.question[:QUESTION_CHARS],
+            "request_sha256": result.request_sha256,
             "asked": result.timestamp,
             "council": result.final.council.name if result.final.council else "default",
             "final": result.final.model_copy(update=bare),
