@@ -10,6 +10,7 @@ from magi_judge.calibration import Calibration
 from magi_judge.closing import Closing
 from magi_judge.expiry import Expiry
 from magi_judge.retention import Retention
+from magi_judge.uploads import unused_uploads
 from magi_judge.webhooks import addresses
 from magi_shared import tracing
 from magi_shared.bus import subjects
@@ -43,6 +44,7 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
                 Queue("judge-expiry", subjects.PENDING, Expiry(bus).watch),
                 Queue("judge-outcomes", subjects.record("*", "outcome"), close),
                 Queue("judge-tombstones", subjects.record("*", "deleted"), closing.sweep, slots=2),
+                unused_uploads(bus),
                 *outboxes,
             ],
             chores=[Retention(bus, days).enforce] if days else [],
