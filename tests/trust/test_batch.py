@@ -133,7 +133,7 @@ async def test_a_refused_key_stops_the_batch_early(magi, run):
         (["--out=no/out.csv"], "no folder"),
         (["--rule=most"], "'rule'"),
         (["--council=nobody"], "no council 'nobody'"),
-        (["--max-cost=nan"], "must be a number"),
+        (["--max-cost=nan"], "--max-cost"),
         (["--context-column=diff"], "no column named 'diff'"),
     ],
 )

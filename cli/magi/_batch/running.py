@@ -10,6 +10,7 @@ from rich import progress
 from magi._batch.asking import Asking
 from magi._batch.budget import Budget
 from magi._batch.journal import Journal
+from magi._cli.convening import outlasting
 from magi._cli.hearing import on_model
 from magi._cli.loading import show_loading
 from magi._cli.reach import COUNCIL, find_running, reach
@@ -49,7 +50,7 @@ async def _work(run: Run, journal: Journal, label: str, total: int, done: int) -
         raise Refusal("invalid_request", message)
     task = bar.add_task(label, total=total, completed=done, cost="")
 
-    async with reach(settings, COUNCIL) as gateway:
+    async with reach(outlasting(settings), COUNCIL) as gateway:
 
         async def told(result: Result) -> None:
             if run.trial and result.status == "waiting":

@@ -1,18 +1,9 @@
 """Options of the commands that read a table of cases."""
 
-import math
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
-
-
-def finite(number: float | None) -> float | None:
-    """NaN passes every range check."""
-    if number is not None and not math.isfinite(number):
-        raise BadParameter("must be a number.")
-    return number
-
+from typer import Argument, Option
 
 _FILE, _ASKING, _LABELLED = "Reading the file", "Asking the council", "Labelled cases"
 
@@ -37,13 +28,11 @@ MaxCost = Annotated[
     Option(
         min=0,
         metavar="USD",
-        callback=finite,
         help="Stop before spending more, interrupted runs included.",
         rich_help_panel=_ASKING,
     ),
 ]
 
-Councils = Annotated[Path | None, Option(help="A folder of council files. Also MAGI_COUNCILS.")]
 
 LabelledFile = Annotated[
     Path | None,

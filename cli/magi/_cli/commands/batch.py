@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from magi._cli import table_options as of_table
-from magi._cli.options import Agents, DataDir, EnvFile, Model, Url, settings_from
+from magi._cli.options import Agents, Councils, DataDir, EnvFile, Model, Url, settings_from
 
 if TYPE_CHECKING:
     from magi._batch.output import Tally
@@ -32,7 +32,7 @@ def batch(
     url: Url = None,
     model: Model = None,
     agents: Agents = None,
-    councils: of_table.Councils = None,
+    councils: Councils = None,
     data_dir: DataDir = None,
     env_file: EnvFile = None,
 ) -> int:

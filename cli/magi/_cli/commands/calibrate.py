@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from magi._cli import table_options as of_table
-from magi._cli.options import Agents, AsJson, DataDir, EnvFile, Model, Url, settings_from
+from magi._cli.options import Agents, AsJson, Councils, DataDir, EnvFile, Model, Url, settings_from
 
 
 def calibrate(
@@ -15,17 +15,16 @@ def calibrate(
         Option(
             min=0.0001,
             max=0.49,
-            callback=of_table.finite,
             help="The share of the rulings that stand alone that may be wrong.",
         ),
     ] = 0.05,
     confidence: Annotated[
         float,
-        Option(min=0.5, max=0.9999, callback=of_table.finite, help="How sure that must be."),
+        Option(min=0.5, max=0.9999, help="How sure that must be."),
     ] = 0.95,
     audit_rate: Annotated[
         float,
-        Option(min=0, max=1, callback=of_table.finite, help="The share put to people for labels."),
+        Option(min=0, max=1, help="The share put to people for labels."),
     ] = 0.05,
     dry_run: Annotated[bool, Option("--dry-run", help="Fit a policy, and set none.")] = False,
     as_json: AsJson = False,
@@ -47,7 +46,7 @@ def calibrate(
     url: Url = None,
     model: Model = None,
     agents: Agents = None,
-    councils: of_table.Councils = None,
+    councils: Councils = None,
     data_dir: DataDir = None,
     env_file: EnvFile = None,
 ) -> int:

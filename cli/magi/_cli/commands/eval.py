@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from magi._cli import table_options as of_table
-from magi._cli.options import Agents, AsJson, DataDir, EnvFile, Model, Url, settings_from
+from magi._cli.options import Agents, AsJson, Councils, DataDir, EnvFile, Model, Url, settings_from
 
 _CI = "Failing a CI job"
 
@@ -27,12 +27,8 @@ def eval(
             rich_help_panel=_CI,
         ),
     ] = None,
-    min_accuracy: Annotated[
-        float | None, Option(min=0, max=1, callback=of_table.finite, rich_help_panel=_CI)
-    ] = None,
-    max_false_approvals: Annotated[
-        float | None, Option(min=0, max=1, callback=of_table.finite, rich_help_panel=_CI)
-    ] = None,
+    min_accuracy: Annotated[float | None, Option(min=0, max=1, rich_help_panel=_CI)] = None,
+    max_false_approvals: Annotated[float | None, Option(min=0, max=1, rich_help_panel=_CI)] = None,
     label_column: of_table.LabelColumn = "label",
     question_column: of_table.QuestionColumn = "question",
     context_column: of_table.ContextColumn = None,
@@ -51,7 +47,7 @@ def eval(
     url: Url = None,
     model: Model = None,
     agents: Agents = None,
-    councils: of_table.Councils = None,
+    councils: Councils = None,
     data_dir: DataDir = None,
     env_file: EnvFile = None,
 ) -> int:
