@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NoReturn
 
+from magi_shared.telemetry import configure_logs
 from testbed.child import Child, lasting_port
 from testbed.processes import MAGI
 
@@ -58,6 +59,7 @@ def run_in_folder(
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
         return await task
 
+    configure_logs("error")
     if keep:
         keep.mkdir(parents=True)
     with nullcontext(str(keep)) if keep else TemporaryDirectory(prefix="magi-") as folder:

@@ -104,6 +104,9 @@ class Clients:
             with suppress(*_PASSING):
                 async with self._line(None if transcript.case_id == "*" else _SILENCE_S):
                     return await step(url, transcript)
+            # Cut off while hanging up. To subscribe again would be to ask for the close again.
+            if transcript.case_id != "*" and _has_closed(transcript):
+                return
             await asyncio.sleep(0.25)
 
     @asynccontextmanager
@@ -161,6 +164,10 @@ MIX = ("socket",) * 4 + ("sse",) * 2 + ("publish",) * 2 + ("wait", "request")
 
 def _last(transcript: Transcript) -> int:
     return transcript.events[-1]["seq"] if transcript.events else 0
+
+
+def _has_closed(transcript: Transcript) -> bool:
+    return any(event["type"] == "case_closed" for event in transcript.events or ())
 
 
 def _note(plan: Plan | None, transcript: Transcript, event: Json) -> bool:
