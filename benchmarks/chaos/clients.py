@@ -103,7 +103,8 @@ class Clients:
             transcript.connections += 1
             with suppress(*_PASSING):
                 async with self._line(None if transcript.case_id == "*" else _SILENCE_S):
-                    return await step(url, transcript)
+                    await step(url, transcript)
+                    return
             # Cut off while hanging up. To subscribe again would be to ask for the close again.
             if transcript.case_id != "*" and _has_closed(transcript):
                 return
