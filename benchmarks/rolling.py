@@ -53,7 +53,7 @@ async def load(stage: Stage, plans: list[Plan], restarts: asyncio.Task[bool]) ->
 
 async def run(folder: Path) -> bool:
     plans = plan_cases(_MOST_CASES, MIX, seed=1, mishaps=False)
-    async with staged(plans, folder) as stage:
+    async with staged(plans, [], folder) as stage:
         async with asyncio.TaskGroup() as tasks:
             restarts = tasks.create_task(restart_each(stage))
             await load(stage, plans, restarts)

@@ -1,6 +1,6 @@
 """Cases under seeded faults, on a three-node cluster, held against the promises.
 
-    python -m benchmarks.chaos [--short] [--broken-judge] [--seed N] [--logs DIR]
+    python -m benchmarks.chaos [--short] [--broken judge|gate] [--seed N] [--logs DIR]
 
 It exits 1 on a breach, on a failed case with no fault behind it, or if too few cases complete.
 """
@@ -16,7 +16,8 @@ from pathlib import Path
 from benchmarks.chaos import report
 from benchmarks.chaos.checks import breaches
 from benchmarks.chaos.clients import MIX
-from benchmarks.chaos.evidence import Blow, Plan
+from benchmarks.chaos.errands import plan_errands
+from benchmarks.chaos.evidence import Blow, Evidence, Plan
 from benchmarks.chaos.faults import KINDS, Fault, deal, short_list
 from benchmarks.chaos.stage import SERVICES, Stage, staged
 from benchmarks.chaos.tracing import UNTRACED, shortfalls
@@ -25,13 +26,15 @@ from testbed.fleet import run_in_folder
 
 LEAST_SHARE_SCRIPTED = 0.95
 
-_BROKEN_JUDGE = [sys.executable, "-m", "benchmarks.chaos.broken_judge", "serve", "judge"]
+_CASES_AN_ERRAND = 10
+_BREAKABLE = {"judge": ("judge", "judge-2"), "gate": ("agents", "personas")}
 
 
 async def play(stage: Stage, plans: Sequence[Plan], faults: Sequence[Fault], beat_s: float) -> None:
     """A fault to a beat. It strikes half way through the beat's cases, and may last into others."""
     busy: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-    began = time.time()
+    began, errands = time.time(), iter(stage.playbook.errands.values())
+    with_an_errand = {plan.case_id for plan in plans[::_CASES_AN_ERRAND]}
 
     async def strike(fault: Fault) -> None:
         await asyncio.sleep(beat_s / 2)
@@ -51,7 +54,14 @@ async def play(stage: Stage, plans: Sequence[Plan], faults: Sequence[Fault], bea
             share = plans[len(plans) * beat // len(faults) : len(plans) * (beat + 1) // len(faults)]
             for plan in share:
                 tasks.create_task(stage.clients.ask(plan))
+                if plan.case_id in with_an_errand:
+                    tasks.create_task(stage.send(next(errands)))
                 await asyncio.sleep(beat_s / len(share))
+
+
+def _share_of_errands_completed(evidence: Evidence) -> float:
+    endings = [evidence.results.get(case_id, {}).get("status") for case_id in evidence.errands]
+    return endings.count("completed") / len(endings)
 
 
 async def run(options: argparse.Namespace, folder: Path) -> bool:
@@ -60,13 +70,18 @@ async def run(options: argparse.Namespace, folder: Path) -> bool:
     else:
         plans = plan_cases(500 * options.rounds, MIX, options.seed)
         faults, beat_s = deal(options.rounds, options.seed), 4.0
-    broken = {"judge": _BROKEN_JUDGE, "judge-2": _BROKEN_JUDGE} if options.broken_judge else {}
-    async with staged(plans, folder, {**SERVICES, **broken}) as stage:
+    errands = plan_errands(len(plans) // _CASES_AN_ERRAND, options.seed)
+    broken = {
+        name: [sys.executable, "-m", "benchmarks.chaos.broken", *SERVICES[name][1:]]
+        for name in _BREAKABLE.get(options.broken, ())
+    }
+    async with staged(plans, errands, folder, SERVICES | broken) as stage:
         await play(stage, plans, faults, beat_s)
         evidence = await stage.evidence()
     found, causes = breaches(evidence), shortfalls(evidence)
     report.show(evidence, found, causes)
-    enough = 1 - len(causes) / len(plans) >= LEAST_SHARE_SCRIPTED
+    shares = (1 - len(causes) / len(plans), _share_of_errands_completed(evidence))
+    enough = min(shares) >= LEAST_SHARE_SCRIPTED
     return enough and not found and UNTRACED not in causes.values()
 
 
@@ -75,7 +90,7 @@ if __name__ == "__main__":
     parser.add_argument("--short", action="store_true", help="150 cases and each kind of fault")
     parser.add_argument("--rounds", type=int, default=4, help="each has 500 cases and every fault")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--broken-judge", action="store_true", help="to see the checks fail")
+    parser.add_argument("--broken", choices=_BREAKABLE, help="to see the checks fail")
     parser.add_argument("--logs", type=Path, help="a new folder in which to keep logs and stores")
     options = parser.parse_args()
     run_in_folder(lambda folder: run(options, folder), options.logs)

@@ -1,13 +1,11 @@
 """The promises, each as a pure function from the evidence to its breaches."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from benchmarks.chaos.evidence import PERSONAS, Evidence, Json, Plan, seal
-
-Findings = Iterator[tuple[str, str]]
-"""A case, and what is wrong with it."""
+from benchmarks.chaos.approval_checks import runs_only_as_approved
+from benchmarks.chaos.evidence import PERSONAS, Evidence, Findings, Json, Plan, seal
 
 
 class Breach(NamedTuple):
@@ -33,8 +31,9 @@ def ending(result: Json) -> tuple[str, str | None]:
 
 def closes_once(evidence: Evidence) -> Findings:
     closings = Counter(e["case_id"] for e in evidence.events if e["type"] == "case_closed")
-    for case_id in sorted({*evidence.plans, *evidence.claimed, *evidence.stories}):
-        if case_id not in evidence.plans:
+    asked = {*evidence.plans, *evidence.errands}
+    for case_id in sorted({*asked, *evidence.claimed, *evidence.stories}):
+        if case_id not in asked:
             yield case_id, "nobody asked for it"
         elif closings[case_id] != 1:
             yield case_id, f"closed {closings[case_id]} times"
@@ -137,6 +136,7 @@ CHECKS: dict[str, Callable[[Evidence], Findings]] = {
     "2. Every event arrives once, in order": resumes_whole,
     "3. No persona sees another": seats_are_blind,
     "4. A failure is never a ruling": failure_is_no_ruling,
+    "5. A tool runs only as approved, and once": runs_only_as_approved,
     "The database agrees with the log": record_agrees,
     "No process ends by itself": nothing_crashes,
 }

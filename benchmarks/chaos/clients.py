@@ -10,11 +10,11 @@ import httpx2
 from nats.aio.client import Client
 from websockets.exceptions import WebSocketException
 
-from benchmarks.chaos.evidence import Json, Plan, Transcript
+from benchmarks.chaos.evidence import Errand, Json, Plan, Transcript
 from magi_shared.bus.faults import BUS_FAULTS, persist
 from testbed.sockets import socket_to
 
-_SILENCE_S = 12
+SILENCE_S = 12
 _PATIENCE_S = 300
 
 
@@ -26,7 +26,7 @@ class Refused(Exception):
     """An answer that trying again will not change."""
 
 
-_PASSING = (Interrupted, OSError, WebSocketException, httpx2.TransportError, *BUS_FAULTS)
+PASSING = (Interrupted, OSError, WebSocketException, httpx2.TransportError, *BUS_FAULTS)
 
 Step = Callable[[str, Transcript], Awaitable[None]]
 """What a client does on one connection, to the gateway at a URL."""
@@ -38,12 +38,15 @@ class Clients:
         self._gateways, self._http, self._nats = gateways, http, nats
         self._lines: set[asyncio.Timeout] = set()
 
-    async def ask(self, plan: Plan) -> None:
+    async def ask(self, plan: Plan | Errand) -> None:
         transcript = Transcript(plan.case_id)
         self.transcripts.append(transcript)
         try:
             async with asyncio.timeout(_PATIENCE_S):
-                await WAYS[plan.way](self, plan, transcript)
+                if isinstance(plan, Errand):
+                    await self.by_socket(plan, transcript)
+                else:
+                    await WAYS[plan.way](self, plan, transcript)
         except (Refused, TimeoutError) as fault:
             transcript.gave_up = repr(fault)
 
@@ -58,7 +61,7 @@ class Clients:
             if not line.expired():
                 line.reschedule(0)
 
-    async def by_socket(self, plan: Plan, transcript: Transcript) -> None:
+    async def by_socket(self, plan: Plan | Errand, transcript: Transcript) -> None:
         transcript.events = []
         await self._resuming(partial(self._on_socket, plan), transcript)
 
@@ -88,7 +91,7 @@ class Clients:
     async def by_requesting(self, plan: Plan, transcript: Transcript) -> None:
         async def decide(_: str, transcript: Transcript) -> None:
             request = json.dumps(plan.request).encode()
-            answer = json.loads((await self._nats.request("magi.decide", request, _SILENCE_S)).data)
+            answer = json.loads((await self._nats.request("magi.decide", request, SILENCE_S)).data)
             if "status" not in answer:
                 raise _failure(answer)
             transcript.result = answer
@@ -101,8 +104,8 @@ class Clients:
         while True:
             url = self._gateways[(first + transcript.connections) % len(self._gateways)]
             transcript.connections += 1
-            with suppress(*_PASSING):
-                async with self._line(None if transcript.case_id == "*" else _SILENCE_S):
+            with suppress(*PASSING):
+                async with self._line(None if transcript.case_id == "*" else SILENCE_S):
                     await step(url, transcript)
                     return
             # Cut off while hanging up. To subscribe again would be to ask for the close again.
@@ -119,7 +122,9 @@ class Clients:
             finally:
                 self._lines.discard(line)
 
-    async def _on_socket(self, plan: Plan | None, url: str, transcript: Transcript) -> None:
+    async def _on_socket(
+        self, plan: Plan | Errand | None, url: str, transcript: Transcript
+    ) -> None:
         async with socket_to(url, close_timeout=0) as socket:
             if plan and not transcript.events:
                 await socket.send("ask", **plan.request)
@@ -171,7 +176,7 @@ def _has_closed(transcript: Transcript) -> bool:
     return any(event["type"] == "case_closed" for event in transcript.events or ())
 
 
-def _note(plan: Plan | None, transcript: Transcript, event: Json) -> bool:
+def _note(plan: Plan | Errand | None, transcript: Transcript, event: Json) -> bool:
     """True once the client's case has closed."""
     assert transcript.events is not None
     transcript.events.append(event)

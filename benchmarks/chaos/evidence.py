@@ -1,11 +1,14 @@
 """What a run leaves behind. It is plain JSON, so the checks share no code with the product."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 Json = dict[str, Any]
+Findings = Iterator[tuple[str, str]]
+"""A case, and what is wrong with it."""
 
 PERSONAS = ("MELCHIOR", "BALTHASAR", "CASPER")
 
@@ -38,6 +41,44 @@ class Plan:
             "rule": self.rule,
             "deadline_s": self.deadline_s,
         }
+
+
+@dataclass(frozen=True)
+class Payment:
+    payee: str
+    amount: int
+    seconds: float
+    """How long the bank takes after it has paid: the time in which a kill cuts the call short."""
+    voices: tuple[bool, ...]
+    """What each of the people who race to answer will say."""
+
+    @property
+    def arguments(self) -> Json:
+        return {"payee": self.payee, "amount": self.amount, "seconds": self.seconds}
+
+
+@dataclass(frozen=True)
+class Errand:
+    """One task, as it is meant to go."""
+
+    case_id: str
+    payments: tuple[Payment, ...]
+    hop_after: int | None = None
+
+    @property
+    def request(self) -> Json:
+        question = f"Settle <{self.case_id}>."
+        return {"case_id": self.case_id, "question": question, "mode": "task", "agent": "teller"}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What one person said to an approval, and what the gateway told them."""
+
+    approval_id: str
+    approved: bool
+    reason: str
+    outcome: str
 
 
 def seal(persona: str) -> str:
@@ -93,6 +134,12 @@ class Evidence:
     """What the recorder lists, by case."""
     blows: list[Blow] = field(default_factory=list)
     crashes: list[str] = field(default_factory=list)
+    errands: dict[str, Errand] = field(default_factory=dict)
+    answers: list[Answer] = field(default_factory=list)
+    ledger: list[Json] = field(default_factory=list)
+    """Each payment, as the MCP server noted it."""
+    unasked: list[str] = field(default_factory=list)
+    """Payees who were in the ledger before anyone had answered."""
 
     @cached_property
     def stories(self) -> dict[str, list[Json]]:

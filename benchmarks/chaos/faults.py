@@ -93,6 +93,9 @@ _LONG_STORM = Fault("529", "model", 20)
 _ROUND = [
     *((kind, service) for kind in ("kill", "pause") for service in SERVICES),
     *[("kill", "nats"), ("pause", "nats"), ("drop", "nats")] * 2,
+    # Those that make the approved calls, once more.
+    ("kill", "agents"),
+    ("kill", "personas"),
     ("drop", "clients"),
     ("stop", "database"),
     ("429", "model"),
@@ -102,6 +105,7 @@ _SHORT = [
     Fault("kill", "nats", 1),
     Fault("kill", "melchior", 0),
     Fault("pause", "casper", 12),
+    Fault("kill", "agents", 0),
     Fault("429", "model", 3),
     Fault("stop", "database", 4),
     Fault("kill", "gateway", 0),
@@ -110,6 +114,7 @@ _SHORT = [
     Fault("kill", "gatekeeper", 0),
     Fault("pause", "nats", 6),
     Fault("drop", "clients", 0),
+    Fault("kill", "personas", 0),
     Fault("529", "model", 3),
     Fault("pause", "gateway-2", 3),
 ]

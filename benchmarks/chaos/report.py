@@ -4,6 +4,7 @@ import statistics
 from collections import Counter, defaultdict
 from datetime import datetime
 
+from benchmarks.chaos.approval_checks import fate_of
 from benchmarks.chaos.checks import CHECKS, Breach
 from benchmarks.chaos.evidence import Evidence
 
@@ -34,12 +35,32 @@ def show(evidence: Evidence, breaches: list[Breach], shortfalls: dict[str, str])
         by_cause[cause].append(case_id)
     for cause, ids in by_cause.items():
         print(f"  {len(ids)}: {cause} ({', '.join(ids[:_SHOWN])}{'…' * (len(ids) > _SHOWN)})")
+    if evidence.errands:
+        _show_errands(evidence)
     print()
     for check in CHECKS:
         found = [breach for breach in breaches if breach.check == check]
         print(f"{check}: {f'{len(found)} BREACHES' if found else 'no breach'}")
         for breach in found[:_SHOWN]:
             print(f"  {breach.case_id}: {breach.what}")
+
+
+def _show_errands(evidence: Evidence) -> None:
+    results = [evidence.results.get(case_id, {}) for case_id in evidence.errands]
+    endings = Counter(
+        (r.get("error") or {}).get("code") or r.get("status", "open") for r in results
+    )
+    fates = Counter(
+        fate_of(evidence, case_id, payment)
+        for case_id, errand in evidence.errands.items()
+        for payment in errand.payments
+    )
+    told = Counter(answer.outcome for answer in evidence.answers)
+    print(f"\n{len(results)} tasks: {_counted(endings)}")
+    print(f"{told.total()} answers to approvals: {_counted(told)}")
+    print(f"{fates.total()} payments")
+    for fate, count in fates.most_common():
+        print(f"  {count}: {fate}")
 
 
 def _counted(counts: Counter[str]) -> str:

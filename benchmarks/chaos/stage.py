@@ -11,8 +11,10 @@ import httpx2
 from nats.aio.client import Client
 from nats.js.errors import NotFoundError
 
+from benchmarks.chaos.approvers import Approvers
 from benchmarks.chaos.clients import Clients
-from benchmarks.chaos.evidence import Blow, Evidence, Json, Plan, Transcript
+from benchmarks.chaos.errands import hire_teller
+from benchmarks.chaos.evidence import Blow, Errand, Evidence, Json, Plan, Transcript
 from benchmarks.chaos.tracing import MODEL_TRIES
 from benchmarks.chaos.workload import Playbook
 from magi_shared.bus.faults import persist
@@ -21,6 +23,7 @@ from testbed.child import until
 from testbed.cluster import Cluster, nats_cluster
 from testbed.deployment import MODEL
 from testbed.fleet import Member, fleet, serve
+from testbed.mcp_server import calls
 from testbed.postgres import Postgres, postgres
 from testbed.scripted_model import ScriptedModel
 
@@ -29,6 +32,7 @@ SERVICES = {
     "melchior": serve("persona", "--agent=MELCHIOR"),
     "balthasar": serve("persona", "--agent=BALTHASAR"),
     "casper": serve("persona", "--agent=CASPER"),
+    "agents": serve("persona", "--agent=TELLER"),
     # A second worker for every seat, which takes over from one that is paused.
     "personas": serve("persona"),
     "judge": serve("judge"),
@@ -48,10 +52,14 @@ class Stage:
     services: dict[str, Member]
     playbook: Playbook
     clients: Clients
+    approvers: Approvers
     http: httpx2.AsyncClient
     nats: Client
     watched: Transcript = field(default_factory=lambda: Transcript("*", events=[]))
     blows: list[Blow] = field(default_factory=list)
+
+    async def send(self, errand: Errand) -> None:
+        await self.approvers.attend(errand, self.clients.ask(errand))
 
     async def evidence(self) -> Evidence:
         """Call it when the clients are done. Whoever still lags is given time to catch up."""
@@ -69,12 +77,17 @@ class Stage:
             blows=self.blows,
             recorded=await self._read_database(),
             crashes=[f"{process.name} ended" for process in processes if process.crashed],
+            errands=self.playbook.errands,
+            answers=self.approvers.answers,
+            ledger=[call for call in calls(self.approvers.ledger) if call["tool"] == "pay"],
+            unasked=self.approvers.unasked,
         )
 
     async def _caught_up(self) -> bool:
         closed = {e["case_id"] for e in self.watched.events or () if e["type"] == "case_closed"}
-        recorded = {i for i, row in (await self._read_database()).items() if row["verdict"]}
-        return closed & recorded >= self.playbook.plans.keys()
+        rows = await self._read_database()
+        recorded = {i for i, row in rows.items() if row["status"] not in ("running", "waiting")}
+        return closed & recorded >= {*self.playbook.plans, *self.playbook.errands}
 
     async def _read_database(self) -> dict[str, Json]:
         rows: dict[str, Json] = {}
@@ -112,14 +125,20 @@ class Stage:
 
 @asynccontextmanager
 async def staged(
-    plans: Sequence[Plan], folder: Path, commands: Mapping[str, Sequence[str]] = SERVICES
+    plans: Sequence[Plan],
+    errands: Sequence[Errand],
+    folder: Path,
+    commands: Mapping[str, Sequence[str]] = SERVICES,
 ) -> AsyncIterator[Stage]:
     """Every timeout and retry setting is the product's default."""
     async with AsyncExitStack() as stack:
-        enter, playbook = stack.enter_async_context, Playbook(plans)
+        enter, playbook = stack.enter_async_context, Playbook(plans, errands)
+        agents, ledger = folder / "agents", folder / "ledger"
+        hire_teller(agents, ledger)
         model = await enter(ScriptedModel(playbook, keep_calls=False))
         cluster, database = await enter(nats_cluster(folder)), stack.enter_context(postgres())
         env = model.env | {
+            "MAGI_AGENTS": str(agents),
             "MAGI_DATABASE_URL": database.url,
             "MAGI_MODEL": MODEL,
             "MAGI_MODEL_TRIES": str(MODEL_TRIES),
@@ -132,7 +151,7 @@ async def staged(
         http = await enter(httpx2.AsyncClient(trust_env=False, timeout=None, limits=limits))
         nats = await enter(cluster.client())
         gateways = [member.url for name, member in services.items() if name.startswith("gateway")]
-        clients = Clients(gateways, http, nats)
-        stage = Stage(cluster, database, services, playbook, clients, http, nats)
+        clients, approvers = Clients(gateways, http, nats), Approvers(gateways, http, ledger)
+        stage = Stage(cluster, database, services, playbook, clients, approvers, http, nats)
         stack.push_async_callback(cancel, asyncio.create_task(clients.watch(stage.watched)))
         yield stage

@@ -6,7 +6,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from benchmarks.chaos.evidence import PERSONAS, Call, Part, Plan, seal
+from benchmarks.chaos.errands import play_teller
+from benchmarks.chaos.evidence import PERSONAS, Call, Errand, Part, Plan, seal
 from testbed.scripted_model import Reply, Seen, vote
 
 _SHORT_DEADLINE_S = 15
@@ -45,13 +46,17 @@ def plan_cases(count: int, ways: Sequence[str], seed: int, *, mishaps: bool = Tr
 class Playbook:
     """The model's script. It notes every call."""
 
-    def __init__(self, plans: Sequence[Plan]) -> None:
+    def __init__(self, plans: Sequence[Plan], errands: Sequence[Errand]) -> None:
         self.plans = {plan.case_id: plan for plan in plans}
+        self.errands = {errand.case_id: errand for errand in errands}
         self.calls: list[Call] = []
         self.storm: int | None = None
         """The status with which every call is refused for now."""
 
     def __call__(self, seen: Seen) -> Reply:
+        if found := re.search(r"<(errand-\d+)>", seen.messages[0][1]):
+            errand = self.errands[found[1]]
+            return Reply(status=self.storm) if self.storm else play_teller(errand, seen)
         plan, persona = self.plans[re.findall(r"<(case-\d+)>", seen.prompt)[-1]], seen.persona
         assert persona
         reply = Reply(status=self.storm) if self.storm else _play(plan, persona)

@@ -9,7 +9,7 @@ from magi._backup import snapshots
 from magi._backup.archive import Archive, Manifest, Position, SavedStream
 from magi._backup.site import existing_streams
 from magi._runtime.attendance import attendance
-from magi_shared.bus import layout
+from magi_shared.bus import layout, subjects
 from magi_shared.bus.bucket import Bucket
 from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import persist
@@ -20,8 +20,8 @@ from magi_shared.contract.records import Tombstone
 _MOVES_CONSUMERS = (2, 14)
 _SETTLE_S = 120
 _KEYS = f"KV_{layout.KEYS}"
-_FILLED_AT_START = (f"KV_{layout.AGENTS}", _KEYS)
-"""Services register their agents and the bootstrap key as they start."""
+_FILLED_AT_START = (f"KV_{layout.AGENTS}", f"KV_{layout.COUNCILS}", _KEYS)
+"""Services register their agents, the councils and the bootstrap key as they start."""
 
 
 async def restore(bus: Bus, archive: Archive, manifest: Manifest, replicas: int) -> None:
@@ -47,6 +47,7 @@ async def restore(bus: Bus, archive: Archive, manifest: Manifest, replicas: int)
             await _keep(keys, made_here)
     for tombstone in manifest.deleted_meanwhile:
         await _delete_again(bus, tombstone)
+    await _spend_approvals(bus)
     await bus.js.delete_stream(layout.RESTORING)
 
 
@@ -131,3 +132,11 @@ async def _delete_again(bus: Bus, tombstone: Tombstone) -> None:
     if not (filed and isinstance(filed.record, Tombstone)):
         await bus.cases.file(tombstone, after=filed.seq if filed else 0)
     await bus.cases.erase(tombstone)
+
+
+async def _spend_approvals(bus: Bus) -> None:
+    """A call that was approved may have run after the backup, so it is reported as unknown."""
+    async for reply in bus.log.read(subjects.cue("*", "reply.*")):
+        case_id, token = subjects.case_id_in(reply.subject), reply.subject.rpartition(".")[2]
+        if await bus.cases.undecided(case_id):
+            await bus.work.insist(subjects.ran(case_id, token), b"restored")

@@ -81,6 +81,11 @@ def work(case_id: str, rest: str = ">") -> str:
     return f"magi.work.{case_id}.{rest}"
 
 
+def ran(case_id: str, token: str) -> str:
+    """Written before an approved call starts. Whoever finds it there must not start the call."""
+    return work(case_id, f"ran.{token}")
+
+
 def turn(owner: str, conversation_id: str, case_id: str) -> str:
     return f"magi.conversation.{owner}.{conversation_id}.turn.{case_id}"
 

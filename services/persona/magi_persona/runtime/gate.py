@@ -40,7 +40,7 @@ async def clear(use: Use, tool: Tool) -> None:
         raise _denial(why)
     if not await persist(lambda: post.bus.cases.undecided(use.run.case_id)):
         raise Fenced
-    started = subjects.work(use.run.case_id, f"ran.{use.token}")
+    started = subjects.ran(use.run.case_id, use.token)
     once = tool.run and not tool.resumable
     if once and not await post.bus.work.insist(started, secrets.token_bytes(8)):
         raise ToolError(_UNKNOWN)

@@ -1,8 +1,10 @@
-"""`magi`, with a judge that is wrong on purpose, to show that the checks can fail.
+"""`magi`, wrong on purpose, to show that the checks can fail.
 
-It counts an abstention as an approval, and closes every tenth case twice.
+Its judge counts an abstention as an approval, and closes every tenth case twice. Its agents forget
+that an approved call has been started.
 """
 
+import secrets
 from collections.abc import Mapping
 from unittest.mock import patch
 
@@ -31,9 +33,14 @@ class Stuttering(Closing):
             await self._bus.js.publish(closed.subject, closed.data)
 
 
+def forgetful(case_id: str, token: str) -> str:
+    return subjects.work(case_id, f"ran.{secrets.token_hex()}")
+
+
 if __name__ == "__main__":
     with (
         patch("magi_judge.tally.decide", lenient),
         patch("magi_judge.closing.Closing", Stuttering),
+        patch("magi_shared.bus.subjects.ran", forgetful),
     ):
         main()
