@@ -11,8 +11,27 @@ x-settings: &settings
   MAGI_LOG_QUESTIONS:
   MAGI_MAX_QUEUE:
   MAGI_MAX_STORE_BYTES:
+  MAGI_PUBLIC_URL: ${MAGI_PUBLIC_URL:-http://127.0.0.1:8000}
   OTEL_EXPORTER_OTLP_ENDPOINT:
   OTEL_EXPORTER_OTLP_HEADERS:
+
+x-models: &models
+  MAGI_MODEL:
+  ANTHROPIC_API_KEY:
+  ANTHROPIC_AUTH_TOKEN:
+  ANTHROPIC_BASE_URL:
+  ANTHROPIC_BEDROCK_BASE_URL:
+  AWS_ACCESS_KEY_ID:
+  AWS_BEARER_TOKEN_BEDROCK:
+  AWS_REGION:
+  AWS_SECRET_ACCESS_KEY:
+  AWS_SESSION_TOKEN:
+  HF_ENDPOINT:
+  HF_TOKEN:
+  OLLAMA_API_KEY:
+  OLLAMA_HOST:
+  OPENAI_API_KEY:
+  OPENAI_BASE_URL:
 
 x-container: &container
   restart: unless-stopped
@@ -47,36 +66,27 @@ x-persona: &persona
     - ./deploy/agents:/etc/magi/agents:ro
     - models:/var/lib/magi
   environment:
-    <<: *settings
+    <<: [*settings, *models]
     MAGI_AGENTS: /etc/magi/agents
     MAGI_BACKOFF_S:
     MAGI_CONCURRENCY:
     MAGI_HISTORY_CHARS:
     MAGI_HISTORY_MESSAGES:
-    MAGI_MODEL:
     MAGI_MODELS:
     MAGI_MODEL_TRIES:
     MAGI_SILENCE_S:
-    ANTHROPIC_API_KEY:
-    ANTHROPIC_AUTH_TOKEN:
-    ANTHROPIC_BASE_URL:
-    ANTHROPIC_BEDROCK_BASE_URL:
-    AWS_ACCESS_KEY_ID:
-    AWS_BEARER_TOKEN_BEDROCK:
-    AWS_REGION:
-    AWS_SECRET_ACCESS_KEY:
-    AWS_SESSION_TOKEN:
-    HF_ENDPOINT:
-    HF_TOKEN:
-    OLLAMA_API_KEY:
-    OLLAMA_HOST:
-    OPENAI_API_KEY:
-    OPENAI_BASE_URL:
+    MAGI_TASK_CONCURRENCY:
 
 services:
   gatekeeper:
     <<: *service
     command: serve gatekeeper
+    volumes:
+      - ./deploy/councils:/etc/magi/councils:ro
+      - models:/var/lib/magi
+    environment:
+      <<: [*settings, *models]
+      MAGI_COUNCILS: /etc/magi/councils
 
   melchior:
     <<: *persona
@@ -99,6 +109,7 @@ services:
     command: serve judge
     environment:
       <<: *settings
+      MAGI_AUDIT_RATE:
       MAGI_RETENTION_DAYS:
       MAGI_WEBHOOK_SECRET:
       MAGI_WEBHOOK_URLS:

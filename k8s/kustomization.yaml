@@ -13,6 +13,7 @@ configMapGenerator:
     literals:
       # The host in ingress.yaml, and the gateway's names inside the cluster.
       - MAGI_ALLOWED_HOSTS=magi.example.com gateway gateway.magi gateway.magi.svc gateway.magi.svc.cluster.local
+      - MAGI_PUBLIC_URL=https://magi.example.com
       - MAGI_NATS_URL=nats://nats-0.nats:4222 nats://nats-1.nats:4222 nats://nats-2.nats:4222
       - MAGI_NATS_USER=magi
       - MAGI_NATS_REPLICAS=3
@@ -26,6 +27,7 @@ configMapGenerator:
 
 resources:
   - ../deploy/agents
+  - ../deploy/councils
   - ../deploy/nats
   - namespace.yaml
   - nats.yaml
@@ -38,6 +40,8 @@ resources:
 patches:
   - path: every-service.yaml
     target: {kind: Deployment}
+  - path: every-model-caller.yaml
+    target: {kind: Deployment, labelSelector: "app.kubernetes.io/component in (persona, gatekeeper)"}
   - path: every-persona.yaml
     target: {kind: Deployment, labelSelector: app.kubernetes.io/component=persona}
 

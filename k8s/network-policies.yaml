@@ -61,14 +61,15 @@ spec:
   ingress:
     - ports: [{port: 8000}]
 ---
-# Add the port of a model server or a webhook that is not on 443.
+# Add the port of a model server, an MCP server or a webhook that is not on 443.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
   name: models-and-webhooks
 spec:
   podSelector:
-    matchExpressions: [{key: app.kubernetes.io/component, operator: In, values: [persona, judge]}]
+    matchExpressions:
+      - {key: app.kubernetes.io/component, operator: In, values: [persona, gatekeeper, judge]}
   policyTypes: [Egress]
   egress:
     - ports: [{port: 443}]

@@ -1,4 +1,4 @@
-# What sets each service apart. The rest is in every-service.yaml and every-persona.yaml.
+# What sets each service apart. The rest is in the every-*.yaml files.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -15,6 +15,12 @@ spec:
       containers:
         - name: magi
           args: [serve, gatekeeper]
+          env:
+            - {name: MAGI_COUNCILS, value: /etc/magi/councils}
+          volumeMounts:
+            - {name: councils, mountPath: /etc/magi/councils, readOnly: true}
+      volumes:
+        - {name: councils, configMap: {name: councils}}
 ---
 apiVersion: apps/v1
 kind: Deployment

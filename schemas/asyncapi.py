@@ -75,7 +75,7 @@ def asyncapi(version: str) -> Json:
             "final": sends("Only `final`, at most once", on("final")),
             "closed": sends("Only `case_closed`, at most once", on("closed")),
             "command": receives(
-                "Ask, subscribe or cancel",
+                "Ask, subscribe, cancel or approve",
                 on("socket", "frame", "question"),
                 reply=on("socket", "answer"),
             ),

@@ -21,6 +21,8 @@ SERVICES = {
     "recorder",
 }
 
+MODEL_CALLERS = {"gatekeeper", "melchior", "balthasar", "casper", "agents"}
+
 
 @dataclass
 class Container:

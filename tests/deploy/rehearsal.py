@@ -16,6 +16,8 @@ from tests.deploy.tools import free_ports
 _EVERYWHERE = re.compile(r"0\.0\.0\.0:(\d+)")
 _NAMED = re.compile(r"([a-z][\w.-]*):(\d+)\b")
 _URL_HOST = re.compile(r"://(?:[^@/\s]*@)?([^:/\s]+)")
+_ONLY_SHOWN = {"MAGI_PUBLIC_URL"}
+"""Addresses for people, to which no service connects."""
 _PORT_SETTINGS = ("MAGI_PORT", "MAGI_PROBE_PORT")
 
 
@@ -48,8 +50,10 @@ class Rehearsal:
         env = {
             name: _NAMED.sub(self._resolve, self._rewrite(container, value))
             for name, value in container.env.items()
+            if name not in _ONLY_SHOWN
         }
         assert set(_URL_HOST.findall(" ".join(env.values()))) <= {"127.0.0.1"}
+        env |= {name: container.env[name] for name in _ONLY_SHOWN & container.env.keys()}
         if "MAGI_HOST" in env:
             assert env["MAGI_HOST"] == "0.0.0.0"
             env["MAGI_HOST"] = "127.0.0.1"

@@ -1,13 +1,14 @@
 import pytest
 
 from magi_shared.settings import Settings
-from tests.deploy.manifests import SERVICES, compose_config, compose_services
+from tests.deploy.manifests import MODEL_CALLERS, SERVICES, compose_config, compose_services
 
-# For clients, for `magi up`, or for another kind of NATS than the one in the file.
+# For clients, for `magi up`, or for another kind of NATS, or for an extra that the image lacks.
 NOT_PASSED_ON = {
     *("url", "api_key", "data_dir", "fsync", "nats_port", "allow_anonymous"),
     *("nats_creds", "nats_ca", "nats_cert", "nats_key", "nats_replicas"),
     *("host", "port", "probe_port"),
+    *("voice_recogniser", "voice_speaker"),
 }
 
 
@@ -44,7 +45,7 @@ def test_a_missing_secret_is_named(tmp_path, secrets, name):
 
 
 def test_a_secret_goes_only_where_it_is_needed(services, secrets):
-    assert holders(services, "dummy-key") == {"melchior", "balthasar", "casper", "agents"}
+    assert holders(services, "dummy-key") == MODEL_CALLERS
     assert holders(services, secrets["MAGI_BOOTSTRAP_KEY"]) == {"gateway"}
     assert holders(services, secrets["POSTGRES_PASSWORD"]) == {"postgres", "recorder"}
     assert holders(services, secrets["NATS_PUBLIC_PASSWORD"]) == {"nats"}

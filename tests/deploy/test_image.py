@@ -11,11 +11,10 @@ from packaging.utils import canonicalize_name
 from tests.deploy.tools import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
-EXTRAS = PROJECT["project"].get("optional-dependencies", {}).values()
 WANTED = {
     "requirements.txt": [
         *PROJECT["project"]["dependencies"],
-        *(one for extra in EXTRAS for one in extra),
+        *PROJECT["project"]["optional-dependencies"]["otel"],
     ],
     "build-requirements.txt": PROJECT["build-system"]["requires"],
 }

@@ -6,7 +6,7 @@ import pytest
 from magi_shared.settings import Settings
 from testbed.servers import NATS_IMAGE
 from tests.deploy.apiserver import apiserver
-from tests.deploy.manifests import SERVICES, from_kubernetes, kustomized, of_kind
+from tests.deploy.manifests import MODEL_CALLERS, SERVICES, from_kubernetes, kustomized, of_kind
 from tests.deploy.tools import ROOT
 
 pytestmark = pytest.mark.timeout(300)
@@ -94,7 +94,7 @@ def test_a_secret_goes_only_where_it_is_needed(objects, secrets):
         return {pod.name for pod in pods if value in pod.env.values()}
 
     assert not of_kind(objects, "Secret")
-    assert holders("dummy-key") == {"melchior", "balthasar", "casper", "agents"}
+    assert holders("dummy-key") == MODEL_CALLERS
     assert holders(secrets["MAGI_BOOTSTRAP_KEY"]) == {"gateway"}
     assert holders(secrets["POSTGRES_PASSWORD"]) == {"postgres-0", "recorder"}
 

@@ -98,6 +98,9 @@ async def ask_the_gateway(address, host, key):
         assert why["status"] == "completed"
         assert why["response"]
         await eventually(recorded, within_s=60)
+        assert (await ask(question="Tidy up.", mode="task"))["status"] == "completed"
+        split = await ask(question="Ship it? [CASPER:reject]", on_split="human")
+        assert httpx2.URL(split["waiting"]["url"]).host in (host, "127.0.0.1")
 
 
 async def ask_as_an_outsider(address, secrets):
