@@ -196,3 +196,16 @@ async def test_a_wait_ends_though_the_case_closes_just_as_it_begins(magi, monkey
     monkeypatch.setattr(Office, "closed_at", overtaken)
     async with asyncio.timeout(10):
         assert (await magi.client.ask("Ship it?")).approved
+
+
+async def test_a_wait_that_begins_as_the_gateway_stops_is_told_to_try_again(deploy, monkeypatch):
+    magi, ask = await deploy("gateway"), Office.ask
+
+    async def overtaken(office, caller, request):
+        admitted = await ask(office, caller, request)
+        await office.close()
+        return admitted
+
+    monkeypatch.setattr(Office, "ask", overtaken)
+    answer = await magi.http.post(f"{CASES}?wait=true", content="Ship it?", timeout=10)
+    assert (*refusal(answer), answer.headers["Retry-After"]) == (503, "unavailable", "1")

@@ -35,6 +35,7 @@ class Office:
         self._allowance = Allowance(bus.spending, settings)
         self._feeds: set[Feed] = set()
         self._emptied = asyncio.Event()
+        self._closing = False
 
     async def ask(self, caller: Caller, request: Request) -> Admitted:
         caller.require("ask")
@@ -117,6 +118,8 @@ class Office:
     @contextmanager
     def feed(self, caller: Caller) -> Iterator[Feed]:
         feed = self.feed_kind(self.tail, caller, self.settings.max_backlog_bytes)
+        if self._closing:
+            feed.end(Ending.RESTARTING)
         self._feeds.add(feed)
         self._emptied.clear()
         try:
@@ -130,6 +133,7 @@ class Office:
 
     async def close(self) -> None:
         """Tell every client to resume elsewhere, and give them a moment to hear it."""
+        self._closing = True
         if self._feeds:
             for feed in self._feeds:
                 feed.end(Ending.RESTARTING)
