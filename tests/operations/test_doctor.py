@@ -2,12 +2,13 @@ import pytest
 
 from magi._doctor.examination import examine
 from magi._runtime.nats_server import nats_server
+from magi_persona.agent_files import load_agents
 from magi_shared.bus import layout, subjects
 from magi_shared.settings import Settings
 from testbed.scripted_model import Reply, ScriptedModel
 from tests.waiting import eventually
 
-AGENTS = {"melchior", "balthasar", "casper", "clerk"}
+AGENTS = {agent.name.lower() for agent in load_agents(None, ())}
 
 
 def found(diagnosis, status):
