@@ -10,6 +10,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import httpx2
 import psutil
 
 from magi import Client
@@ -24,7 +25,7 @@ from testbed.scripted_model import API_KEY, Reply, ScriptedModel
 
 MOST_GROWTH = 1.5
 MOST_DELAY = 1.1
-TASKS, VOTES = 20, 15
+TASKS, TURNS, VOTES = 20, 4, 6
 
 
 async def kills(seed: int, folder: Path) -> bool:
@@ -76,37 +77,52 @@ async def vote_seconds(client: Client) -> list[float]:
     return seconds
 
 
+async def by_turns(job: Job, url: str) -> tuple[list[float], list[float]]:
+    """With the tasks paused and running by turns, so that other load falls on both alike."""
+    alone: list[float] = []
+    beside: list[float] = []
+    async with Client(url) as client, httpx2.AsyncClient(base_url=url, trust_env=False) as http:
+        tasks = [await job.submit(client) for _ in range(TASKS)]
+
+        async def all_are(status: str) -> bool:
+            return all([(await client.result(task)).status == status for task in tasks])
+
+        for _ in range(TURNS):
+            for action, status, seconds in (
+                ("pause", "waiting", alone),
+                ("resume", "running", beside),
+            ):
+                for task in tasks:
+                    (await http.post(f"/api/v1/cases/{task}/{action}")).raise_for_status()
+                await until(f"the tasks to {action}", partial(all_are, status))
+                seconds += await vote_seconds(client)
+        # This is refused for a task that has ended by itself.
+        await asyncio.gather(*map(client.cancel, tasks))
+    return alone, beside
+
+
 async def votes(folder: Path) -> bool:
     """One process runs every service and agent. A vote's call takes 1 s, and a task's 2 s."""
     job = Job(100_000, seconds=2)
-
-    async def under_way() -> bool:
-        return job.asked[MAIN].count(5) >= TASKS
-
     async with ScriptedModel(job, keep_calls=False) as model:
         agents = write_agents(folder, base_url=model.url, api_key_env="ANTHROPIC_API_KEY")
         with scripted_model("--seconds=1") as url:
             env = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": API_KEY}
             with magi_up(folder / "data", f"--agents={agents}", env=env) as magi:
-                async with Client(magi.url) as client:
-                    alone = await vote_seconds(client)
-                    tasks = [await job.submit(client) for _ in range(TASKS)]
-                    await until("the tasks", under_way)
-                    before = len(job.asked[MAIN])
-                    beside = await vote_seconds(client)
-                    steps = len(job.asked[MAIN]) - before
-                    # This is refused for a task that has ended by itself.
-                    await asyncio.gather(*map(client.cancel, tasks))
+                alone, beside = await by_turns(job, magi.url)
     for name, seconds in (("alone", alone), (f"beside {TASKS} tasks", beside)):
         print(f"{name:<17}median {statistics.median(seconds):.3f} s, worst {max(seconds):.3f} s")
     ratio = statistics.median(beside) / statistics.median(alone)
-    print(f"ratio {ratio:.2f}, while the tasks took {steps} steps")
+    print(f"ratio {ratio:.2f}, while the tasks took {len(job.asked[MAIN])} steps")
     return ratio <= MOST_DELAY
 
 
 async def seconds_per_file(magi: Deployment, count: int) -> dict[str, float]:
     """To write them, for a task to list and search them all, and to copy them for a snapshot."""
-    looks = [("list_files", {"offset": count - 1}), ("search_files", {"pattern": f"^{count - 1}$"})]
+    looks: list[tuple[str, dict[str, object]]] = [
+        ("list_files", {"offset": count - 1}),
+        ("search_files", {"pattern": f"^{count - 1}$"}),
+    ]
     magi.model.script = lambda seen: (
         Reply(" ".join(result.content for result in seen.results) or "Done")
         if seen.step

@@ -8,7 +8,7 @@ from magi_persona.runtime.thread import Thread
 from magi_shared.contract.request import new_id
 from magi_shared.models.vocabulary import Message, ToolResult
 from testbed.scripted_model import Reply
-from tests.middleware.desk import by_goal, call, read, steps, todos, write
+from tests.middleware.desk import Desk, by_goal, call, read, steps, todos, write
 from tests.waiting import eventually
 
 
@@ -52,6 +52,28 @@ async def test_signed_thinking_survives_a_wait_unchanged(desk):
     blocks = [block for m in desk.model.calls[-1].body["messages"] for block in m["content"]]
     assert [b["thinking"] for b in blocks if b.get("signature")] == ["First, look", "Now pay"]
     assert sum(block["type"] == "redacted_thinking" for block in blocks) == 1
+
+
+@pytest.mark.parametrize(("role", "signed"), [("the worker", 2), ("somebody else", 1)])
+async def test_a_service_that_stops_hands_its_task_on_with_no_step_repeated(
+    deploy, tmp_path, role, signed
+):
+    """If the agent's file has changed meanwhile, the old signatures no longer hold."""
+    magi = await deploy("gatekeeper", "persona", "judge", "gateway", drain_s=20)
+    desk, gate = Desk(magi), asyncio.Event()
+    first = Reply("Slowly", "First", [write("/a", "1", append=True)], gate=gate)
+    case_id = await desk.start(steps(first, Reply(reasoning="Second", calls=[read("/a")])))
+    await eventually(lambda: desk.model.calls)
+    stopping = asyncio.create_task(magi.stop("persona"))
+    asyncio.get_running_loop().call_later(0.05, gate.set)
+    await stopping
+    (tmp_path / "worker.yaml").write_text(f"role: {role}")
+    await magi.start("persona", agents=tmp_path)
+    done = await desk.finish(case_id)
+    assert (done.outputs[1], len(done.of("agent_start"))) == ("1\t1", 2)
+    assert [seen.step for seen in desk.model.calls] == [0, 1, 2]
+    assert str(desk.model.calls[-1].body).count("'signature'") == signed
+    assert not desk.model.objections
 
 
 async def test_a_snapshot_has_the_messages_todos_and_files_of_its_step_and_outlives_its_source(

@@ -51,6 +51,7 @@ async def test_mistakes_come_back_in_words_and_change_nothing(desk):
         "only 1 lines": read("/a", offset=5),
         "is not a path": write("/c/../a", "lost"),
         "not the root": write("/", "lost"),
+        "could not be read": ("write_file", '{"path": "/a", "content": "\\ud800"}'),
         "Bad pattern": call("search_files", pattern="(x"),
     }
     done = await desk.run(steps(write("/a", "x x"), list(mistakes.values())))

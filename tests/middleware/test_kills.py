@@ -7,7 +7,7 @@ from tests.programs import missing
 async def test_a_long_task_finishes_through_kills_of_its_worker(tmp_path):
     if not shutil.which("setpriv"):
         missing("setpriv, from util-linux")
-    job = Job(steps=18, chars=79_000, every=8, seconds=0.04)
+    job = Job(steps=23, chars=79_000, every=8, seconds=0.04)
     tally, faults = await through_kills(tmp_path, job, kills=2, seed=1)
     assert not faults
     assert (tally["agent_start"], tally["evictions"]) == (3, 3)

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import shutil
 from types import SimpleNamespace
@@ -97,8 +98,15 @@ async def test_no_write_leaves_the_mount(desk, folders):
 async def test_an_append_to_a_mount_that_is_made_again_happens_once(desk, folders):
     files = workspace_on(desk, folders / "out")
     for _ in range(2):
-        await files.write("/out/new/log", b"line\n", "token", append=True)
-    assert (folders / "out/new/log").read_text() == "line\n"
+        lines = (b"a\n", b"b\n")
+        await asyncio.gather(*(files.write("/out/new/log", x, x.hex(), append=True) for x in lines))
+    assert (folders / "out/new/log").read_text() == "a\nb\n"
+
+    # This crash comes after the folder was written to, and before the version was stored.
+    await files._shelf.settled("cut", lambda: b"a\nb\nc\n")
+    (folders / "out/new/log").write_text("a\nb\nc\n")
+    await files.write("/out/new/log", b"c\n", "cut", append=True)
+    assert (folders / "out/new/log").read_text() == "a\nb\nc\n"
 
 
 async def test_a_missing_folder_stops_the_work_before_it_starts(desk, folders):

@@ -62,6 +62,9 @@ class Shelf:
             raise Refusal("not_found", f"There is no {what} {quote(path, 200)}")
         return found
 
+    async def written(self, path: str, token: str) -> Version | None:
+        return (await self._last(path, token=token))[1]
+
     async def content(self, version: Version) -> bytes:
         async def blobs() -> list[Blob]:
             if version.since == version.version:
@@ -139,7 +142,7 @@ class Shelf:
             raise Refusal("invalid_request", "Name a file, and not the root folder")
         while True:
             seq, last = await self._last(path)
-            if last and (done := (await self._last(path, token=token))[1]):
+            if last and (done := await self.written(path, token)):
                 return done
             data, number = await make(last), last.version + 1 if last else 1
             before = last if append else None

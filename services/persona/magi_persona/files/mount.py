@@ -1,11 +1,13 @@
 """A real folder. It is entered one name at a time, and no symbolic link is ever followed."""
 
+import asyncio
 import os
 import secrets
 import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from string import Template
 from typing import Annotated
@@ -38,6 +40,11 @@ class Mount(Strict):
         variables = {name: value for name, value in os.environ.items() if value}
         named = Path(Template(str(folder)).safe_substitute(variables)).expanduser()
         return Path((info.context or {}).get("folder", ""), named).absolute()
+
+    @cached_property
+    def writing(self) -> asyncio.Lock:
+        """Held from reading a file to replacing it, or one sub-agent could undo another's edit."""
+        return asyncio.Lock()
 
     def read(self, parts: Parts) -> bytes | None:
         """None if there is no such file."""

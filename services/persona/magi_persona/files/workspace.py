@@ -103,13 +103,16 @@ class Workspace:
         self, path: str, place: Mounted, make: Callable[[bytes | None], bytes], token: str
     ) -> Version:
         """The shelf keeps the file as it was found and as it was left, for a rollback."""
-        found = await asyncio.to_thread(place.mount.read, place.parts)
-        data = await self._shelf.settled(token, lambda: make(found))
-        if found != data:
-            if found is not None:
-                await self._shelf.write(path, found, f"{token}-found")
-            await asyncio.to_thread(place.mount.write, place.parts, data)
-        return await self._shelf.write(path, data, token)
+        async with place.mount.writing:
+            if done := await self._shelf.written(path, token):
+                return done
+            found = await asyncio.to_thread(place.mount.read, place.parts)
+            data = await self._shelf.settled(token, lambda: make(found))
+            if found != data:
+                if found is not None:
+                    await self._shelf.write(path, found, f"{token}-found")
+                await asyncio.to_thread(place.mount.write, place.parts, data)
+            return await self._shelf.write(path, data, token)
 
     def _own(self, path: str) -> str:
         if not self._sees(path := clean(path)):
