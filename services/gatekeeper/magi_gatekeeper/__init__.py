@@ -1,1 +1,1 @@
-"""Admits requests from the bus, opens their cases and hands them to the seats."""
+"""Admits requests from the bus, routes them, opens their cases and hands them to the seats."""

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 from magi_persona.agent import Agent
@@ -22,7 +23,7 @@ _BUILT_IN = Path(__file__).parent / "agents"
 
 def load_agents(folder: Path | None, names: Sequence[str] = ()) -> list[Agent]:
     """The named agents, or all. A file in `folder` adds an agent or changes a built-in one."""
-    agents = read_folder(_BUILT_IN, Agent, {})
+    agents = dict(_built_in())
     if folder:
         # Its files may name tools and middleware in Python modules beside them.
         if (importable := str(folder.resolve())) not in sys.path:
@@ -37,6 +38,11 @@ def load_agents(folder: Path | None, names: Sequence[str] = ()) -> list[Agent]:
         message = f"There is no agent {quote(min(unknown).lower())}. Choose from {known}, others"
         raise Refusal("invalid_request", message)
     return [agent for name, agent in agents.items() if name in wanted]
+
+
+@cache
+def _built_in() -> dict[str, Agent]:
+    return read_folder(_BUILT_IN, Agent, {})
 
 
 def _check_intents(agents: Iterable[Agent]) -> None:

@@ -34,7 +34,8 @@ _WORDS = {
 """Each is one token."""
 
 
-async def read(model: LocalModel, text: str, table: Mapping[str, Intent]) -> Reading:
+async def read(model: LocalModel, text: str, table: Mapping[str, Intent], least: float) -> Reading:
+    """Its own threshold stands in for `least`, unless that is above 1 and so lets nothing by."""
     text = " ".join(text[:_READ_CHARS].split())
     if await asyncio.to_thread(is_foreign, text):
         message = "The tiny local model reads only English. Choose the intent yourself."
@@ -47,7 +48,7 @@ async def read(model: LocalModel, text: str, table: Mapping[str, Intent]) -> Rea
     intent, confidence = likeliest(shares, table)
     # The threshold says nothing of another model, nor of an intent that this one was not shown.
     fitted = str(model.spec) == canonical("local") and set(table) == set(_WORDS)
-    sure = fitted and confidence >= THRESHOLD
+    sure = fitted and least <= 1 and confidence >= THRESHOLD
     return Reading(intent=intent, confidence=confidence, sure=sure, usage=usage)
 
 
