@@ -1,6 +1,8 @@
 """Agents that turn to their owner, to each other and to the council."""
 
+import asyncio
 import json
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -49,6 +51,27 @@ async def test_an_agent_that_asks_its_owner_is_blocked_and_goes_on_with_the_answ
     assert [line["type"] for line in reversed(activity)] == [
         "handoff", "task_start", "message", "blocked", "message", "unblocked", "task_end",
     ]  # fmt: skip
+
+
+async def test_a_pause_stops_a_running_task_between_two_steps(office, owner, new_owner):
+    admin, gate = await new_owner("admin"), asyncio.Event()
+    office.model.script = lambda seen: replace(company(seen), text="On it", gate=gate)
+    asked = await owner.post("cases", question="A bug", mode="task", agent="qa")
+    await eventually(lambda: office.model.calls)
+    await admin.post("agents/qa/pause")
+    # Any task makes the persona service look at the pauses at once.
+    office.model.script = company
+    await owner.done("A note")
+    gate.set()
+
+    async def has_been_put_off():
+        return (await office.bus.js.consumer_info("CASES", "tasks-QA")).num_redelivered
+
+    await eventually(has_been_put_off)
+    assert [agent_in(seen) for seen in office.model.calls].count("QA") == 1
+    await admin.post("agents/qa/resume")
+    assert (await office.bus.cases.until_closed(asked["case_id"])).status == "completed"
+    assert len(await owner.records("bugs")) == 1
 
 
 async def test_agents_ask_each_other_and_the_council(office, owner):

@@ -3,9 +3,14 @@
 import asyncio
 from dataclasses import replace
 
+from magi._cli.commands.backup import restore_from, save_to
 from magi_shared.bus import subjects
+from magi_shared.contract.board import Pause
+from magi_shared.settings import Settings
 from testbed.company import agent_in, call, company, is_sorting, sorting
+from testbed.deployment import deployed
 from testbed.scripted_model import Reply
+from testbed.servers import empty_nats
 from tests.inbox.owner import Owner
 from tests.waiting import eventually
 
@@ -78,6 +83,23 @@ async def test_one_file_adds_an_agent_whose_work_waits_while_it_is_down(deploy, 
 
     await magi.start("persona")
     assert (await owner.settled(patient))["outcome"] == "completed"
+
+
+async def test_records_and_pauses_come_through_a_backup(deploy, tmp_path):
+    old = await deploy("gatekeeper", "gateway", model=None)
+    item = await Owner(old).put_in("Anything")
+    note = await Owner(old).post("records/notes", title="Code", body="4471")
+    await old.bus.log.append(
+        subjects.pause("QA"), Pause(agent="QA", paused=True, by="me").model_dump_json().encode()
+    )
+    await save_to(tmp_path / "backup", old.settings)
+
+    async with empty_nats() as url:
+        await restore_from(tmp_path / "backup", Settings(nats_url=url))
+        async with deployed("recorder", "gateway", nats_url=url) as new:
+            assert await Owner(new).records("notes") == [note]
+            assert (await Owner(new).get("inbox"))["inputs"] == [item]
+            assert await new.bus.pauses.refresh() == {"QA"}
 
 
 async def test_a_gatekeeper_with_no_model_says_so_and_fetches_none(deploy):

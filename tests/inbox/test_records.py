@@ -1,6 +1,5 @@
 """Listing, reading and editing records."""
 
-
 import pytest
 
 pytestmark = pytest.mark.xdist_group("inbox")

@@ -23,7 +23,9 @@ def test_running_totals_are_booked_to_the_day_on_which_they_grew(steps):
         totals[seat] += tokens
         expected[seat, ts.date()] = expected.get((seat, ts.date()), 0) + tokens
         usage = Usage(input_tokens=totals[seat], cost_usd=totals[seat] / 1000).model_dump()
-        report = Report(case_id="c", agent="X", seat=seat, ts=ts, type="cost", data={"usage": usage})
+        report = Report(
+            case_id="c", agent="X", seat=seat, ts=ts, type="cost", data={"usage": usage}
+        )
         lines = booked(booked(lines, report), report)
 
     assert {(line.seat, line.day): line.input_tokens for line in lines} == {

@@ -76,6 +76,7 @@ def act(settings: Settings, path: str, word: Json, as_json: bool) -> Exit:
     """Say something about an input or a todo, and stay until its work has ended or waits."""
     item, waits = asyncio.run(_act(settings, path, word))
     asks = item["status"] in ("awaiting_confirmation", "open")
+    stopped = item["outcome"] == "cancelled" and item["status"] != "discarded"
     if as_json:
         print_json(to_json(item).decode())
     elif asks:
@@ -85,10 +86,10 @@ def act(settings: Settings, path: str, word: Json, as_json: bool) -> Exit:
             _show_pending(settings, pending)
     else:
         to = f"{item['route_to']}: " if item.get("route_to") and item["response"] else ""
-        ending = item["status"] if item["outcome"] != "cancelled" else "cancelled"
+        ending = "cancelled" if stopped else item["status"]
         said = item["response"] or f"{ending.replace('_', ' ').capitalize()}."
         out.print(plain(to + said), soft_wrap=True)
-    if asks and not item["handed_as"]:
+    if stopped or (asks and not item["handed_as"]):
         return Exit.NO_DECISION
     return Exit.HELD if asks or waits else Exit.APPROVED
 

@@ -23,7 +23,7 @@ from magi_shared.settings import Settings
 
 _MOST_DELIVERIES, _MOST_FOR_A_TASK = 20, 200
 """Past this, the case itself is likely to be what kills the workers."""
-_WHILE_PAUSED_S = 1
+_WHILE_PAUSED_S = 5
 
 
 class Sitting:
@@ -42,7 +42,7 @@ class Sitting:
         # A vote makes do with what was known a second ago, which saves it a request.
         paused = await pauses.refresh() if handoff.mode == "task" else pauses.agents
         if handoff.to_agent in paused:
-            return Later(_WHILE_PAUSED_S)
+            return Later(min(0.2 * message.metadata.num_delivered, _WHILE_PAUSED_S))
         structlog.contextvars.bind_contextvars(agent=handoff.to_agent)
         transcript = Transcript(self._bus.log, handoff)
         try:

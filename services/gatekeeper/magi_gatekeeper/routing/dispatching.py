@@ -119,9 +119,14 @@ class Dispatching:
 
     async def _mark_reviewed(self, todo: Todo) -> None:
         def marked(item: Item) -> Item:
-            # Once it has been revised, the review is of a version that is gone.
-            fresh = item.updated <= (todo.answered or todo.updated)
-            if fresh and item.status != todo.status and todo.status in item.statuses():
+            # This may run late or again, and must not undo a revision or a later status.
+            untouched = item.updated <= (todo.answered or todo.updated)
+            undecided = item.status == "proposed" and todo.status != "sent_back"
+            if (
+                (untouched or undecided)
+                and item.status != todo.status
+                and todo.status in item.statuses()
+            ):
                 return item.revised(todo.by, status=todo.status)
             return item
 
