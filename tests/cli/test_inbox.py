@@ -29,6 +29,7 @@ async def test_the_inbox_offers_the_commands_that_answer_it(magi, run, monkeypat
     tasks = json.loads((await run("inbox", "list", "Tasks", "-q", "build", "--json")).out)
     assert [task["title"] for task in tasks["records"]] == ["Build it"]
 
+    assert (await run("inbox", "add", "A note", "--model", "openai:gpt-5")).code == 2
     unclear = await run("inbox", "add", "Hmm")
     assert (await run(*offered(unclear, "inbox discard"))).out == "Discarded.\n"
 

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 from rich.panel import Panel
 
 from magi._cli import people
+from magi._cli.convening import outlasting
 from magi._cli.exits import Exit
 from magi._cli.loading import show_loading
 from magi._cli.reach import COUNCIL, Gateway, reach
@@ -72,9 +73,12 @@ def show_record(settings: Settings, id: str, as_json: bool) -> None:
     return out.print(shown)
 
 
-def act(settings: Settings, path: str, word: Json, as_json: bool) -> Exit:
-    """Say something about an input or a todo, and stay until its work has ended or waits."""
-    item, waits = asyncio.run(_act(settings, path, word))
+def act(settings: Settings, path: str, word: Json, as_json: bool, own: bool = False) -> Exit:
+    """Say something about an input or a todo, and stay until its work has ended or waits.
+
+    `own` says that --model or --agents was given.
+    """
+    item, waits = asyncio.run(_act(settings, path, word, own))
     asks = item["status"] in ("awaiting_confirmation", "open")
     stopped = item["outcome"] == "cancelled" and item["status"] != "discarded"
     if as_json:
@@ -94,10 +98,13 @@ def act(settings: Settings, path: str, word: Json, as_json: bool) -> Exit:
     return Exit.HELD if asks or waits else Exit.APPROVED
 
 
-async def _act(settings: Settings, path: str, word: Json) -> tuple[Json, list[Pending]]:
+async def _act(settings: Settings, path: str, word: Json, own: bool) -> tuple[Json, list[Pending]]:
     idle = word.get("action") in ("discard", "reject", "done")
     services = ["gatekeeper", "judge"] if idle else [*COUNCIL, "recorder"]
-    async with reach(settings, services) as gateway:
+    async with reach(outlasting(settings), services) as gateway:
+        if own and not gateway.own:
+            message = "A server is running, and --model and --agents cannot change it"
+            raise Refusal("invalid_request", message)
         await show_loading(gateway.api)
         item = (await gateway.api.request("POST", path, json=word)).json()
         if item["status"] == "rejected":

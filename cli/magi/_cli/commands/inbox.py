@@ -43,7 +43,7 @@ def add(
 
     settings = settings_from(env_file, url=url, model=model, agents=agents, data_dir=data_dir)
     said = {"content": read_asked(content, None, "text")["question"], "id": new_id()}
-    return inbox.act(settings, "intake/input", said, as_json)
+    return inbox.act(settings, "intake/input", said, as_json, bool(model or agents))
 
 
 @app.command()
@@ -62,7 +62,8 @@ def confirm(
 
     settings = settings_from(env_file, url=url, model=model, agents=agents, data_dir=data_dir)
     word = {"action": "correct" if intent else "confirm", "intent": intent}
-    return inbox.act(settings, f"intake/{inbox.checked(input_id)}/confirm", word, as_json)
+    path = f"intake/{inbox.checked(input_id)}/confirm"
+    return inbox.act(settings, path, word, as_json, bool(model or agents))
 
 
 @app.command()
@@ -98,7 +99,8 @@ def todo(
 
     settings = settings_from(env_file, url=url, model=model, agents=agents, data_dir=data_dir)
     word = {"action": action, "comment": comment}
-    return inbox.act(settings, f"todos/{inbox.checked(todo_id)}/answer", word, as_json)
+    path = f"todos/{inbox.checked(todo_id)}/answer"
+    return inbox.act(settings, path, word, as_json, bool(model or agents))
 
 
 @app.command("list")
