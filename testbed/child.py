@@ -62,6 +62,11 @@ class Child:
         """It has ended, and not because it was told to."""
         return self._process is not None and self._process.returncode is not None
 
+    @property
+    def pid(self) -> int:
+        assert self._process
+        return self._process.pid
+
     async def start(self) -> None:
         with self.log.open("ab") as log:
             self._process = await asyncio.create_subprocess_exec(
@@ -101,7 +106,6 @@ class Child:
         return code
 
     def resident_mib(self) -> float:
-        assert self._process
-        status = Path(f"/proc/{self._process.pid}/status").read_text()
+        status = Path(f"/proc/{self.pid}/status").read_text()
         [kib] = re.findall(r"VmRSS:\s+(\d+)", status)
         return int(kib) / 1024

@@ -18,7 +18,7 @@ from benchmarks.chaos.checks import breaches
 from benchmarks.chaos.clients import MIX
 from benchmarks.chaos.errands import plan_errands
 from benchmarks.chaos.evidence import Blow, Evidence, Plan
-from benchmarks.chaos.faults import KINDS, Fault, deal, short_list
+from benchmarks.chaos.faults import KINDS, Fault, deal, lie_in_wait, short_list
 from benchmarks.chaos.stage import SERVICES, Stage, staged
 from benchmarks.chaos.tracing import UNTRACED, shortfalls
 from benchmarks.chaos.workload import plan_cases
@@ -38,6 +38,7 @@ async def play(stage: Stage, plans: Sequence[Plan], faults: Sequence[Fault], bea
 
     async def strike(fault: Fault) -> None:
         await asyncio.sleep(beat_s / 2)
+        await lie_in_wait(stage, fault)
         start = time.time()
         print(f"{start - began:5.0f} s  {fault.kind} {fault.target}, {fault.seconds:.0f} s")
         async with KINDS[fault.kind](stage, fault.target):

@@ -3,12 +3,17 @@
 import asyncio
 import random
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from signal import SIGCONT, SIGSTOP
 
+import psutil
+
 from benchmarks.chaos.stage import SERVICES, Stage
-from testbed.child import Child
+from testbed.child import Child, until
+from testbed.mcp_server import calls
+
+_LONGEST_AMBUSH_S = 20
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,22 @@ class Fault:
     target: str
     """A target has one fault at a time, so the cluster always keeps a majority."""
     seconds: float
+
+
+async def lie_in_wait(stage: Stage, fault: Fault) -> None:
+    """A `cut` is a kill that waits until its target has just started an approved call."""
+    if fault.kind != "cut":
+        return
+    worker, ledger = psutil.Process(stage.services[fault.target].pid), stage.approvers.ledger
+    earlier = len(calls(ledger))
+
+    async def is_paying() -> bool:
+        payers = {call["pid"] for call in calls(ledger)[earlier:]}
+        return bool(payers and payers & {server.pid for server in worker.children()})
+
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LONGEST_AMBUSH_S):
+            await until("a payment", is_paying)
 
 
 async def _victim(stage: Stage, target: str) -> Child:
@@ -72,6 +93,7 @@ def storm(status: int) -> Callable[[Stage, str], AbstractAsyncContextManager[Non
 
 KINDS: dict[str, Callable[[Stage, str], AbstractAsyncContextManager[None]]] = {
     "kill": killed,
+    "cut": killed,
     "pause": paused,
     "drop": dropped,
     "stop": stopped,
@@ -81,6 +103,7 @@ KINDS: dict[str, Callable[[Stage, str], AbstractAsyncContextManager[None]]] = {
 
 _SECONDS = {
     "kill": (0, 6),
+    "cut": (0, 6),
     "pause": (2, 14),
     "drop": (0, 0),
     "stop": (3, 15),
@@ -93,9 +116,7 @@ _LONG_STORM = Fault("529", "model", 20)
 _ROUND = [
     *((kind, service) for kind in ("kill", "pause") for service in SERVICES),
     *[("kill", "nats"), ("pause", "nats"), ("drop", "nats")] * 2,
-    # Those that make the approved calls, once more.
-    ("kill", "agents"),
-    ("kill", "personas"),
+    *[("cut", "agents"), ("cut", "personas")] * 2,
     ("drop", "clients"),
     ("stop", "database"),
     ("429", "model"),
@@ -105,7 +126,7 @@ _SHORT = [
     Fault("kill", "nats", 1),
     Fault("kill", "melchior", 0),
     Fault("pause", "casper", 12),
-    Fault("kill", "agents", 0),
+    Fault("cut", "agents", 0),
     Fault("429", "model", 3),
     Fault("stop", "database", 4),
     Fault("kill", "gateway", 0),
@@ -114,7 +135,7 @@ _SHORT = [
     Fault("kill", "gatekeeper", 0),
     Fault("pause", "nats", 6),
     Fault("drop", "clients", 0),
-    Fault("kill", "personas", 0),
+    Fault("cut", "personas", 0),
     Fault("529", "model", 3),
     Fault("pause", "gateway-2", 3),
 ]
