@@ -87,6 +87,8 @@ services:
     environment:
       <<: [*settings, *models]
       MAGI_COUNCILS: /etc/magi/councils
+      MAGI_ROUTING_CONFIDENCE:
+      MAGI_ROUTING_MODEL:
 
   melchior:
     <<: *persona

@@ -34,6 +34,16 @@ groups:
         annotations:
           summary: The key for {{ $labels.model }} is missing or refused. Replace it.
 
+      - alert: MagiPolicyVoid
+        expr: |
+          sum by (council) (
+            increase(magi_screenings_total{outcome="void"}[1h]) > 0
+            or (magi_screenings_total{outcome="void"} unless magi_screenings_total{outcome="void"} offset 1h)
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: The policy of {{ $labels.council }} no longer fits it, so its rulings wait for people. Calibrate it again.
+
       - alert: MagiSeatAbstaining
         expr: |
           sum by (seat) (rate(magi_abstentions_total[15m]))

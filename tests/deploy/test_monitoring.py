@@ -80,6 +80,7 @@ HEALTHY = {
     'magi_jobs_total{queue="q",outcome="failed"}': "0x34 1x5",
     'magi_refusals_total{code="rate_limited"}': "0+5x40",
     "magi_store_used_ratio": "0.5x40",
+    'magi_screenings_total{council="c",outcome="withheld"}': "0+5x40",
 }
 TROUBLES = [
     ("MagiServiceDown", 'up{job="magi",service="judge"}', "1x20 0x20"),
@@ -87,6 +88,7 @@ TROUBLES = [
     ("MagiCasesFailing", 'magi_cases_total{status="failed"}', "0+20x40"),
     ("MagiModelKeyRefused", 'magi_model_calls_total{model="m",outcome="bad_key"}', "0+1x40"),
     ("MagiModelKeyRefused", 'magi_model_calls_total{model="m",outcome="bad_key"}', "_x35 1x5"),
+    ("MagiPolicyVoid", 'magi_screenings_total{council="c",outcome="void"}', "_x35 1x5"),
     ("MagiSeatAbstaining", 'magi_abstentions_total{seat="CASPER-3"}', "0+50x40"),
     ("MagiRulingsSlow", 'magi_case_seconds_bucket{mode="judge",le="90"}', "0+50x40"),
     ("MagiQueueBacklog", 'magi_queue_lag{queue="q",instance="a"}', "500x40"),

@@ -27,6 +27,7 @@ async def test_a_sound_deployment_has_every_model_called_where_it_runs(magi):
     assert found(diagnosis, "fault") == {}
     assert (diagnosis.healthy, diagnosis.situation) == (True, "deployment")
     parts = {"bus", "streams", "store", "queues", "gatekeeper", "judge", "database", "gateway"}
+    parts.add("councils")
     assert set(found(diagnosis, "ok")) >= parts | AGENTS
     assert {call.model for call in magi.model.calls} >= {"claude-sonnet-5-6", "gpt-5"}
 
@@ -57,6 +58,20 @@ async def test_each_fault_of_a_deployment_is_named_with_its_mend(deploy):
     assert "MAGI_MAX_STORE_BYTES" in faults["store"]
     assert "3 waiting in gatekeeper-asks" in faults["queues"]
     assert "--replicas 3" in faults["replicas"]
+
+
+@pytest.mark.parametrize(
+    ("written", "says"),
+    [
+        ("seats: [melchior, oracle]", "seats ORACLE, and there is no such agent"),
+        ("seats: [{agent: casper, model: 'openai:gpt-5'}]", "which it may not use"),
+        ("seats: [melchior]\nrule: loudest", "line 2"),
+    ],
+)
+async def test_a_council_that_cannot_sit_is_named(stopped, tmp_path, written, says):
+    (tmp_path / "release.yaml").write_text(written)
+    diagnosis = await examine(stopped(councils=tmp_path, model=f"local:{tmp_path}/none.gguf"))
+    assert says in found(diagnosis, "fault")["councils"]
 
 
 async def test_a_bus_that_no_service_has_used_is_left_as_it_is():

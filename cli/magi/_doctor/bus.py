@@ -41,7 +41,8 @@ async def check_streams(bus: Bus, settings: Settings) -> AsyncIterator[Finding]:
         copies = min(info.config.num_replicas or 1 for info in found.values())
         yield ok("streams", f"{len(found)} streams, replicas: {copies}")
     if layout.CASES in found:
-        yield store(await bus.log.size(), settings)
+        kept = (found[name] for name in (layout.CASES, layout.WORK) if name in found)
+        yield store(sum(info.state.bytes for info in kept), settings)
 
 
 def _flaw(name: str, info: StreamInfo, settings: Settings) -> Finding | None:
@@ -52,10 +53,10 @@ def _flaw(name: str, info: StreamInfo, settings: Settings) -> Finding | None:
         if int(version) > layout.FORMAT:
             return fault("streams", f"{name} is from a later release", "Upgrade MAGI")
     limits = (config.max_age, config.max_msgs, config.max_msgs_per_subject)
-    if name == layout.CASES and any((limit or 0) > 0 for limit in limits):
+    if name in (layout.CASES, layout.WORK) and any((limit or 0) > 0 for limit in limits):
         return fault(
             "streams",
-            f"{name} drops old messages, so a case could be decided twice",
+            f"{name} drops old messages, so what must happen once could happen twice",
             "Take the age and message limits off the stream, and set MAGI_RETENTION_DAYS",
         )
     if (copies := config.num_replicas or 1) < settings.nats_replicas:

@@ -1,17 +1,19 @@
 """Which checks apply, by what is running."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack
 
 from nats.js.errors import ServiceUnavailableError
 from pydantic import SecretStr
 
 from magi._connection import Connection, MagiError
-from magi._doctor import agents, database, machine
+from magi._doctor import agents, councils, database, machine
 from magi._doctor import bus as bus_checks
 from magi._doctor.findings import Diagnosis, Finding, Situation, fault, ok, warning, without_secrets
 from magi._runtime import beacon
 from magi._runtime.nats_server import nats_server, program
+from magi_gatekeeper.council_files import load_councils
+from magi_persona.agent import Agent
 from magi_persona.agent_files import load_agents
 from magi_shared.bus import layout
 from magi_shared.bus.connection import Bus, connect
@@ -70,9 +72,11 @@ async def _on_the_bus(settings: Settings) -> AsyncIterator[Finding]:
             async for finding in bus_checks.check_queues(bus, settings):
                 yield finding
             yield await database.check_running(bus)
-            if await _has_roster(bus):
+            if await _has_buckets(bus):
                 for finding in await agents.check_running(bus):
                     yield finding
+                models = {card.name: card.models for card in await bus.roster.cards()}
+                yield councils.check_seats(await bus.councils.all(), models)
         except ServiceUnavailableError:
             yield fault(
                 "bus",
@@ -84,8 +88,9 @@ async def _on_the_bus(settings: Settings) -> AsyncIterator[Finding]:
             yield fault("bus", f"JetStream did not answer: {error}", mend)
 
 
-async def _has_roster(bus: Bus) -> bool:
-    return any(info.config.name == f"KV_{layout.AGENTS}" for info in await bus.js.streams_info())
+async def _has_buckets(bus: Bus) -> bool:
+    found = {info.config.name for info in await bus.js.streams_info()}
+    return found >= {f"KV_{layout.AGENTS}", f"KV_{layout.COUNCILS}"}
 
 
 async def _at_the_gateway(url: str, key: str | None, *, alone: bool) -> list[Finding]:
@@ -119,6 +124,8 @@ async def _with_nothing_running(settings: Settings) -> AsyncIterator[Finding]:
         yield ok("agent files", ", ".join(agent.name.lower() for agent in found))
     except (Refusal, OSError) as error:
         yield fault("agent files", str(error), "Mend the file, or --agents and MAGI_AGENTS")
+    else:
+        yield _council_files(settings, found)
     async with AsyncExitStack() as running:
         try:
             server = await running.enter_async_context(nats_server(None, port=None, fsync=False))
@@ -130,6 +137,14 @@ async def _with_nothing_running(settings: Settings) -> AsyncIterator[Finding]:
         yield ok("bus", f"nats-server {_version(bus)} starts, from {program()}")
         for finding in await agents.check_here(bus, found, settings):
             yield finding
+
+
+def _council_files(settings: Settings, found: Sequence[Agent]) -> Finding:
+    models = {agent.name: agent.allowed_models(settings) for agent in found}
+    try:
+        return councils.check_seats(load_councils(settings.councils), models)
+    except (Refusal, OSError) as error:
+        return fault("councils", str(error), "Mend the file, or MAGI_COUNCILS")
 
 
 def _version(bus: Bus) -> str:
