@@ -64,7 +64,6 @@ async def test_each_fault_of_a_deployment_is_named_with_its_mend(deploy):
     ("written", "says"),
     [
         ("seats: [melchior, oracle]", "seats ORACLE, and there is no such agent"),
-        ("seats: [{agent: casper, model: 'openai:gpt-5'}]", "which it may not use"),
         ("seats: [melchior]\nrule: loudest", "line 2"),
     ],
 )

@@ -75,8 +75,8 @@ async def _on_the_bus(settings: Settings) -> AsyncIterator[Finding]:
             if await _has_buckets(bus):
                 for finding in await agents.check_running(bus):
                     yield finding
-                models = {card.name: card.models for card in await bus.roster.cards()}
-                yield councils.check_seats(await bus.councils.all(), models)
+                names = {card.name for card in await bus.roster.cards()}
+                yield councils.check_seats(await bus.councils.all(), names)
         except ServiceUnavailableError:
             yield fault(
                 "bus",
@@ -140,9 +140,10 @@ async def _with_nothing_running(settings: Settings) -> AsyncIterator[Finding]:
 
 
 def _council_files(settings: Settings, found: Sequence[Agent]) -> Finding:
-    models = {agent.name: agent.allowed_models(settings) for agent in found}
     try:
-        return councils.check_seats(load_councils(settings.councils), models)
+        return councils.check_seats(
+            load_councils(settings.councils), {agent.name for agent in found}
+        )
     except (Refusal, OSError) as error:
         return fault("councils", str(error), "Mend the file, or MAGI_COUNCILS")
 
