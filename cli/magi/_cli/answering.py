@@ -19,14 +19,15 @@ async def listed(settings: Settings, case_id: str | None, kinds: list[str]) -> l
 def reply(settings: Settings, route: str, id: str, body: dict[str, Any], done: str) -> None:
     if not (parts := split_id(id := id.strip())):
         raise Refusal("invalid_request", f"{quote(id)} is not an id from `magi approvals`")
-    alone = asyncio.run(_post(settings, f"{route}/{id}", body))
-    print(done)
-    if alone:
-        again = people.command(settings, "cases", "wait", parts[0])
-        tell(f"No server is running. The case goes on with `magi up`, or with:\n  {again}")
+    asyncio.run(_reply(settings, f"{route}/{id}", parts[0], body, done))
 
 
-async def _post(settings: Settings, path: str, body: dict[str, Any]) -> bool:
+async def _reply(
+    settings: Settings, path: str, case_id: str, body: dict[str, Any], done: str
+) -> None:
     async with reach(settings) as gateway:
         await gateway.api.request("POST", path, json=body)
-        return gateway.own
+        print(done)
+        if gateway.own:
+            again = people.to_follow(await gateway.client.result(case_id), settings)
+            tell(f"No server is running. The case goes on with `magi up`, or with:\n  {again}")

@@ -57,5 +57,6 @@ def described(council: Council) -> Text:
 
 
 def _seat(seat: Seat) -> str:
-    traits = [seat.model, seat.weight != 1 and f"weight {seat.weight:g}", seat.veto and "veto"]
-    return " · ".join(filter(None, [f"- {seat.name}", *traits]))
+    weight = None if seat.weight == 1 else f"weight {seat.weight:g}"
+    traits = [f"- {seat.name}", seat.model, weight, "veto" if seat.veto else None]
+    return " · ".join(filter(None, traits))

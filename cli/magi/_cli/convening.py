@@ -15,24 +15,28 @@ from magi_shared.contract.request import Request
 from magi_shared.contract.seats import Seat
 from magi_shared.settings import Settings
 
+EVERY_SERVICE = (*COUNCIL, "recorder")
+"""Specialists look things up in the record."""
+
 
 @asynccontextmanager
 async def convene(
     settings: Settings, request: Request, *, own_files: bool = False
 ) -> AsyncIterator[Gateway]:
     """`own_files` says that --agents or --councils was given."""
-    needs_history = True
-    if await _is_alone(settings, own_files):
+    needs_history, works = True, request.mode in ("task", "auto")
+    if await is_alone(settings, own_files):
         from magi_gatekeeper.council_files import load_councils
 
         councils = load_councils(settings.councils)
         has_tools = _check_seats(settings, request, seats_for(request, councils))
         on_split = request.on_split, _council_of(request, councils).on_split
         # Only a closed case outlives a scratch store, so one that may wait takes the data folder.
-        may_wait = has_tools or "human" in on_split or request.mode in ("task", "auto")
+        may_wait = has_tools or works or "human" in on_split
         refers = request.conversation_id or request.case_id or request.attachments
         needs_history = may_wait or bool(refers)
-    async with reach(outlasting(settings), COUNCIL, needs_history=needs_history) as gateway:
+    services = EVERY_SERVICE if works else COUNCIL
+    async with reach(outlasting(settings), services, needs_history=needs_history) as gateway:
         yield gateway
 
 
@@ -41,10 +45,10 @@ async def reconvene(
     settings: Settings, case_id: str, *, own_files: bool = False
 ) -> AsyncIterator[Gateway]:
     """For a stored case. Agents that could only fail it are not started."""
-    if await _is_alone(settings, own_files):
+    if await is_alone(settings, own_files):
         async with reach(settings) as gateway:
             await _check_stored(gateway.client, settings, case_id)
-    async with reach(outlasting(settings), COUNCIL) as gateway:
+    async with reach(outlasting(settings), EVERY_SERVICE) as gateway:
         yield gateway
 
 
@@ -62,8 +66,8 @@ async def councils_at(api: Connection) -> list[Council]:
 def seats_for(request: Request, councils: list[Council]) -> tuple[Seat, ...]:
     """In auto mode, those of the council that it may be routed to."""
     council = _council_of(request, councils)
-    claim = Claim.model_construct(request=request, council=council)
-    return claim.seats or council.seats
+    blank = Claim(case_id="", owner="", conversation_id="", request_sha256="", request=None)
+    return blank.amended(request=request, council=council).seats or council.seats
 
 
 def _council_of(request: Request, councils: list[Council]) -> Council:
@@ -75,7 +79,7 @@ def _council_of(request: Request, councils: list[Council]) -> Council:
     raise Refusal("invalid_request", message)
 
 
-async def _is_alone(settings: Settings, own_files: bool) -> bool:
+async def is_alone(settings: Settings, own_files: bool) -> bool:
     found = await find_running(settings, lasting=True)
     if found and own_files:
         message = "A server is running, and --agents and --councils cannot change it"

@@ -4,6 +4,7 @@ import asyncio
 import signal
 from contextlib import aclosing
 from dataclasses import dataclass
+from datetime import datetime
 
 from magi._cli import people
 from magi._cli.board import fields_of, why_waiting
@@ -28,6 +29,8 @@ class Manner:
     """The person at the terminal is asked first."""
     keeps_waiting: bool = True
     """Ctrl-C does not cancel a case that is already in a person's hands."""
+    resumed_at: datetime | None = None
+    """When this command resumed the task. An earlier pause is over, whatever the log says yet."""
 
 
 async def follow(
@@ -61,6 +64,7 @@ class _Following:
         self._screen, self._manner = screen, manner
         self._keyboard = asyncio.Lock()
         self._told: set[str] = set()
+        self._may_be_paused = manner.resumed_at is None
 
     async def until_done(self, case_id: str, *, shown: bool) -> Result | _Held:
         """Each wait is attended to on the side, since it may be answered elsewhere meanwhile."""
@@ -83,7 +87,7 @@ class _Following:
                         await cancel(waits.pop(seat))
                     if shown:
                         self._screen.show(event)
-                    if event.type in ("waiting", "consulting"):
+                    if self._begins_a_wait(event):
                         waits[seat] = asyncio.create_task(self._attend(event))
                         waits[seat].add_done_callback(settle)
             return event.result
@@ -94,6 +98,13 @@ class _Following:
             return await ending
         finally:
             await cancel(reading, *waits.values())
+
+    def _begins_a_wait(self, event: Event) -> bool:
+        fields, resumed_at = fields_of(event), self._manner.resumed_at
+        if event.type == "steer" and fields["action"] == "pause" and resumed_at:
+            self._may_be_paused = event.ts > resumed_at
+        waits = event.type in ("waiting", "consulting")
+        return waits and (fields["reason"] != "paused" or self._may_be_paused)
 
     async def _attend(self, event: Event) -> _Held | None:
         api, fields = self._gateway.api, fields_of(event)
@@ -163,6 +174,4 @@ class _Following:
         for line in lines:
             tell(f"  {line}")
         if left and held.wait.reason != "paused":
-            how = ("task", "follow") if left.mode == "task" else ("cases", "wait")
-            again = people.command(settings, *how, left.case_id, runs_agents=True)
-            tell(f"To follow it from there:\n  {again}")
+            tell(f"To follow it from there:\n  {people.to_follow(left, settings)}")

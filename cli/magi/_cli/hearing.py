@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any
 
 from magi._cli.convening import councils_at, seats_for
@@ -77,3 +77,14 @@ async def on_model(gateway: Gateway, fields: dict[str, Any], model: str) -> dict
     own = fields.get("agent_configs", {})
     chosen = {name: {"model_id": model} | own.get(name, {}) for name in map(str.lower, changed)}
     return {"agent_configs": own | chosen} if chosen else {}
+
+
+async def settled(gateway: Gateway, case_id: str) -> Result:
+    """The result, once the case closes or waits for a person."""
+    async with aclosing(gateway.client.events(case_id)) as events:
+        async for event in events:
+            if event.type in ("waiting", "case_closed"):
+                result = event.result or await gateway.client.result(case_id)
+                if result.waiting:
+                    break
+    return result

@@ -12,7 +12,7 @@ from magi._cli.exits import Exit, for_refusal
 def main() -> None:
     code: int
     try:
-        code = _run()
+        code = _hook() if sys.argv[1:2] == ["hook"] else _run()
         sys.stdout.flush()
     except KeyboardInterrupt:
         code = Exit.INTERRUPTED
@@ -33,6 +33,18 @@ def _run() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     return int(app(prog_name="magi", standalone_mode=False) or 0)
+
+
+def _hook() -> int:
+    """Claude Code runs the tool if its hook fails, so even a mistyped flag must give an answer."""
+    from magi._cli.permission import answer
+
+    try:
+        return _run()
+    except (Exception, KeyboardInterrupt) as error:
+        _report(error)
+        answer("ask", f"MAGI could not judge this call: {str(error) or type(error).__name__}")
+        return 0
 
 
 def _report(error: BaseException) -> Exit:

@@ -12,6 +12,7 @@ from magi._cli.reach import Gateway
 from magi._cli.terminal import err, exactly, one_line, plain
 from magi._connection import Connection
 from magi_shared.contract.pending import Pending
+from magi_shared.contract.result import Result
 from magi_shared.settings import Settings
 
 _RULED = ("split", "calibration")
@@ -49,12 +50,19 @@ def commands_for(pending: Pending, settings: Settings) -> list[str]:
             words = [["approvals", verb, pending.id] for verb in ("approve", "deny")]
         case "question":
             words = [["approvals", "answer", pending.id, "TEXT"]]
+        case "route":
+            words = [["inbox", "confirm", pending.case_id]]
         case kind if kind in _RULED:
             verdicts = ("approve", "reject")
             words = [["rule", pending.case_id, v, "--reason", "WHY"] for v in verdicts]
         case _:
             words = []
     return [command(settings, *each) for each in words]
+
+
+def to_follow(case: Result, settings: Settings) -> str:
+    words = ("task", "follow") if case.mode == "task" else ("cases", "wait")
+    return command(settings, *words, case.case_id, runs_agents=True)
 
 
 def command(settings: Settings, *words: str, runs_agents: bool = False) -> str:

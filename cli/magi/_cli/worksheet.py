@@ -43,10 +43,11 @@ class Worksheet:
             case "thinking", _:
                 self._text += event.content or ""
             case "tool_use", _:
-                said, self._text = self._text, ""
+                said, self._text = self._text.strip(), ""
+                lines = [_line(f"“{said}”")] if said else []
                 # Those two are told better by the events that they give rise to.
-                call = None if fields["tool"] in ("write_todos", "task") else tool_call(fields)
-                return list(filter(None, [said.strip() and _line(f"“{said.strip()}”"), call]))
+                plain_call = fields["tool"] not in ("write_todos", "task")
+                return [*lines, tool_call(fields)] if plain_call else lines
             case "tool_stream", data:
                 told = data if isinstance(data, str) else exactly(data)
                 self._progress = f"{fields['tool']}: {told}"

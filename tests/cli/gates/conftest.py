@@ -30,7 +30,7 @@ policies: {pay: human}
 description: Five seats.
 seats: [melchior, melchior, balthasar, {agent: casper, weight: 2}, {agent: cashier, veto: true}]
 """,
-    "councils/seated.yaml": 'seats: [{agent: casper, model: "anthropic:claude-haiku-5-5"}]',
+    "councils/careful.yaml": "{seats: [melchior, casper], on_split: human}",
 }
 
 

@@ -1,0 +1,39 @@
+"""`magi hook`"""
+
+from typing import Annotated
+
+from typer import Option
+
+from magi._cli.options import Agents, Councils, DataDir, EnvFile, Model, Url, settings_from
+
+
+def hook(
+    council: Annotated[str, Option(help="One from `magi councils`.")] = "tool-guard",
+    timeout: Annotated[
+        float, Option(help="In seconds. Keep it 15 below the hook's own timeout.")
+    ] = 45,
+    transcript: Annotated[
+        bool, Option(help="Show the council your last messages to Claude Code.")
+    ] = True,
+    url: Url = None,
+    model: Model = None,
+    agents: Agents = None,
+    councils: Councils = None,
+    data_dir: DataDir = None,
+    env_file: EnvFile = None,
+) -> None:
+    """Guard Claude Code's tool calls, as its PreToolUse hook.
+
+    It allows on approval, denies on rejection, and asks you on anything else. It exits with 0.
+    """
+    import asyncio
+
+    from magi._cli.guarding import guard, request_for
+    from magi._cli.inputs import read_text
+    from magi._cli.permission import answer
+
+    settings = settings_from(
+        env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
+    )
+    request = request_for(read_text("-"), council, timeout, transcript=transcript)
+    answer(*asyncio.run(guard(settings, request, own_files=bool(agents or councils))))

@@ -1,0 +1,222 @@
+"""The tools: what each takes, does and gives. None lets an agent approve or rule on anything."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Protocol
+
+import anyio
+from pydantic import Field
+
+from magi_shared.contract.base import AnyCase, Frozen, Strict
+from magi_shared.contract.councils import Council
+from magi_shared.contract.errors import Problem
+from magi_shared.contract.request import Filled, Id, OnSplit, Request, Rule, to_request
+from magi_shared.contract.result import Result, Usage, Vote, Wait
+
+Json = dict[str, Any]
+
+_GRACE_S = 2
+
+
+class Counter(Protocol):
+    """Where one caller's cases are heard. Each method may raise a `Refusal`."""
+
+    async def ask(self, request: Request) -> None: ...
+    def events(self, case_id: str) -> AsyncGenerator[Json]: ...
+    async def result(self, case_id: str) -> Result: ...
+    async def cancel(self, case_id: str) -> Result: ...
+    async def councils(self) -> Sequence[Council]: ...
+
+
+@dataclass(frozen=True)
+class Call:
+    counter: Counter
+    progress: Callable[[str], Awaitable[None]]
+    began: float
+    """By the monotonic clock. The client's timeout runs from here, and not from the asking."""
+    case_id: str
+    """For the case that it opens, unless its arguments name one."""
+    withdraws: bool
+    """If the call is cut off, its case is cancelled."""
+
+
+class Standing(Frozen):
+    """A case as it stands."""
+
+    case_id: str
+    status: str = Field(description="running, waiting (for a person), completed, failed, cancelled")
+    approved: bool = Field(description="True for a completed case that was approved, and no other")
+    verdict: str | None = Field(description="approved, rejected or held. Null with no ruling")
+    summary: str | None = Field(description="The ruling in words, dissent included")
+    decided_by: str | None = Field(description="council or person")
+    votes: list[Vote]
+    response: str | None = Field(description="The answer to a follow-up")
+    waiting: Wait | None
+    error: Problem | None
+    notice: str | None = Field(description="A caveat to pass on to the user")
+    usage: Usage
+    next: str | None = Field(description="What to do, while there is no outcome")
+
+    @classmethod
+    def of(cls, result: Result) -> "Standing":
+        final = result.final if result.status == "completed" else None
+        again = f"call get_case with the case_id {result.case_id}"
+        next = {
+            "running": f"There is no outcome yet. Do not ask again: {again}.",
+            "waiting": f"A person must act. Give the user the url in `waiting`, and later {again}.",
+        }
+        return cls(
+            **result.model_dump(include=set(cls.model_fields) - {"votes"}),
+            approved=result.approved,
+            verdict=final.verdict if final else None,
+            summary=final.summary if final else None,
+            decided_by=final.decided_by if final else None,
+            votes=result.final.agent_verdicts if result.final else result.votes,
+            next=next.get(result.status),
+        )
+
+
+class Councils(Frozen):
+    councils: list[Council]
+
+
+class Tool(Strict):
+    """Its fields are its arguments, and its docstring is what a model is told of it."""
+
+    gives: ClassVar[type[Frozen]] = Standing
+    reads_only: ClassVar[bool] = False
+
+    async def run(self, call: Call) -> Frozen:
+        raise NotImplementedError
+
+
+CaseId = Annotated[Id, Field(description="From an earlier result")]
+Patience = Annotated[
+    float,
+    Field(ge=0, le=3600, description="Seconds to wait for the outcome. Keep it below your timeout"),
+]
+
+
+class AskCouncil(Tool):
+    """Put a yes-or-no question to the council, and get its ruling with each seat's reasons.
+
+    If it takes longer than `wait_s`, the status is `running`: come back with get_case.
+    """
+
+    question: Filled = Field(description="What is to be approved or rejected")
+    context: Filled | None = Field(None, description="Material to judge, such as a diff or a plan")
+    council: str | None = Field(None, description="One from list_councils")
+    rule: Annotated[Rule | None, AnyCase] = Field(None, description="Else the council's own")
+    on_split: Annotated[OnSplit | None, AnyCase] = Field(
+        None, description="If the seats disagree: count the votes, debate, or wait for a person"
+    )
+    case_id: Id | None = Field(None, description="The same id and question gives the same case")
+    wait_s: Patience = 45
+
+    async def run(self, call: Call) -> Standing:
+        fields = self.model_dump(exclude={"wait_s"}, exclude_none=True)
+        return await _hear(call, fields, self.wait_s)
+
+
+class FollowUp(Tool):
+    """Ask about a ruling, such as why a seat dissented. This never changes the ruling."""
+
+    case_id: CaseId
+    question: Filled
+    wait_s: Patience = 45
+
+    async def run(self, call: Call) -> Standing:
+        ruled = await call.counter.result(self.case_id)
+        about = {"mode": "followup", "conversation_id": ruled.conversation_id}
+        return await _hear(call, about | {"question": self.question}, self.wait_s)
+
+
+class GetCase(Tool):
+    """Fetch a case. If it is still running or waiting, this waits up to `wait_s` for its end."""
+
+    reads_only = True
+    case_id: CaseId
+    wait_s: Patience = 45
+
+    async def run(self, call: Call) -> Standing:
+        result = await call.counter.result(self.case_id)
+        if result.status in ("running", "waiting"):
+            # Whoever comes back to a waiting case knows that it waits, and wants what follows.
+            result = await _await(call, self.case_id, self.wait_s, or_waiting=not result.waiting)
+        return Standing.of(result)
+
+
+class CancelCase(Tool):
+    """Withdraw a case that is still running or waiting."""
+
+    case_id: CaseId
+
+    async def run(self, call: Call) -> Standing:
+        return Standing.of(await call.counter.cancel(self.case_id))
+
+
+class ListCouncils(Tool):
+    """List the councils that ask_council can convene, with their seats and rules."""
+
+    gives = Councils
+    reads_only = True
+
+    async def run(self, call: Call) -> Councils:
+        return Councils(councils=list(await call.counter.councils()))
+
+
+TOOLS: dict[str, type[Tool]] = {
+    "ask_council": AskCouncil,
+    "follow_up": FollowUp,
+    "get_case": GetCase,
+    "cancel_case": CancelCase,
+    "list_councils": ListCouncils,
+}
+
+
+async def _hear(call: Call, fields: Json, wait_s: float) -> Standing:
+    case_id: str = fields.get("case_id") or call.case_id
+    request = to_request(fields | {"case_id": case_id})
+    try:
+        await call.counter.ask(request)
+        await call.progress(f"Case {case_id} is filed")
+        return Standing.of(await _await(call, case_id, wait_s, or_waiting=True))
+    except asyncio.CancelledError:
+        if call.withdraws:
+            with anyio.move_on_after(_GRACE_S, shield=True), suppress(Exception):
+                await call.counter.cancel(case_id)
+        raise
+
+
+async def _await(call: Call, case_id: str, wait_s: float, *, or_waiting: bool) -> Result:
+    """The result at the close, or so far at the end of `wait_s`."""
+    with suppress(TimeoutError):
+        async with (
+            asyncio.timeout(call.began + wait_s - time.monotonic()),
+            aclosing(call.counter.events(case_id)) as events,
+        ):
+            async for event in events:
+                if event["type"] == "case_closed":
+                    return Result.model_validate(event["data"])
+                if news := _news(event):
+                    await call.progress(news)
+                waits = or_waiting and event["type"] == "waiting"
+                if waits and (result := await call.counter.result(case_id)).waiting:
+                    return result
+    return await call.counter.result(case_id)
+
+
+def _news(event: Json) -> str | None:
+    match event:
+        case {"type": "agent_start", "seat": seat, "round": round}:
+            return f"{seat} is studying it" + (f" again, in round {round}" if round > 1 else "")
+        case {"type": "tool_use", "seat": seat}:
+            return f"{seat} is using a tool"
+        case {"type": "verdict", "seat": seat, "data": {"verdict": verdict}}:
+            return f"{seat}: {verdict}"
+        case {"type": "waiting", "reason": reason}:
+            return f"Waiting for a person ({reason})"
+    return None

@@ -1,0 +1,27 @@
+"""The council as MCP tools, behind the same keys as every other route."""
+
+import asyncio
+from importlib import import_module
+
+from fastapi import APIRouter, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from magi_gateway.routes.given import TheCaller, TheOffice
+
+router = APIRouter(include_in_schema=False)
+
+
+class _HandedOver(Response):
+    def __init__(self, app: ASGIApp) -> None:
+        super().__init__()
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._app(scope, receive, send)
+
+
+@router.post("/mcp")
+async def mcp(office: TheOffice, caller: TheCaller) -> Response:
+    # At the first request, and off the loop: the SDK takes about as long to load as all the rest.
+    over_http = await asyncio.to_thread(import_module, "magi_gateway.mcp.over_http")
+    return _HandedOver(over_http.Visit(office, caller))
