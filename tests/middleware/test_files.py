@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from magi_persona.files import text
+from magi_persona.runtime.endings import ToolError
 from magi_shared.bus.shelf import Shelf
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.files import MAX_FILE_BYTES
@@ -156,6 +157,13 @@ def test_following_the_pages_gives_the_whole_file(lines, limit):
             more = re.search(r"offset=(\d+)(?:, column=(\d+))?", shown)
             place = more and (int(more[1]), int(more[2] or 0))
     assert got == lines
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_another_encoding_is_named_and_never_misread(encoding):
+    words = "café" if encoding == "cp1252" else "cafe"
+    with pytest.raises(ToolError, match="not UTF-8"):
+        text.text_of(words.encode(encoding))
 
 
 def test_a_pattern_that_backtracks_does_not_stall_the_search():

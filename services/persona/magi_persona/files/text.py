@@ -1,6 +1,7 @@
 """Paging, editing and searching a file's text. Pure."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
@@ -14,10 +15,10 @@ Matcher = Callable[[str], bool]
 
 
 def text_of(data: bytes) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        raise ToolError(f"The file is not UTF-8 text (byte {error.start})") from None
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data:
+            return data.decode()
+    raise ToolError("The file is not UTF-8 text. The user can save it as that, or attach it")
 
 
 def page(text: str, offset: int, limit: int, column: int) -> str:
