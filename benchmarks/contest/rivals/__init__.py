@@ -1,0 +1,1 @@
+"""Each runs in an environment of its own, with nothing of MAGI installed."""
