@@ -29,11 +29,12 @@ async def contest(options: argparse.Namespace, folder: Path) -> bool:
         model = stack.enter_context(running([sys.executable, "-m", "benchmarks.contest.model"]))
         assert model.stdout
         env = {"ANTHROPIC_BASE_URL": model.stdout.readline().strip(), "ANTHROPIC_API_KEY": API_KEY}
-        rival = partial(contenders.rival, contenders.rivals_python(), env)
+        rival = partial(contenders.rival, contenders.python_with("requirements"), env)
         field = {
-            report.MAGI: contenders.magi(folder, env),
+            report.MAGI: contenders.magi(folder / "plain", env),
+            report.SYNCED: contenders.magi(folder / "synced", env | {"MAGI_FSYNC": "true"}),
             report.BARE: rival("bare_sdk"),
-            "AutoGen": rival("with_autogen"),
+            "AutoGen": contenders.rival(contenders.python_with("autogen"), env, "with_autogen"),
             "Strands": rival("with_strands"),
             "pydantic-ai": rival("with_pydantic_ai"),
             "LangGraph": rival("with_langgraph"),

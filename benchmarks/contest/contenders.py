@@ -73,10 +73,10 @@ async def magi(folder: Path, env: Mapping[str, str]) -> AsyncIterator[Contender]
         yield Contender(up.process.pid, ask)
 
 
-def rivals_python() -> Path:
-    folder = platformdirs.user_cache_path("magi") / "rivals"
+def python_with(requirements: str) -> Path:
+    folder = platformdirs.user_cache_path("magi") / "rivals" / requirements
     subprocess.run(["uv", "venv", "-q", "--allow-existing", folder], check=True)
-    wanted = ["--compile-bytecode", "-r", str(_RIVALS / "requirements.txt")]
+    wanted = ["--compile-bytecode", "-r", str(_RIVALS / f"{requirements}.txt")]
     subprocess.run(["uv", "pip", "install", "-q", "-p", folder, *wanted], check=True)
     return folder / "bin" / "python"
 

@@ -12,6 +12,7 @@ Results = Mapping[str, Mapping[int, Sequence[Round]]]
 """By contender, and then by how many ask at once."""
 
 MAGI, BARE, DURABLE = "MAGI", "bare SDK", "LangGraph + SQLite"
+SYNCED = "MAGI, syncing every write"
 _JUDGED_AT = 100
 
 
@@ -28,7 +29,7 @@ def meets_targets(results: Results) -> bool:
     def of(contender: str, measure: str, at_once: int = _JUDGED_AT) -> float:
         return float(median(getattr(each, measure) for each in results[contender][at_once]))
 
-    frameworks = results.keys() - {MAGI, BARE}
+    frameworks = results.keys() - {MAGI, SYNCED, BARE}
     cpu, fastest = of(MAGI, "cpu_ms"), min(of(name, "cpu_ms") for name in frameworks)
     soonest = min(of(name, "p50_s") for name in frameworks)
     print(f"\nCPU a decision over the bare SDK's: {cpu / of(BARE, 'cpu_ms'):.2f}")
@@ -47,7 +48,7 @@ def plot(results: Results, file: Path) -> None:
     figure = Figure(figsize=(9, 3), layout="constrained")
     panels = {"cpu_ms": "CPU for one decision, ms", "p50_s": "Median time for one decision, s"}
     order = sorted(results, key=lambda name: -results[name][_JUDGED_AT][0].cpu_ms)
-    colours = ["#F97316" if name == MAGI else "#94A3B8" for name in order]
+    colours = ["#F97316" if name in (MAGI, SYNCED) else "#94A3B8" for name in order]
     for axes, (measure, title) in zip(figure.subplots(1, 2, sharey=True), panels.items(), strict=True):
         values = [[getattr(each, measure) for each in results[name][_JUDGED_AT]] for name in order]
         spread = [[abs(end(each) - median(each)) for each in values] for end in (min, max)]

@@ -40,7 +40,7 @@ class Settings(BaseSettings):
     nats_key: FilePath | None = None
     nats_replicas: int = Field(1, ge=1, le=5)
     nats_port: int = Field(4222, ge=0, le=65535)
-    fsync: bool = True
+    fsync: bool = False
     data_dir: Path = Field(default_factory=lambda: user_data_path("magi"))
 
     # Workers

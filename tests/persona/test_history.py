@@ -58,7 +58,7 @@ def test_a_follow_up_sees_the_last_ruling_whatever_the_window(modes, size):
     claim = Claim(case_id="c", owner="o", conversation_id="c", request=request, request_sha256="")
     call = brief(CLERK, claim, claim.seats[0], earlier, Window(size, 100))
     last = max(number for number, mode in enumerate(modes) if mode == "judge")
-    assert all(f"<{part}{last}>" in call.messages[-1].content for part in ["Q", *SEATS])
+    assert all(f"<{part}{last}>" in call.material for part in ["Q", *SEATS])
 
 
 def test_long_messages_are_cut_and_marked_and_no_vote_crowds_out_another():

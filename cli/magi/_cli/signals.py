@@ -1,7 +1,9 @@
 """Ending on a signal."""
 
 import asyncio
+import gc
 import signal
+import sys
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
@@ -24,4 +26,11 @@ def run_until_signalled(work: Coroutine[Any, Any, None]) -> None:
         with suppress(asyncio.CancelledError):
             await task
 
-    asyncio.run(run())
+    # Most objects here die young. At the default of 700, the collector takes a tenth of the CPU.
+    gc.set_threshold(20_000)
+    if sys.platform == "win32":
+        asyncio.run(run())
+    else:
+        import uvloop
+
+        uvloop.run(run())

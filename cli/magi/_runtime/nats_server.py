@@ -56,7 +56,7 @@ async def nats_server(
         "host": "127.0.0.1",
         "port": port or -1,
         "ports_file_dir": str(scratch),
-        "jetstream": {"store_dir": str(store), "sync_interval": "always" if fsync else "2m"},
+        "jetstream": {"store_dir": str(store), "sync_interval": "always" if fsync else "1s"},
         "log_file": str(store / "nats.log"),
         "logfile_size_limit": 1 << 20,
         "logfile_max_num": 2,

@@ -3,7 +3,9 @@
 The judge keeps nothing in memory. Each step reads the log afresh, so replicas can share the work.
 """
 
+import asyncio
 from datetime import datetime
+from weakref import WeakValueDictionary
 
 from nats.aio.msg import Msg
 
@@ -27,14 +29,20 @@ _WHILE_WAITING_S = 60
 class Bench:
     def __init__(self, bus: Bus, calibration: Calibration) -> None:
         self._bus, self._calibration = bus, calibration
+        self._counting = WeakValueDictionary[str, asyncio.Lock]()
 
     async def count(self, message: Msg) -> None:
-        if undecided := await self._bus.cases.undecided(subjects.case_id_in(message.subject)):
-            await self._rule_if_done(*undecided)
+        case_id = subjects.case_id_in(message.subject)
+        # Only to save work: seats that finish together would each have the whole case counted.
+        async with self._counting.setdefault(case_id, asyncio.Lock()):
+            if undecided := await self._bus.cases.undecided(case_id):
+                await self._rule_if_done(*undecided, known=message.subject)
 
     async def keep_deadline(self, message: Msg) -> Later | None:
         """The timer is the opening event itself, put off again and again until it is due."""
         opening = CaseOpened.model_validate_json(message.data)
+        if message.metadata.num_delivered == 1 and (left := _seconds_until(opening.deadline)) > 0:
+            return Later(min(left, _LOOK_AGAIN_S))
         if not (undecided := await self._bus.cases.undecided(opening.case_id)):
             return None
         seq, claim = undecided
@@ -42,8 +50,7 @@ class Bench:
             return Later(min(max(claim.request.deadline_s, 1), _WHILE_WAITING_S))
         if (left := _seconds_until(claim.deadline or opening.deadline)) > 0:
             # `count` may have asked a deposed leader, which lacked the last seat's answer.
-            if message.metadata.num_delivered > 1:
-                await self._rule_if_done(seq, claim)
+            await self._rule_if_done(seq, claim)
             return Later(min(left, _LOOK_AGAIN_S))
         if claim.mode == "auto":
             cause = Problem(code="deadline_exceeded", message="It was not routed in time")
@@ -53,12 +60,12 @@ class Bench:
         # Nothing comes after the deadline, so the timer stays until it finds an outcome.
         return Later(min(filter(None, extensions), default=1))
 
-    async def _rule_if_done(self, seq: int, claim: Claim) -> None:
+    async def _rule_if_done(self, seq: int, claim: Claim, known: str = "") -> None:
         if claim.waiting or not claim.request:
             return
         for seat in () if claim.request.early else claim.seats:
             done = subjects.seat(claim.case_id, seat.name, claim.round, "done")
-            if not await self._bus.log.last(done):
+            if done != known and not await self._bus.log.last(done):
                 return
         await self._rule(seq, claim)
 

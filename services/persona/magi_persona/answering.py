@@ -128,6 +128,8 @@ class Answering:
         if not stall.tiny:
             prompt_sha256 = fingerprint(replace(framed(run), material=""))
             ballot = Ballot.model_validate_json(await work(run, analysis_in))
+        elif run.tools or run.brief.web_search:
+            raise stall.tiny.cannot_call_tools()
         elif lens:
             prompt_sha256 = hashlib.sha256(lens.model_dump_json().encode()).hexdigest()
             ballot = await tiny.vote(

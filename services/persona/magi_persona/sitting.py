@@ -62,7 +62,7 @@ class Sitting:
         tasks = [
             asyncio.create_task(self._think(handoff, claim, transcript, deliveries)),
             asyncio.create_task(transcript.write()),
-            asyncio.create_task(self._bus.cases.until_closed(claim.case_id)),
+            asyncio.create_task(self._bus.cases.until_closed(claim.case_id, just_seen_open=True)),
         ]
         try:
             for done in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:

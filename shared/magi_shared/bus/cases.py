@@ -194,10 +194,14 @@ class Cases:
         await Attachments(self._work).release(case_id)
         await self._work.purge(subjects.work(case_id))
 
-    async def until_closed(self, case_id: str, *, or_waiting: bool = False) -> Result | None:
+    async def until_closed(
+        self, case_id: str, *, or_waiting: bool = False, just_seen_open: bool = False
+    ) -> Result | None:
         """Wait for a case to close, through any outage. None means that it was deleted."""
         signs = ("closed", "wait.*", "seat.*.*.wait") if or_waiting else ("closed",)
         async with self._signal([subjects.live(case_id, sign) for sign in signs]) as signalled:
+            if just_seen_open:
+                await _a_while(signalled)
             while True:
                 signalled.clear()
                 with suppress(*BUS_FAULTS):
@@ -209,10 +213,7 @@ class Cases:
                         case Filed(_, Claim() as claim) if or_waiting:
                             if (result := await self.result(claim)).waiting:
                                 return result
-                # The live signal comes at most once.
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_RECHECK_S):
-                        await signalled.wait()
+                await _a_while(signalled)
 
     @asynccontextmanager
     async def _signal(self, watched: Sequence[str]) -> AsyncIterator[asyncio.Event]:
@@ -232,3 +233,10 @@ class Cases:
     async def _last(self, subject: str, kind: type[M]) -> M | None:
         entry = await self._log.last(subject)
         return kind.model_validate_json(entry.data) if entry else None
+
+
+async def _a_while(signalled: asyncio.Event) -> None:
+    """Not for ever, since the live signal comes at most once."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_RECHECK_S):
+            await signalled.wait()

@@ -1,6 +1,9 @@
 """Reading and appending to a stream, as bytes."""
 
 import asyncio
+import time
+from binascii import a2b_base64
+from typing import Any
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 
@@ -8,7 +11,7 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.js.api import RawStreamMsg
 from nats.js.errors import APIError, NotFoundError
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from magi_shared.bus.faults import Behind, persist
 from magi_shared.bus.layout import CASES
@@ -51,16 +54,14 @@ class Log:
         headers = {"Nats-Expected-Last-Subject-Sequence": str(after)}
         if chain:
             headers["Nats-Expected-Last-Subject-Sequence-Subject"] = chain
-        async with asyncio.timeout(2 * _TIMEOUT_S):
-            while True:
-                try:
-                    return (await self._js.publish(subject, data, headers=headers)).seq
-                except APIError as error:
-                    if error.err_code == _WRONG_LAST_SEQUENCE:
-                        return None
-                    if error.err_code != _ANOTHER_WRITE_IN_FLIGHT:
-                        raise
-                await asyncio.sleep(0.01)
+        give_up_at = time.monotonic() + _TIMEOUT_S
+        while error := (answer := await self._call(subject, data, headers)).get("error"):
+            if error.get("err_code") == _WRONG_LAST_SEQUENCE:
+                return None
+            if error.get("err_code") != _ANOTHER_WRITE_IN_FLIGHT or time.monotonic() > give_up_at:
+                APIError.from_error(error)
+            await asyncio.sleep(0.01)
+        return int(answer["seq"])
 
     async def insist(
         self, subject: str, data: bytes, after: int = 0, chain: str | None = None
@@ -78,10 +79,10 @@ class Log:
 
     async def last(self, subject: str) -> Entry | None:
         """Read from the leader: a follower may lack a write that was acknowledged."""
-        return await self._get(subject)
+        return await self._get({"last_by_subj": subject})
 
     async def next(self, subject: str, after: int) -> Entry | None:
-        return await self._get(subject, seq=after + 1)
+        return await self._get({"next_by_subj": subject, "seq": after + 1})
 
     async def head(self) -> int:
         last = await self.last(">")
@@ -126,17 +127,20 @@ class Log:
             if error.err_code not in _ALREADY_DELETED:
                 raise
 
-    async def _get(self, subject: str, seq: int | None = None) -> Entry | None:
-        try:
-            found: RawStreamMsg = await self._js.get_msg(self._stream, seq, subject, next=bool(seq))
-        except NotFoundError as error:
+    async def _get(self, query: dict[str, object]) -> Entry | None:
+        answer = await self._call(f"$JS.API.STREAM.MSG.GET.{self._stream}", to_json(query))
+        if error := answer.get("error"):
             # A missing stream is "not found" too, and must not read as an empty one.
-            if error.err_code != _NO_SUCH_MESSAGE:
-                raise
-            return None
-        assert found.seq
-        assert found.subject
-        return Entry(found.seq, found.subject, found.data or b"")
+            if error.get("err_code") == _NO_SUCH_MESSAGE:
+                return None
+            APIError.from_error(error)
+        found = answer["message"]
+        return Entry(found["seq"], found["subject"], a2b_base64(found.get("data", "")))
+
+    async def _call(self, subject: str, data: bytes, headers: dict[str, str] | None = None) -> Any:
+        """nats-py's own calls would parse each stored header and time, which doubles their CPU."""
+        reply = await self._nats.request(subject, data, _TIMEOUT_S, headers=headers)
+        return from_json(reply.data)
 
     async def _batch(self, subject: str, after: int, until: int) -> list[Entry]:
         """One batched direct get, which nats-py does not offer."""

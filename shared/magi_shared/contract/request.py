@@ -109,7 +109,7 @@ class Request(Strict):
     on_split: Annotated[OnSplit, AnyCase] = "rule"
     early: StrictBool = Field(False, description="Close once the other votes cannot matter")
     agent: AgentName | None = Field(None, description="Who does a task: `worker` by default")
-    success_criteria: list[Filled] = Field(default_factory=list, max_length=50)
+    success_criteria: list[Filled] = Field([], max_length=50)
     budget_usd: float = Field(10, gt=0, strict=True)
     max_steps: int = Field(500, ge=1, le=100_000, strict=True)
     paused: StrictBool = Field(False, description="Wait to be resumed, as for files to be put in")
@@ -130,8 +130,7 @@ class Request(Strict):
     @model_validator(mode="after")
     def _fits_its_mode(self) -> Self:
         for name, modes in _MODES_OF.items():
-            default = Request.model_fields[name].get_default(call_default_factory=True)
-            if self.mode not in modes and getattr(self, name) != default:
+            if self.mode not in modes and getattr(self, name) != Request.model_fields[name].default:
                 raise ValueError(f"{name!r} is for {modes[0]} mode, and this is {self.mode}")
         return self
 
