@@ -7,7 +7,8 @@ import psutil
 
 
 def _family(pid: int) -> list[psutil.Process]:
-    return [parent := psutil.Process(pid), *parent.children(recursive=True)]
+    parent = psutil.Process(pid)
+    return [parent, *parent.children(recursive=True)]
 
 
 def cpu_seconds(pid: int) -> float:
@@ -23,5 +24,7 @@ def percentile(values: Sequence[float], share: float) -> float:
 
 
 def at_most(name: str, ratio: float, target: float) -> bool:
-    print(f"{name:<58}{ratio:>7.3f}  at most {target:<5.3g} {'met' if ratio <= target else 'MISSED'}")
+    print(
+        f"{name:<58}{ratio:>7.3f}  at most {target:<5.3g} {'met' if ratio <= target else 'MISSED'}"
+    )
     return ratio <= target

@@ -47,7 +47,9 @@ async def contest(options: argparse.Namespace, folder: Path) -> bool:
         for at_once in options.at_once:
             for _ in range(options.repeats):
                 for name, contender in started.items():
-                    results[name][at_once].append(await contender.round(at_once, ASKS_EACH[at_once]))
+                    results[name][at_once].append(
+                        await contender.round(at_once, ASKS_EACH[at_once])
+                    )
     report.print_table(results)
     if options.plot:
         report.plot(results, options.plot)

@@ -84,7 +84,7 @@ def python_with(requirements: str) -> Path:
 @asynccontextmanager
 async def rival(python: Path, env: Mapping[str, str], *arguments: str) -> AsyncIterator[Contender]:
     process = await asyncio.create_subprocess_exec(
-        *(python, "-m", "benchmarks.contest.rivals", *arguments),
+        *(str(python), "-m", "benchmarks.contest.rivals", *arguments),
         env=environment(env),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,

@@ -36,7 +36,9 @@ def meets_targets(results: Results) -> bool:
     met = [
         at_most("CPU over the fastest framework's", cpu / fastest, 0.75),
         at_most(f"CPU over that of {DURABLE}", cpu / of(DURABLE, "cpu_ms"), 1 / 3),
-        at_most("One decision over its slowest call", of(MAGI, "p50_s", 1) / of(BARE, "p50_s", 1), 1.03),
+        at_most(
+            "One decision over its slowest call", of(MAGI, "p50_s", 1) / of(BARE, "p50_s", 1), 1.03
+        ),
         at_most("p50 at 100 over the best framework's", of(MAGI, "p50_s") / soonest, 1),
     ]
     return all(met)
@@ -49,7 +51,9 @@ def plot(results: Results, file: Path) -> None:
     panels = {"cpu_ms": "CPU for one decision, ms", "p50_s": "Median time for one decision, s"}
     order = sorted(results, key=lambda name: -results[name][_JUDGED_AT][0].cpu_ms)
     colours = ["#F97316" if name in (MAGI, SYNCED) else "#94A3B8" for name in order]
-    for axes, (measure, title) in zip(figure.subplots(1, 2, sharey=True), panels.items(), strict=True):
+    for axes, (measure, title) in zip(
+        figure.subplots(1, 2, sharey=True), panels.items(), strict=True
+    ):
         values = [[getattr(each, measure) for each in results[name][_JUDGED_AT]] for name in order]
         spread = [[abs(end(each) - median(each)) for each in values] for end in (min, max)]
         bars = axes.barh(order, list(map(median, values)), xerr=spread, color=colours)

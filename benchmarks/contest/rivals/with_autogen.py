@@ -19,7 +19,9 @@ async def council() -> AsyncIterator[Decide]:
     client = AnthropicChatCompletionClient(model=MODEL, max_tokens=MAX_TOKENS, model_info=about)
 
     async def vote(name: str, show: Show) -> str:
-        agent = AssistantAgent(name, client, system_message=PERSONAS[name], model_client_stream=True)
+        agent = AssistantAgent(
+            name, client, system_message=PERSONAS[name], model_client_stream=True
+        )
         async for message in agent.run_stream(task=QUESTION):
             if isinstance(message, ModelClientStreamingChunkEvent):
                 show(message.content)

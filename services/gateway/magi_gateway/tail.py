@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from cachetools import LRUCache
 from nats.aio.msg import Msg
@@ -17,6 +18,7 @@ from magi_shared.contract.records import Tombstone
 EVERY_CASE = "*"
 
 _QUIET_S = 0.5
+_AT_ONCE, _SMALL_GAP = 1000, 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,13 +80,25 @@ class Tail:
         while True:
             try:
                 async with asyncio.timeout(_QUIET_S):
-                    entry = await self._live.get()
+                    heard = [await self._live.get()]
             except TimeoutError:
                 await self._catch_up(await self._bus.log.head())
                 continue
-            if entry.seq > self.cursor:
-                await self._catch_up(entry.seq - 1)
-                await self._pass_on(entry)
+            heard += (self._live.get_nowait() for _ in range(min(self._live.qsize(), _AT_ONCE)))
+            for entry in await self._with_small_gaps_filled(heard):
+                if entry.seq > self.cursor + 1:
+                    await self._catch_up(entry.seq - 1)
+                if entry.seq > self.cursor:
+                    await self._pass_on(entry)
+
+    async def _with_small_gaps_filled(self, heard: list[Entry]) -> list[Entry]:
+        """Records are not republished, so each leaves a gap. Filled in turn, they would pile up."""
+        neighbours = pairwise(max(self.cursor, seq) for seq in [0, *(e.seq for e in heard)])
+        gaps = [after for a, b in neighbours if b - a <= _SMALL_GAP for after in range(a, b - 1)]
+        if not gaps:
+            return heard
+        found = await asyncio.gather(*(self._bus.log.next(">", after) for after in gaps))
+        return sorted([*heard, *filter(None, found)], key=lambda entry: entry.seq)
 
     async def replay(self, case_id: str, after: int, until: int) -> AsyncIterator[Delivery]:
         async for entry in self._bus.log.read(subjects.case(case_id), after, until):

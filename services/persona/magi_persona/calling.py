@@ -89,7 +89,9 @@ class Line:
                 asyncio.timeout(silence_s) as wait,
             ):
                 async for chunk in chunks:
-                    wait.reschedule(silence_s and clock() + silence_s)
+                    # A little further than need be, so that not every chunk sets a timer.
+                    if silence_s and (wait.when() or 0) < clock() + silence_s:
+                        wait.reschedule(clock() + 1.02 * silence_s)
                     match sieve(chunk) if isinstance(chunk, Text | Reasoning) else chunk:
                         case Text(content):
                             answer += content

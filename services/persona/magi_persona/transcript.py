@@ -59,7 +59,9 @@ class Transcript:
         """Start an attempt. False if an earlier worker got as far as an answer or a wait."""
         first = AgentStart(**self.speaker, attempt=1)
         data, chain = first.model_dump_json().encode(), self._subject("*")
-        if self._leg == 1 and (seq := await self._log.append(subjects.of(first), data, chain=chain)):
+        if self._leg == 1 and (
+            seq := await self._log.append(subjects.of(first), data, chain=chain)
+        ):
             self.last, self._attempt = seq, 1
             return True
         if last := await self._log.last(chain):

@@ -3,14 +3,13 @@
 import asyncio
 import time
 from binascii import a2b_base64
-from typing import Any
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
+from typing import Any
 
 from nats.aio.client import Client
 from nats.aio.msg import Msg
-from nats.js.api import RawStreamMsg
-from nats.js.errors import APIError, NotFoundError
+from nats.js.errors import APIError
 from pydantic_core import from_json, to_json
 
 from magi_shared.bus.faults import Behind, persist

@@ -4,15 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import structlog
-from faststream import AckPolicy, FastStream
-from faststream.nats import JStream, PullSub
+from faststream import FastStream
 from faststream.nats.message import NatsMessage
 from nats.aio.msg import Msg
-from nats.js import JetStreamContext
-from nats.js.errors import APIError, NotFoundError
+from nats.js.errors import NotFoundError
 from starlette.types import ASGIApp
 
 from magi_shared import telemetry
@@ -23,7 +21,6 @@ from magi_shared.service.worker import Queue, Worker
 from magi_shared.settings import Settings
 
 _CHECK_S = 2
-_REFUSED_PULL_S = 0.2
 
 
 @dataclass(frozen=True)
@@ -89,7 +86,7 @@ class Host:
     async def _working(self, bus: Bus, service: Service) -> AsyncIterator[None]:
         jobs = Jobs()
         await persist(lambda: self._declare(bus, service.queues))
-        workers = [self._subscribe(bus, queue, jobs) for queue in service.queues]
+        workers = [Worker(queue, self._settings.ack_wait_s, jobs) for queue in service.queues]
         for desk in service.desks:
             self._staff(bus, desk, jobs)
         chores = [
@@ -98,37 +95,20 @@ class Host:
             lambda: self._watch(bus, service.queues),
         ]
         await persist(FastStream(bus.broker, logger=None).start)
-        for subscriber in bus.broker.subscribers:
-            pull = getattr(subscriber, "subscription", None)
-            if isinstance(pull, JetStreamContext.PullSubscription):
-                _pace(pull)
+        pulls = [asyncio.create_task(_keep_up(partial(w.pull, bus.nats))) for w in workers]
         background = [asyncio.create_task(_keep_up(chore)) for chore in chores]
         try:
             yield
         finally:
             jobs.closing = True
             service.on_stopping()
-            for worker in workers:
-                worker.release()
+            await cancel(*pulls)
             with suppress(*BUS_FAULTS):
                 await asyncio.gather(*(subscriber.stop() for subscriber in bus.broker.subscribers))
             await jobs.finish(self._settings.drain_s)
             await cancel(*background)
             with suppress(*BUS_FAULTS):
                 await bus.nats.flush(1)
-
-    def _subscribe(self, bus: Bus, queue: Queue, jobs: Jobs) -> Worker:
-        worker = Worker(queue, self._settings.ack_wait_s, jobs)
-        bus.broker.subscriber(
-            queue.subject,
-            stream=JStream(queue.stream, declare=False),
-            durable=queue.name,
-            pull_sub=PullSub(1, timeout=2),
-            ack_policy=AckPolicy.MANUAL,
-            no_reply=True,
-            decoder=_undecoded,
-        )(worker.take)
-        return worker
 
     def _staff(self, bus: Bus, desk: Desk, jobs: Jobs) -> None:
         async def answer(message: Msg) -> None:
@@ -145,7 +125,6 @@ class Host:
         )
 
     async def _declare(self, bus: Bus, queues: Sequence[Queue]) -> None:
-        # FastStream would keep an existing durable's old configuration.
         ack_wait_s = self._settings.ack_wait_s
         await asyncio.gather(
             *(bus.js.add_consumer(q.stream, q.consumer(ack_wait_s)) for q in queues)
@@ -170,20 +149,6 @@ class Host:
 async def _undecoded(message: NatsMessage) -> Msg:
     """FastStream would guess at a body without headers, and turn `42` into a number."""
     return message.raw_message
-
-
-def _pace(pull: JetStreamContext.PullSubscription) -> None:
-    """A queue with no leader refuses each pull at once, and FastStream would spin on that."""
-    fetch = pull.fetch
-
-    async def paced(batch: int, **options: Any) -> list[Msg]:
-        try:
-            return await fetch(batch, **options)
-        except APIError:
-            await asyncio.sleep(_REFUSED_PULL_S)
-            return []
-
-    pull.fetch = paced  # type: ignore[assignment]
 
 
 async def _keep_up(chore: Callable[[], Awaitable[None]]) -> None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import structlog
+from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.js.api import AckPolicy, ConsumerConfig
 
@@ -15,6 +16,7 @@ from magi_shared.bus import subjects
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.bus.layout import CASES
 from magi_shared.service.jobs import Jobs
+from magi_shared.service.pulling import Pull
 
 
 @dataclass(frozen=True)
@@ -50,26 +52,24 @@ class Worker:
         self._queue, self._ack_wait_s, self._jobs = queue, ack_wait_s, jobs
         self._in_hand: dict[int, Msg] = {}
         self._has_room = asyncio.Event()
-        self._has_room.set()
         self._spans = tracing.spans()
 
-    async def take(self, message: Msg) -> None:
-        """Start on a message, and return once there is a slot for the next.
+    async def pull(self, nats: Client) -> None:
+        """Nothing is pulled that cannot start at once, to time out in a buffer and run twice."""
+        await Pull(nats, self._queue.stream, self._queue.name, self._take).run(self._room)
 
-        So nothing is pulled that cannot start at once, to time out in a buffer and run twice.
-        """
-        if self._jobs.closing:
-            await message.nak()
-            return
-        self._in_hand[id(message)] = message
-        self._jobs.start(self._work(message))
-        if len(self._in_hand) >= self._queue.slots:
+    async def _room(self) -> int:
+        while (free := self._queue.slots - len(self._in_hand)) <= 0:
             self._has_room.clear()
             await self._has_room.wait()
+        return free
 
-    def release(self) -> None:
-        """Stop waiting for a slot, so that the subscriber can stop."""
-        self._has_room.set()
+    async def _take(self, message: Msg) -> None:
+        if self._jobs.closing:
+            await message.nak()
+        else:
+            self._in_hand[id(message)] = message
+            self._jobs.start(self._work(message))
 
     async def hold(self) -> None:
         """Keep telling the server that the work in hand goes on."""
