@@ -39,7 +39,7 @@ async def test_a_follow_up_is_one_answer_given_the_ruling_and_every_reason(magi)
     [call] = magi.model.calls[3:]
     assert call.persona is None
     for part in ("approved", "the diff", *(cast.reasoning for cast in ruling.final.agent_verdicts)):
-        assert part in call.prompt
+        assert part in call.messages[0][1]
     assert [e.content for e in events if e.type == "followup"] == [events[-1].result.response]
 
 
