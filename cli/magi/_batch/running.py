@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from pydantic_core import from_json
 from rich import progress
 
 from magi._batch.asking import Asking
@@ -58,8 +59,9 @@ async def _work(run: Run, journal: Journal, label: str, total: int, done: int) -
                     await gateway.client.cancel(result.case_id)
             bar.update(task, advance=1, cost=f"${budget.spent:,.2f}" if budget.spent else "")
 
-        other_model = None if gateway.own else settings.model
-        fields = await on_model(gateway, {}, other_model) if other_model else {}
+        fields = {}
+        if settings.model and not gateway.own:
+            fields = await on_model(gateway, from_json(next(journal.due()).request), settings.model)
         asking = Asking(gateway.api, journal, budget, fields, told)
         loading = asyncio.create_task(show_loading(gateway.api))
         loading.add_done_callback(lambda _: bar.start())
