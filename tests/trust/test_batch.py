@@ -8,6 +8,8 @@ import pytest
 
 from magi._batch.budget import Budget
 from magi._batch.journal import journal_at
+from magi_gateway.office import Office
+from magi_shared.contract.errors import Refusal
 from magi_shared.contract.result import Usage
 from testbed.processes import MAGI, environment
 from testbed.scripted_model import Reply, default
@@ -115,6 +117,30 @@ async def test_a_row_that_waits_has_no_verdict_until_a_person_gives_one(magi, ru
     [row] = load("out.csv")
     assert (row["magi_verdict"], row["magi_decided_by"]) == ("rejected", "person")
     assert len(magi.model.calls) == 3
+
+
+async def test_a_rate_limit_is_waited_out(magi, run, monkeypatch):
+    draw, refusals = Office.draw, [Refusal("rate_limited", "Not so fast", retry_after_s=1)]
+
+    async def limited(office, caller):
+        if refusals:
+            raise refusals.pop()
+        await draw(office, caller)
+
+    monkeypatch.setattr(Office, "draw", limited)
+    questions(2)
+    assert ((await run(*BATCH)).code, refusals, len(magi.model.calls)) == (0, [], 6)
+
+
+async def test_a_case_that_the_server_no_longer_has_is_asked_anew(magi, run):
+    save("in.csv", ["question"], [f"Ship? {SPLIT}"])
+    await run(*BATCH, "--on-split=human")
+    [case_id] = column("out.csv", "magi_case_id")
+    await magi.client.cancel(case_id)
+    await magi.client.wait(case_id)
+    await magi.http.delete(f"/api/v1/cases/{case_id}")
+    assert (await run(*BATCH, "--on-split=human")).code == 3
+    assert column("out.csv", "magi_case_id") != [case_id]
 
 
 async def test_a_refused_key_stops_the_batch_early(magi, run):

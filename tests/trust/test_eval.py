@@ -106,10 +106,14 @@ async def test_a_batch_s_output_gives_the_figures_that_asking_gives(magi, run, l
     asked = await report(run, labelled, "--council=code-review")
     await run("batch", labelled, "--council=code-review", "--out=ruled.xlsx")
     magi.model.calls.clear()
-    read = await report(run, "ruled.xlsx")
+    read = await report(run, "ruled.xlsx", "--council=Code-Review")
     for part in ("council", "seats", "curve", "sha256", "verdicts"):
         assert read[part] == asked[part]
+    alone = await report(run, "ruled.xlsx", "--against=balthasar-2")
+    assert counts(alone["other"]["council"]["accuracy"]) == (3, 3)
     assert not magi.model.calls
+    other = await report(run, "ruled.xlsx", "--against=default")
+    assert (counts(other["other"]["council"]["accuracy"]), len(magi.model.calls)) == ((2, 3), 9)
 
 
 async def test_a_trial_leaves_nothing_in_the_inbox(magi, run):

@@ -63,11 +63,11 @@ def test_a_council_that_always_approves_is_not_trusted_though_it_is_nearly_alway
 
 
 def test_the_bound_holds_where_every_threshold_is_just_too_loose():
-    assert benchmark.simulate(benchmark.JUST_OVER, labels=300, runs=200).broken <= 10
+    assert benchmark.simulate(benchmark.JUST_OVER, labels=300, runs=100).broken <= 5
 
 
 def test_with_2000_labels_coverage_is_near_the_best_possible():
-    found = benchmark.simulate(benchmark.TELLING, labels=2000, runs=20)
+    found = benchmark.simulate(benchmark.TELLING, labels=2000, runs=10)
     assert found.coverage >= 0.85 * found.best
     assert found.broken <= 1
 

@@ -86,6 +86,7 @@ def test_a_workbook_is_found_by_its_header_and_keeps_its_types(tmp_path):
         ("a.csv", "question\nCafé?\n".encode("cp1252"), "not UTF-8"),
         ("a.csv", "question\nShip?\n".encode("utf-16"), "not UTF-8"),
         pytest.param("a.csv", "question\n" + "x" * (5 << 20), "over 4 MiB", id="long"),
+        pytest.param("a.csv", "question,b\n" + 'a","b\n' * 9000, "do not pair up", id="quotes"),
         ("a.xlsx", "question\nShip?\n", "not an XLSX workbook"),
         ("a.json", '{"question": "a"}\n{"question": "b"}', "name it .jsonl"),
         ("a.xls", "", "must be a .csv"),

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from magi._tables.lines import lines_of
 from magi._tables.rows import MAX_ROW_CHARS, Row, below, find_header, names_in, no_column
+from magi_shared.contract.errors import Refusal
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
+_MOST_REREADS = 10
 
 
 class Delimited:
@@ -46,6 +48,7 @@ class Delimited:
     def _records(self, separator: str) -> Generator[Row]:
         taken: list[str] = []
         again: deque[str] = deque()
+        reread = 0
 
         def feed() -> str:
             taken.append((again.popleft() if again else next(lines, "")).lstrip("\ufeff"))
@@ -63,6 +66,9 @@ class Delimited:
                 except csv.Error:
                     # A quote that was never closed has swallowed lines that are rows of their own.
                     again.extendleft(reversed([line for line in taken[1:] if line]))
+                    if (reread := reread + len(taken)) > _MOST_REREADS * (number + len(again)):
+                        message = f"The quotes in {self._path} do not pair up, from row {number} on"
+                        raise Refusal("invalid_request", message) from None
                     fault = "Its quotes do not pair up. Inside a quoted cell, write a quote twice"
                     yield Row(number, {0: taken[0].rstrip("\n")}, fault)
                 else:

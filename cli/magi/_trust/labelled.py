@@ -47,6 +47,13 @@ class Labelled:
         """The columns that look like recorded votes."""
         return list(self._voting)
 
+    def was_ruled_by(self, council: str) -> bool:
+        column = self.table.find(f"{columns.PREFIX}council")
+        return {row.text(column).lower() for row in self.table.rows()} - {""} == {council.lower()}
+
+    def has_seat(self, name: str) -> bool:
+        return plain_name(name) in map(plain_name, (*self._voting, *self.table.columns.values()))
+
     def cases(self) -> Iterator[tuple[Row, Trial]]:
         """Before any council has ruled."""
         seen = Counter[str]()

@@ -126,12 +126,13 @@ class FileSource(Source):
         return found
 
     def rival(self, panel: Panel, named: str) -> tuple[str, list[Trial]]:
-        if self._is_recorded(panel):
+        if not self._labelled.questions or self._labelled.has_seat(named.partition(",")[0]):
             return named, self.trials(Panel(seats=named, rule=panel.rule))[1]
         return self.trials(Panel(council=named, deadline=panel.deadline))
 
     def _is_recorded(self, panel: Panel) -> bool:
-        asks = bool(self.ask_again or panel.council or panel.on_split)
+        another = panel.council and not self._labelled.was_ruled_by(panel.council)
+        asks = bool(self.ask_again or another or panel.on_split)
         if asks and panel.seats is not None:
             message = "--seats counts recorded votes, and asks no council. Give one or the other"
             raise Refusal("invalid_request", message)

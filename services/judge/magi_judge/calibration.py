@@ -13,7 +13,7 @@ from magi_shared.bus.trust import LabelBook, Policies
 from magi_shared.contract.pending import Pending, pending_id
 from magi_shared.contract.records import Claim, Outcome, page_of
 from magi_shared.contract.result import Result
-from magi_shared.contract.trust import SIDE_OF, Label, Screening
+from magi_shared.contract.trust import SIDE_OF, Label, Screened
 from magi_shared.settings import Settings
 
 
@@ -33,22 +33,17 @@ class Calibration:
             return
         if final.not_cast:
             return  # `early` gives way, since a ruling stands alone only with every vote in.
-        found = objection(policy, final)
-        if found and isinstance(record, Outcome):
-            record = claim.put_to_person("calibration", url, proposed=final)
-        if found and isinstance(record, Claim):
-            record = record.amended(notice=" ".join(filter(None, (claim.notice, found.why))))
+        outcome: Screened = "alone" if isinstance(record, Outcome) else "withheld"
+        if found := objection(policy, final):
+            outcome, notice = found.outcome, " ".join(filter(None, (claim.notice, found.why)))
+            if isinstance(record, Outcome):
+                record = claim.put_to_person("calibration", url, proposed=final)
+            record = record.amended(notice=notice)
         if await cases.file(record, after=seq):
-            screening = Screening(
-                outcome=found.outcome
-                if found
-                else ("alone" if isinstance(record, Outcome) else "withheld"),
-                policy=policy.created,
-            )
-            telemetry.SCREENINGS.labels(policy.council, screening.outcome).inc()
-            if found and found.outcome == "void":
+            telemetry.SCREENINGS.labels(policy.council, outcome).inc()
+            if found and outcome == "void":
                 structlog.get_logger().error("policy void", council=policy.council, why=found.why)
-            await self._policies.note(policy.council, screening)
+            await self._policies.note(policy, outcome)
 
     async def gather(self, outcome: Outcome) -> None:
         """A person's ruling is a label, and a council's may be drawn for one. Safe to repeat."""

@@ -1,14 +1,14 @@
 """What a policy makes of a ruling, and which cases are drawn for a label. Pure."""
 
 import hashlib
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from magi_shared.contract.result import Final, Result
-from magi_shared.contract.trust import FORMAT, Policy, Strength
+from magi_shared.contract.trust import FORMAT, Policy, Screened, Strength
 
 
 class Objection(NamedTuple):
-    outcome: Literal["withheld", "void"]
+    outcome: Screened
     why: str
 
 

@@ -7,7 +7,7 @@ from magi_shared.bus.connection import Bus
 from magi_shared.bus.layout import TRUST
 from magi_shared.bus.log import Log
 from magi_shared.contract.errors import Refusal
-from magi_shared.contract.trust import FORMAT, Label, Policy, Screening
+from magi_shared.contract.trust import FORMAT, Label, Policy, Screened, Screening
 
 
 def policy_of(council: str) -> str:
@@ -43,8 +43,9 @@ class Policies:
         await self._log.purge(policy_of(council))
         await self._log.purge(_screenings_of(council))
 
-    async def note(self, council: str, screening: Screening) -> None:
-        await self._log.add(_screenings_of(council), screening.model_dump_json().encode())
+    async def note(self, policy: Policy, outcome: Screened) -> None:
+        screening = Screening(outcome=outcome, policy=policy.created)
+        await self._log.add(_screenings_of(policy.council), screening.model_dump_json().encode())
 
     async def screenings(self, policy: Policy) -> list[Screening]:
         """The latest under this policy, oldest first. The stream keeps 1,000."""

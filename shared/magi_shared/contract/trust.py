@@ -12,6 +12,7 @@ from magi_shared.contract.result import Final, Result
 Side = Literal["approve", "reject"]
 SIDE_OF: dict[str, Side] = {"approved": "approve", "rejected": "reject"}
 OTHER_SIDE: dict[Side, Side] = {"approve": "reject", "reject": "approve"}
+Screened = Literal["alone", "withheld", "void"]
 
 FORMAT = 1
 AUDIT_RATE = 0.05
@@ -82,7 +83,7 @@ class Policy(Frozen):
 class Screening(Frozen):
     """What a policy did with one ruling. It names no case, so deleting one leaves nothing."""
 
-    outcome: Literal["alone", "withheld", "void"]
+    outcome: Screened
     policy: datetime
     """When that policy was created."""
 
