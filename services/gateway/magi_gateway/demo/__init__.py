@@ -1,1 +1,1 @@
-"""`magi up --demo`: recorded cases, replayed, on a gateway that takes no questions."""
+"""`magi replay` and `magi up --demo`: recorded cases, on a gateway that takes no questions."""

@@ -1,38 +1,42 @@
 """An office that takes no questions, and feeds that keep a recording's pace."""
 
 import asyncio
-import time
+from functools import partial
 
 from starlette.requests import HTTPConnection
 
 from magi_gateway.caller import Caller
+from magi_gateway.demo.programme import Pace, Playhead, Programme
 from magi_gateway.feed import Ending, Feed
 from magi_gateway.office import Office
 from magi_gateway.tail import Tail
 from magi_shared.bus.admission import Admitted
+from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import Refusal
-from magi_shared.contract.events import CaseEvent
+from magi_shared.contract.events import EVENT
 from magi_shared.contract.request import Request
+from magi_shared.settings import Settings
 
 _ONLY_A_REPLAY = (
-    "This is a demo: a replay of recorded cases, which takes no questions and no changes. "
+    "This is a replay of recorded cases, which takes no questions and no changes. "
     "To ask your own, run `magi up` without --demo"
 )
 
 
 class PacedFeed(Feed):
-    """A case that is followed from its start plays beside the feed's other traffic."""
+    """A case that is followed plays beside the feed's other traffic."""
 
-    def __init__(self, tail: Tail, caller: Caller, max_backlog: int) -> None:
+    def __init__(self, tail: Tail, caller: Caller, max_backlog: int, pace: Pace) -> None:
         super().__init__(tail, caller, max_backlog)
+        self._pace = pace
         self._playing: dict[str, asyncio.Task[None]] = {}
 
     def subscribe(self, case_id: str, after: int | None, closed_at: int | None = None) -> None:
         if case_id in self._playing:
             return
-        if after == 0 and closed_at and not self.ending:
-            self._playing[case_id] = asyncio.create_task(self._play(case_id, closed_at))
+        if after is not None and closed_at and after < closed_at and not self.ending:
+            self._playing[case_id] = asyncio.create_task(self._play(case_id, after, closed_at))
         else:
             super().subscribe(case_id, after, closed_at)
 
@@ -46,13 +50,11 @@ class PacedFeed(Feed):
             self.unsubscribe(case_id)
         super().end(why)
 
-    async def _play(self, case_id: str, closed_at: int) -> None:
-        shift = None
+    async def _play(self, case_id: str, after: int, closed_at: int) -> None:
+        playhead = Playhead(self._pace)
         try:
-            async for delivery in self._tail.replay(case_id, 0, closed_at):
-                recorded = CaseEvent.model_validate_json(delivery.json).ts.timestamp()
-                shift = shift or time.monotonic() - recorded
-                await asyncio.sleep(recorded + shift - time.monotonic())
+            async for delivery in self._tail.replay(case_id, after, closed_at):
+                await playhead.reach(EVENT.validate_json(delivery.json))
                 self._enqueue(delivery)
         except BUS_FAULTS:
             self.end(Ending.TRY_AGAIN)
@@ -61,7 +63,11 @@ class PacedFeed(Feed):
 
 class DemoOffice(Office):
     demo = True
-    feed_kind = PacedFeed
+
+    def __init__(self, bus: Bus, settings: Settings, programme: Programme) -> None:
+        super().__init__(bus, settings, None)
+        self.programme = programme
+        self.feed_kind = partial(PacedFeed, pace=programme.pace)  # type: ignore[assignment]
 
     async def ask(self, caller: Caller, request: Request) -> Admitted:
         raise Refusal("forbidden", _ONLY_A_REPLAY)
@@ -69,5 +75,6 @@ class DemoOffice(Office):
 
 async def read_only(connection: HTTPConnection) -> None:
     """One visitor must not delete a recording, or lock the others out with a key."""
-    if connection.scope.get("method", "GET") not in ("GET", "HEAD"):
+    chats = connection.url.path.startswith("/api/chat")
+    if not chats and connection.scope.get("method", "GET") not in ("GET", "HEAD"):
         raise Refusal("forbidden", _ONLY_A_REPLAY)

@@ -1,23 +1,25 @@
-"""Putting the packaged recordings into an empty log, each marked as a replay."""
+"""Putting recordings into an empty log."""
 
-from pathlib import Path
+from collections.abc import Sequence
 
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from magi_shared.bus import portable
 from magi_shared.bus.connection import Bus
-
-RECORDINGS = Path(__file__).parent / "recordings"
-NOTICE = "This is a replay of a recording, and no ruling on any question of yours."
-
-
-async def seed(bus: Bus) -> None:
-    for path in sorted(RECORDINGS.glob("*.jsonl")):
-        await portable.unpack(bus, _marked(path.read_bytes()))
+from magi_shared.bus.layout import FORMAT
+from magi_shared.contract.recording import Recording
+from magi_shared.contract.records import Outcome
 
 
-def _marked(packed: bytes) -> bytes:
-    head, *events, closed = map(from_json, packed.splitlines())
-    for result in (head["outcome"]["result"], closed["data"]):
-        result["notice"] = f"{NOTICE} {result['notice'] or ''}".strip()
-    return b"\n".join(map(to_json, [head, *events, closed]))
+async def seed(bus: Bus, recordings: Sequence[Recording]) -> None:
+    for recording in recordings:
+        opened, closed = recording.opened, recording.closed
+        outcome = Outcome(
+            case_id=opened.case_id,
+            owner=opened.owner,
+            conversation_id=opened.conversation_id,
+            ts=closed.ts,
+            result=closed.data,
+        )
+        head = {"format": FORMAT, "outcome": outcome}
+        await portable.unpack(bus, b"\n".join(map(to_json, [head, *recording.events])))

@@ -1,0 +1,71 @@
+"""`/api/chat`: the AI SDK's UI message stream, over server-sent events."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
+
+from magi_gateway.chat.chunks import encode
+from magi_gateway.chat.messages import MAX_CHAT_BYTES, Post
+from magi_gateway.chat.turn import CutShort, Turn
+from magi_gateway.demo.chatting import desk_at
+from magi_gateway.feed import Ending
+from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_shared.bus.faults import BUS_FAULTS
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.request import read_object
+
+router = APIRouter(prefix="/api/chat", tags=["chat"], max_body_size=MAX_CHAT_BYTES)
+
+_HEADERS = {"x-vercel-ai-ui-message-stream": "v1", "X-Accel-Buffering": "no"}
+_STREAM: dict[int | str, dict[str, Any]] = {200: {"content": {EventSourceResponse.media_type: {}}}}
+_BODY = {
+    "required": True,
+    "description": "What `useChat` sends, with any fields of a request beside it",
+    "content": {"application/json": {"schema": {"type": "object"}}},
+}
+
+
+@router.post("", response_class=Response, responses=_STREAM, openapi_extra={"requestBody": _BODY})
+async def send(http: Request, office: TheOffice, caller: TheCaller) -> Response:
+    """Answer a user's message, or go on after an approval or a tool's output."""
+    post = Post.read(read_object(await http.body()))
+    return _streamed(await desk_at(office, caller).send(post), post)
+
+
+@router.get(
+    "/{chat_id:path}/stream",
+    response_class=Response,
+    responses=_STREAM | {204: {"description": "Nothing is under way"}},
+)
+async def resume(chat_id: str, office: TheOffice, caller: TheCaller) -> Response:
+    """The message that is under way, from its start."""
+    turn = await desk_at(office, caller).resume(chat_id)
+    return _streamed(turn, None) if turn else Response(status_code=204)
+
+
+@router.delete("/{chat_id:path}/stream", status_code=204)
+async def stop(chat_id: str, office: TheOffice, caller: TheCaller) -> None:
+    """Cancel what is under way. Hanging up does not, since a reload looks the same."""
+    await desk_at(office, caller).stop(chat_id)
+
+
+def _streamed(turn: Turn, post: Post | None) -> Response:
+    async def stream() -> AsyncIterator[bytes]:
+        try:
+            async with aclosing(turn.chunks(post, "sse")) as chunks:
+                async for chunk in chunks:
+                    yield format_sse_event(data_str=encode(chunk)) if chunk else KEEPALIVE_COMMENT
+        except (CutShort, Refusal) as cause:
+            yield _error(cause)
+        except BUS_FAULTS:
+            yield _error(CutShort(Ending.TRY_AGAIN))
+        yield format_sse_event(data_str="[DONE]")
+
+    return EventSourceResponse(stream(), headers=_HEADERS)
+
+
+def _error(cause: Exception) -> bytes:
+    return format_sse_event(data_str=encode({"type": "error", "errorText": str(cause)}))

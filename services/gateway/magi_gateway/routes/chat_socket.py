@@ -1,0 +1,167 @@
+"""`/api/chat/ws`: the same stream, in the frames of the AI SDK's `WebSocketChatTransport`."""
+
+import asyncio
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, Literal
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from fastapi.security.utils import get_authorization_scheme_param
+from pydantic import Field
+
+from magi_gateway.caller import STRANGER
+from magi_gateway.chat.chunks import encode
+from magi_gateway.chat.desk import Desk
+from magi_gateway.chat.messages import MAX_CHAT_BYTES, Post, Sent
+from magi_gateway.chat.turn import CutShort, Turn
+from magi_gateway.demo.chatting import desk_at
+from magi_gateway.errors import BUS_DOWN
+from magi_gateway.feed import Ending, Feed
+from magi_gateway.office import Office
+from magi_gateway.routes.given import TheOffice, bearer
+from magi_shared import telemetry
+from magi_shared.bus.faults import BUS_FAULTS
+from magi_shared.contract.errors import ErrorBody, Refusal
+from magi_shared.contract.request import read_object
+from magi_shared.service.jobs import cancel
+
+router = APIRouter()
+
+_SIGN_IN_S = 10
+_NOT_A_FRAME = 1007
+
+
+class _Frame(Sent):
+    type: Literal["send", "resume", "abort"]
+    id: str = ""
+    headers: dict[str, str] = Field(default_factory=dict)
+    body: dict[str, Any] = Field(default_factory=dict)
+
+    def post(self) -> Post:
+        """As it would have come over HTTP."""
+        sent = self.model_extra or {}
+        own = {name: sent[name] for name in ("messages", "trigger", "messageId") if name in sent}
+        return Post.read(self.body | own | {"id": self.id})
+
+    def key(self) -> str | None:
+        """A browser can put no header on the handshake, so the SDK puts them in each frame."""
+        given = (value for name, value in self.headers.items() if name.lower() == "authorization")
+        scheme, secret = get_authorization_scheme_param(next(given, None))
+        return secret if scheme.lower() == "bearer" else None
+
+
+@dataclass
+class _Response:
+    task: asyncio.Task[None]
+    desk: Desk
+    asked: str | None
+    """The case that an abort cancels. The SDK also aborts a resume just to start another."""
+
+
+@router.websocket("/api/chat/ws")
+async def chat_socket(websocket: WebSocket, office: TheOffice) -> None:
+    with suppress(WebSocketDisconnect):
+        await websocket.accept()
+        try:
+            office.check_room_for_feed()
+        except Refusal as refusal:
+            telemetry.REFUSALS.labels(refusal.code).inc()
+            await websocket.close(Ending.TRY_AGAIN, str(refusal))
+            return
+        # This feed carries nothing. It counts the socket, and ends on a stop or a revocation.
+        with office.feed(STRANGER) as presence:
+            await _Session(websocket, office, presence).run()
+
+
+class _Session:
+    def __init__(self, websocket: WebSocket, office: Office, presence: Feed) -> None:
+        self._websocket, self._office, self._presence = websocket, office, presence
+        self._responses: dict[str, _Response] = {}
+
+    async def run(self) -> None:
+        timer = asyncio.get_running_loop().call_later(_SIGN_IN_S, self._turn_out_stranger)
+        tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._until_ended())]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            timer.cancel()
+            await cancel(*tasks, *(response.task for response in self._responses.values()))
+        if closing := done.pop().result():
+            await self._websocket.close(*closing)
+
+    async def _until_ended(self) -> tuple[int, str] | None:
+        await anext(aiter(self._presence), None)
+        ending = self._presence.ending or Ending.TRY_AGAIN
+        return ending, str(CutShort(ending))
+
+    async def _listen(self) -> tuple[int, str] | None:
+        """Frames are served one at a time, so an abort finds the case that its send has opened."""
+        while (message := await self._websocket.receive())["type"] == "websocket.receive":
+            data = message.get("bytes") or (message.get("text") or "").encode()
+            fields = {}
+            with suppress(Refusal):
+                fields = read_object(data)
+            if not isinstance(id := fields.get("requestId"), str) or len(id) > 200:
+                return _NOT_A_FRAME, "A frame must be a JSON object with a requestId"
+            try:
+                if len(data) > MAX_CHAT_BYTES:
+                    raise Refusal("too_large", "The frame is over the limit of 32 MiB")
+                await self._obey(id, _Frame.read(fields))
+            except Refusal as refusal:
+                await self._refuse(id, refusal)
+            except BUS_FAULTS:
+                await self._refuse(id, BUS_DOWN)
+        return None
+
+    async def _obey(self, id: str, frame: _Frame) -> None:
+        if frame.type == "abort":
+            if response := self._responses.pop(id, None):
+                await cancel(response.task)
+                if response.asked:
+                    await response.desk.cancel(response.asked)
+            return
+        caller = await self._office.keyring.identify(frame.key() or bearer(self._websocket))
+        self._presence.caller = caller
+        if id in self._responses:
+            raise Refusal("conflict", "That requestId is in use")
+        desk = desk_at(self._office, caller)
+        post = frame.post() if frame.type == "send" else None
+        if turn := await (desk.send(post) if post else desk.resume(frame.id)):
+            task = asyncio.create_task(self._respond(id, turn, post))
+            self._responses[id] = _Response(task, desk, turn.case_id if post else None)
+        else:
+            await self._say(id, "no-active")
+
+    async def _respond(self, id: str, turn: Turn, post: Post | None) -> None:
+        sequence = count()
+        try:
+            await self._say(id, "start")
+            async with aclosing(turn.chunks(post, "websocket")) as chunks:
+                async for chunk in chunks:
+                    if chunk:
+                        await self._say(id, "chunk", sequence=next(sequence), chunk=chunk)
+            await self._say(id, "end")
+        except Refusal as refusal:
+            await self._refuse(id, refusal)
+        except CutShort as cut:
+            # The SDK takes a closed socket, and not an error frame, as a reason to resume.
+            self._presence.end(cut.ending)
+        except BUS_FAULTS:
+            self._presence.end(Ending.TRY_AGAIN)
+        finally:
+            self._responses.pop(id, None)
+
+    async def _refuse(self, id: str, refusal: Refusal) -> None:
+        """In the words that the SDK makes of a refusal over HTTP: its body."""
+        telemetry.REFUSALS.labels(refusal.code).inc()
+        await self._say(id, "error", errorText=ErrorBody(error=refusal.problem).model_dump_json())
+
+    async def _say(self, id: str, kind: str, **fields: object) -> None:
+        # A client that has gone is noticed by `_listen`, which ends every response.
+        with suppress(WebSocketDisconnect, RuntimeError):
+            await self._websocket.send_text(encode({"type": kind, "requestId": id, **fields}))
+
+    def _turn_out_stranger(self) -> None:
+        if self._presence.caller is STRANGER and self._office.keyring.required:
+            self._presence.end(Ending.BAD_KEY)
