@@ -9,14 +9,11 @@ import asyncio
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import magi_gateway
-from magi import Client
-from magi_shared.bus import portable
-from magi_shared.bus.connection import connect
-from magi_shared.settings import Settings
-from testbed.processes import Up, magi_up
+import httpx2
 
-RECORDINGS = Path(magi_gateway.__file__).parent / "demo" / "recordings"
+from magi import Client
+from magi_gateway.demo.programme import RECORDINGS
+from testbed.processes import Up, magi_up
 
 # For each recording: how many seats approve, and questions to try until one goes that way.
 WANTED = {
@@ -52,20 +49,16 @@ WANTED = {
 
 async def record(up: Up) -> dict[str, bytes]:
     recorded = {}
-    async with Client(up.url) as client, connect(Settings(nats_url=up.nats_url), "demo") as bus:
+    async with Client(up.url) as client, httpx2.AsyncClient(trust_env=False) as http:
         await client.ask("Should we let the model load before we record?", deadline_s=900)
         for name, (approvals, questions) in WANTED.items():
             for question in questions:
                 result = await client.ask(question)
                 print(question, result.final and result.final.vote_count, flush=True)
-                final, packed = result.final, await portable.pack(bus, result.case_id)
-                if (
-                    packed
-                    and final
-                    and not final.degraded
-                    and final.vote_count.approve in approvals
-                ):
-                    recorded[name] = packed
+                final = result.final
+                if final and not final.degraded and final.vote_count.approve in approvals:
+                    response = await http.get(f"{up.url}/api/v1/cases/{result.case_id}/recording")
+                    recorded[name] = response.raise_for_status().content
                     break
             else:
                 raise SystemExit(f"No question gave the {name}. Add another")
@@ -74,8 +67,8 @@ async def record(up: Up) -> dict[str, bytes]:
 
 def main() -> None:
     with TemporaryDirectory() as data_dir, magi_up(Path(data_dir), "--model=local") as up:
-        for name, packed in asyncio.run(record(up)).items():
-            (RECORDINGS / f"{name}.jsonl").write_bytes(packed)
+        for name, lines in asyncio.run(record(up)).items():
+            (RECORDINGS / f"{name}.jsonl").write_bytes(lines)
 
 
 if __name__ == "__main__":

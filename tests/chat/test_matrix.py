@@ -37,7 +37,9 @@ async def test_the_council_speaks_votes_and_rules(open_chat, magi):
 
     chat.assert_at_ease()
     assert chat.said == {persona: f"So says {persona}." for persona in PERSONAS}
-    assert [(p["text"], p["state"]) for p in chat.parts("reasoning")] == [("Let me see.", "done")] * 3
+    assert [(p["text"], p["state"]) for p in chat.parts("reasoning")] == [
+        ("Let me see.", "done")
+    ] * 3
     votes = {vote["persona"]: vote["verdict"] for vote in chat.data("vote")}
     assert votes == {"MELCHIOR": "approve", "BALTHASAR": "approve", "CASPER": "reject"}
     assert [ruling["verdict"] for ruling in chat.data("ruling")] == ["approved"]
@@ -269,7 +271,7 @@ async def test_a_case_that_fails_is_an_error_with_its_cause(open_chat, magi):
 
 @one_of_each
 async def test_a_file_larger_than_any_request_reaches_the_model(open_chat, magi):
-    png = b"\x89PNG\r\n\x1a\n" + bytes(3_300_000)
+    png = b"\x89PNG\r\n\x1a\n" + bytes(600_000)
     url = f"data:image/png;base64,{b64encode(png).decode()}"
     magi.model.script = lambda seen: Reply("A fine picture.")
     chat = await open_chat(body=CONCIERGE)

@@ -1,10 +1,11 @@
+import json
 import time
 from datetime import datetime
 
 import httpx2
 import pytest
 
-from magi_gateway.demo.seeding import NOTICE
+from magi_shared.contract.recording import NOTICE
 from testbed.processes import magi_up
 from testbed.sockets import socket_to
 
@@ -62,7 +63,7 @@ async def test_it_takes_no_question_and_no_change(demo, http, run):
     assert (asked.code, "replay" in asked.err) == (4, True)
 
 
-async def test_a_case_plays_at_its_pace_until_it_is_left_and_resumes_at_once(demo, http):
+async def test_a_case_plays_at_its_pace_until_it_is_left_and_resumes(demo, http):
     one, other, *_ = (case["case_id"] for case in http.get("cases").json()["cases"])
     async with socket_to(demo.url) as socket:
         started = time.monotonic()
@@ -73,7 +74,8 @@ async def test_a_case_plays_at_its_pace_until_it_is_left_and_resumes_at_once(dem
 
         await socket.send("unsubscribe", case_id=one)
         assert "case_closed" not in [frame["type"] for frame in await socket.until("ack")]
-        await socket.send("subscribe", case_id=other, after=1)
+        last = json.loads(http.get(f"cases/{other}/recording").text.splitlines()[-1])
+        await socket.send("subscribe", case_id=other, after=last["seq"] - 2)
         _, *rest = await socket.until("case_closed")
 
     assert {event["case_id"] for event in rest} == {other}

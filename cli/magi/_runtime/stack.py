@@ -14,6 +14,7 @@ from pydantic import SecretStr
 from magi._runtime import governed, services, spool
 from magi._runtime.beacon import Beacon, lit
 from magi._runtime.nats_server import nats_server
+from magi_gateway.demo.programme import Programme
 from magi_shared.bus.connection import connect
 from magi_shared.service.web import front, listen, serving, url_of
 from magi_shared.settings import Settings
@@ -36,7 +37,7 @@ async def stack(
     lasting: bool,
     scratch: bool = False,
     wait_s: float = 0,
-    demo: bool = False,
+    demo: Programme | None = None,
 ) -> AsyncIterator[Stack]:
     """A gateway and the named services, on the data folder or on a `scratch` store."""
     data_dir = settings.data_dir.absolute()
@@ -66,7 +67,7 @@ async def stack(
         ]
         if demo:
             exposed = not ip_address(listener.getsockname()[0]).is_loopback
-            gateway = services.host("gateway", settings, exposed=exposed, demo=True)
+            gateway = services.host("gateway", settings, exposed=exposed, demo=demo)
         else:
             gateway = services.gateway(settings, listener, key)
         bus = await running.enter_async_context(connect(settings, "stack", patience_s=30))
@@ -87,10 +88,13 @@ async def stack(
 
 
 @asynccontextmanager
-async def demo_stack(settings: Settings) -> AsyncIterator[Stack]:
+async def demo_stack(
+    settings: Settings, programme: Programme | None = None
+) -> AsyncIterator[Stack]:
     """Recorded cases, on a private bus and in a folder that is thrown away."""
     with TemporaryDirectory(prefix="magi-demo-") as folder:
         apart = {"data_dir": Path(folder), "nats_url": (), "database_url": None, "fsync": False}
         settings = settings.model_copy(update=apart)
-        async with stack(settings, ["recorder"], lasting=False, demo=True) as running:
+        programme = programme or Programme.of_the_demo()
+        async with stack(settings, ["recorder"], lasting=False, demo=programme) as running:
             yield running

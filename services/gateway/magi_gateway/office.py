@@ -1,7 +1,7 @@
 """What a caller can do, whichever wire format it came in."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from magi_gateway.allowance import Allowance
@@ -25,7 +25,7 @@ from magi_shared.settings import Settings
 
 class Office:
     demo = False
-    feed_kind = Feed
+    feed_kind: Callable[[Tail, Caller, int], Feed] = Feed
 
     def __init__(self, bus: Bus, settings: Settings, operator_key: str | None) -> None:
         self.bus, self.settings = bus, settings

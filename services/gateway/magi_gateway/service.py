@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from magi_gateway.app import application
+from magi_gateway.demo.programme import Programme
 from magi_gateway.demo.replaying import DemoOffice
 from magi_gateway.demo.seeding import seed
 from magi_gateway.office import Office
@@ -23,12 +24,12 @@ async def wire(
     *,
     exposed: bool = False,
     operator_key: str | None = None,
-    demo: bool = False,
+    demo: Programme | None = None,
 ) -> AsyncIterator[Service]:
     """`exposed` says that the gateway listens beyond loopback."""
-    office = (DemoOffice if demo else Office)(bus, settings, operator_key)
+    office = DemoOffice(bus, settings, demo) if demo else Office(bus, settings, operator_key)
     if demo:
-        await persist(lambda: seed(bus))
+        await persist(lambda: seed(bus, demo.recordings))
     await persist(lambda: _load_keys(office))
     if exposed and not settings.allow_anonymous:
         if not office.keyring.required:

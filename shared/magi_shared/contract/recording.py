@@ -32,6 +32,7 @@ class Header(Frozen):
 class _Line(BaseModel):
     type: str
     ts: AwareDatetime
+    round: int = Field(1, ge=1, le=100)
 
 
 @dataclass(frozen=True)

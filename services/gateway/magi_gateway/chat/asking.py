@@ -2,6 +2,7 @@
 
 import binascii
 import hashlib
+import re
 from base64 import b64decode
 from difflib import get_close_matches
 from typing import Any
@@ -13,6 +14,7 @@ from magi_gateway.chat.messages import FilePart, Message, OtherPart, Post, TextP
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.request import Request, is_id, new_id, to_request
 
+_UPLOAD = re.compile(r"(?:https?://[^?#]*)?/api/v1/attachments/([A-Za-z0-9_-]{1,64})")
 _FROM_THE_CHAT = ("question", "conversation_id", "conversation_history")
 _GUARDING = ("rule", "council", "on_split", "context", "attachments")
 
@@ -43,12 +45,14 @@ def request_of(post: Post, owner: str, history_messages: int, history_chars: int
     return to_request(fields)
 
 
-def content_of(file: FilePart) -> bytes:
-    """Only a data URL will do: the gateway fetches nothing on a client's word."""
+def content_of(file: FilePart) -> bytes | str:
+    """Its bytes, or the id of an upload. The gateway fetches nothing on a client's word."""
+    if upload := _UPLOAD.fullmatch(file.url):
+        return upload[1]
     head, comma, content = file.url.partition(",")
     name = quote(file.filename or "A file")
     if not (comma and head.lower().startswith("data:")):
-        message = f"{name} must come as a data URL, or be uploaded and named in `attachments`"
+        message = f"{name} must come as a data URL, or as /api/v1/attachments/ID once uploaded"
         raise Refusal("invalid_request", message)
     data = unquote_to_bytes(content)
     try:

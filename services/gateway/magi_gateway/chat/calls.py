@@ -66,7 +66,9 @@ class Call:
             yield self._chunk("output-denied")
         elif result.is_error:
             # Also for another's denial: `output-denied` is valid only beside the client's own.
-            yield from self.fail(result.output.partition("\n")[0] if result.denied else result.output)
+            yield from self.fail(
+                result.output.partition("\n")[0] if result.denied else result.output
+            )
         else:
             output = self.reply.output if self.reply and self.in_browser else _parsed(result.output)
             yield from self._late_input()

@@ -19,6 +19,6 @@ def speaker_of(event: SeatEvent) -> dict[str, object]:
 
 
 def encode(value: object) -> str:
-    """The SDK's parser ends the turn on a key that could reach a prototype, so those get a space."""
+    """The SDK's parser ends the turn on a key that could reach a prototype, so it gets a space."""
     json = to_json(value, inf_nan_mode="null").decode().replace('"__proto__":', '"__proto__ ":')
     return json.replace('"prototype":', '"prototype ":') if '"constructor":' in json else json

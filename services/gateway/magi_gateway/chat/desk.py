@@ -71,7 +71,10 @@ class Desk:
         to_request(fields | {"attachments": request.attachments + ["file"] * len(files)})
         ids = list(request.attachments)
         for name, content in [(file.filename or "file", content_of(file)) for file in files]:
-            ids.append((await self._office.attach(self._caller, name, content)).id)
+            if isinstance(content, str):
+                ids.append(content)
+            else:
+                ids.append((await self._office.attach(self._caller, name, content)).id)
         return request.model_copy(update={"attachments": ids})
 
     async def _require_own(self, case_id: str) -> None:

@@ -67,7 +67,7 @@ class DemoOffice(Office):
     def __init__(self, bus: Bus, settings: Settings, programme: Programme) -> None:
         super().__init__(bus, settings, None)
         self.programme = programme
-        self.feed_kind = partial(PacedFeed, pace=programme.pace)  # type: ignore[assignment]
+        self.feed_kind = partial(PacedFeed, pace=programme.pace)
 
     async def ask(self, caller: Caller, request: Request) -> Admitted:
         raise Refusal("forbidden", _ONLY_A_REPLAY)

@@ -13,7 +13,7 @@ from pydantic import Field
 from magi_gateway.caller import STRANGER
 from magi_gateway.chat.chunks import encode
 from magi_gateway.chat.desk import Desk
-from magi_gateway.chat.messages import MAX_CHAT_BYTES, Post, Sent
+from magi_gateway.chat.messages import Post, Sent
 from magi_gateway.chat.turn import CutShort, Turn
 from magi_gateway.demo.chatting import desk_at
 from magi_gateway.errors import BUS_DOWN
@@ -105,8 +105,6 @@ class _Session:
             if not isinstance(id := fields.get("requestId"), str) or len(id) > 200:
                 return _NOT_A_FRAME, "A frame must be a JSON object with a requestId"
             try:
-                if len(data) > MAX_CHAT_BYTES:
-                    raise Refusal("too_large", "The frame is over the limit of 32 MiB")
                 await self._obey(id, _Frame.read(fields))
             except Refusal as refusal:
                 await self._refuse(id, refusal)

@@ -1,0 +1,60 @@
+"""The example app, built as its README says, in real Chromium."""
+
+import asyncio
+import shutil
+
+import pytest
+from playwright.async_api import expect
+from starlette.staticfiles import StaticFiles
+
+from magi_shared.service.web import listen, serving, url_of
+from tests.chat.errands import HERE
+from tests.chat.sdk import EXAMPLE, node_for
+from tests.console.conftest import browser  # noqa: F401
+
+pytestmark = pytest.mark.xdist_group("chat")
+
+
+@pytest.fixture(scope="module")
+async def site(tmp_path_factory):
+    node_for(EXAMPLE)
+    folder = tmp_path_factory.mktemp("site")
+    shutil.copy(EXAMPLE / "index.html", folder)
+    command = "npm", "run", "--silent", "build", "--", f"--outdir={folder}/dist"
+    build = await asyncio.create_subprocess_exec(*command, cwd=EXAMPLE)
+    assert await build.wait() == 0
+    with listen("127.0.0.1", 0) as listener:
+        async with serving(StaticFiles(directory=folder, html=True), listener):
+            yield url_of(listener)
+
+
+@pytest.mark.parametrize("transport", ["sse", "websocket"])
+async def test_approve_and_deny(browser, site, magi, transport):  # noqa: F811
+    async with await browser.new_context(geolocation=HERE, permissions=["geolocation"]) as context:
+        page, faults = await context.new_page(), []
+        page.on("pageerror", faults.append)
+        await page.goto(f"{site}/?magi={magi.url}&transport={transport}")
+        answer = page.locator("article.assistant").last
+
+        async def ask(words):
+            await page.get_by_label("Message").fill(words)
+            await page.get_by_role("button", name="Send").click()
+            await expect(page.get_by_role("button", name="Approve")).to_have_count(2)
+
+        await ask("Pay and locate")
+        await page.reload()
+        await expect(page.get_by_role("button", name="Send")).to_be_enabled()
+        await page.get_by_role("group", name="get_location").get_by_text("Approve").click()
+        await page.get_by_role("group", name="process_payment").get_by_text("Deny").click()
+        await expect(answer).to_contain_text("Done:")
+        await expect(answer.locator("output")).to_contain_text(["Denied", '"latitude":35.2'])
+
+        await ask("Now pay and locate")
+        await page.get_by_role("group", name="process_payment").get_by_text("Approve").click()
+        await page.get_by_role("group", name="get_location").get_by_text("Deny").click()
+        await expect(answer).to_contain_text("Done:")
+        await expect(answer.locator("output")).to_contain_text(["12.00 USD", "Denied"])
+
+        await expect(page.locator("article")).to_have_count(4)
+        await expect(page.get_by_role("alert")).to_have_count(0)
+    assert faults == []
