@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from magi._cli.board import ending
 from magi._cli.history import Write, path_of
 from magi._cli.reach import reach
 from magi._cli.screen import Screen
 from magi._cli.terminal import one_line, out, plain, tell
+from magi._cli.verdicts import pronounce
 from magi._client import Event
 from magi_gateway.demo.programme import Playhead, Programme
 from magi_shared.contract.errors import Refusal
@@ -69,7 +69,7 @@ async def play(programme: Programme) -> None:
             for seq, event in enumerate(recording.events, 1):
                 await playhead.reach(event)
                 screen.show(Event(seq=seq, **event.model_dump(mode="json")))
-        out.print(ending(recording.result))
+        pronounce(recording.result, "text")
 
 
 async def serve(settings: Settings, programme: Programme) -> None:
