@@ -1,4 +1,4 @@
-"""The example app, built as its README says, in real Chromium."""
+"""The example app, built by its own script, in real Chromium."""
 
 import asyncio
 import shutil
@@ -13,6 +13,12 @@ from tests.chat.sdk import EXAMPLE, node_for
 from tests.console.conftest import browser  # noqa: F401
 
 pytestmark = pytest.mark.xdist_group("chat")
+
+FORGET_THE_CALLS = """
+const chat = JSON.parse(sessionStorage.chat);
+chat.messages.at(-1).parts = [];
+sessionStorage.chat = JSON.stringify(chat);
+"""
 
 
 @pytest.fixture(scope="module")
@@ -42,8 +48,9 @@ async def test_approve_and_deny(browser, site, magi, transport):  # noqa: F811
             await expect(page.get_by_role("button", name="Approve")).to_have_count(2)
 
         await ask("Pay and locate")
+        # As if the page had been left before the calls came, so that only a resume can show them.
+        await page.add_init_script(FORGET_THE_CALLS)
         await page.reload()
-        await expect(page.get_by_role("button", name="Send")).to_be_enabled()
         await page.get_by_role("group", name="get_location").get_by_text("Approve").click()
         await page.get_by_role("group", name="process_payment").get_by_text("Deny").click()
         await expect(answer).to_contain_text("Done:")

@@ -75,6 +75,7 @@ async def test_a_stream_resumes_on_another_gateway(open_chat, magi):
     gate = held_half_way(magi)
     first = await open_chat()
     await first.say("Ship it?", until="Early words")
+    partial = first.messages
     reloaded = await open_chat(first.id, url=magi.urls["gateway-2"], messages=first.messages)
     await reloaded.call("resumeStream", until="Early words")
     gate.set()
@@ -86,6 +87,12 @@ async def test_a_stream_resumes_on_another_gateway(open_chat, magi):
     assert len(reloaded.data("vote")) == len(magi.model.calls) == 3
     await reloaded.call("resumeStream")
     assert (reloaded.status, reloaded.messages) == ("ready", first.messages)
+
+    late = await open_chat(first.id, messages=partial)
+    await late.call("resumeStream")
+    assert (late.messages, late.chunks) == (partial, [])
+    await late.call("resumeStream", {"headers": {"Magi-Case-Id": first.case_id}})
+    assert late.messages == first.messages
 
 
 async def test_one_persona_failing_does_not_end_the_turn(open_chat, magi):

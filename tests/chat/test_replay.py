@@ -69,7 +69,8 @@ async def test_a_recording_replays_into_the_same_messages(open_chat, sdks, magi)
 async def test_a_capture_has_what_the_client_sent_and_every_chunk_that_it_got(open_chat, magi):
     secret = {"Authorization": "Bearer not-for-the-file"}
     chat = await open_chat(body={"agent": "concierge", "capture": True}, headers=secret)
-    await chat.say("pay", files=[{"type": "file", "mediaType": "text/plain", "url": "data:,Bill"}])
+    bill = {"type": "file", "mediaType": "text/plain", "url": "data:,Bill"}
+    await chat.say("Do pay", files=[bill])
     assert (await magi.http.get(f"/api/v1/cases/{chat.case_id}/recording")).status_code == 409
     await chat.answer_all(True)
     plain, whole = await recorded(magi, chat), await recorded(magi, chat, chunks=True)
@@ -77,7 +78,7 @@ async def test_a_capture_has_what_the_client_sent_and_every_chunk_that_it_got(op
 
     assert [line["data"] for line in traffic if line["type"] == "chat_sent"] == chat.chunks
     asked, answered = (line["data"]["messages"] for line in traffic if "received" in line["type"])
-    assert [part.get("url") or part["text"] for part in asked[0]["parts"]] == ["data:", "pay"]
+    assert [part.get("url") or part["text"] for part in asked[0]["parts"]] == ["data:", "Do pay"]
     assert "approval-responded" in [part.get("state") for part in answered[0]["parts"]]
     assert b"not-for-the-file" not in b"".join(whole)
     assert read_recording(whole, "it") == read_recording(plain, "it")

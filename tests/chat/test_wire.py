@@ -65,6 +65,7 @@ def chat_socket(magi):
         (post(user("Read", file("data:text/plain;base64,@@"))), "not valid base64"),
         (post(user("Read", file("/api/v1/attachments/none"))), "no attachment"),
         (post(user("Read", *[file("data:,x")] * 21)), "at most 20"),
+        (post(user("Read", *[{"type": "x"}] * 50_000)), "50,000 parts"),
         (post({"role": "assistant", "parts": []}), "metadata.magi.cursor"),
     ],
 )
@@ -196,6 +197,8 @@ async def test_keys_owners_scopes_and_rates_apply(deploy):
 
     assert [await status(approval, key) for key in ({}, bob, ann_asks)] == [401, 404, 403]
     assert (await magi.http.get(f"/api/chat/{body['id']}/stream", headers=bob)).status_code == 204
+    named = bob | {"Magi-Case-Id": asked[0]["messageId"]}
+    assert (await magi.http.get(f"/api/chat/{body['id']}/stream", headers=named)).status_code == 404
     assert [await status(post(user("Ship it?")), ann_asks) for _ in range(2)] == [200, 429]
 
     async with chat_socket(magi) as connection:

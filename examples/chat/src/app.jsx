@@ -1,11 +1,10 @@
 import { useChat } from "@ai-sdk/react";
 import {
-  generateId,
   lastAssistantMessageIsCompleteWithApprovalResponses as approvalsAreIn,
   lastAssistantMessageIsCompleteWithToolCalls as outputsAreIn,
 } from "ai";
 import { useEffect } from "react";
-import { cancel, transport } from "./magi.js";
+import { cancel, load, save, transport } from "./magi.js";
 import { Message } from "./message.jsx";
 
 const LISTENERS = {
@@ -14,7 +13,7 @@ const LISTENERS = {
   "three personas": { mode: "chat" },
 };
 
-const saved = JSON.parse(sessionStorage.getItem("chat")) ?? { id: generateId(), messages: [] };
+const saved = load();
 
 export function App() {
   const chat = useChat({
@@ -35,13 +34,7 @@ export function App() {
   });
   const { id, messages, status, error } = chat;
   const busy = status === "submitted" || status === "streaming";
-  useEffect(() => {
-    // Files would soon fill the browser's storage, and MAGI reads only the newest message's.
-    const lean = JSON.stringify({ id, messages }, (key, value) =>
-      key === "url" && value.startsWith?.("data:") ? "data:," : value,
-    );
-    sessionStorage.setItem("chat", lean);
-  }, [id, messages]);
+  useEffect(() => save({ id, messages }), [id, messages]);
 
   const chosen = (form) => ({ body: LISTENERS[form.listener.value] });
 

@@ -32,9 +32,11 @@ class Desk:
         await turn.catch_up(place.cursor)
         return turn
 
-    async def resume(self, chat_id: str) -> Turn | None:
-        """The whole of the message that is under way, if one is."""
-        if not (case_id := await self._under_way(chat_id)):
+    async def resume(self, chat_id: str, case_id: str | None) -> Turn | None:
+        """The whole message of the named case, or else of the one under way, if one is."""
+        if case_id:
+            await self._require_own(case_id)
+        elif not (case_id := await self._under_way(chat_id)):
             return None
         self._office.check_room_for_feed()
         return self.turn_kind(self._office, self._caller, case_id, case_id, {})

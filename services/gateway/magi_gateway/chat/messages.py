@@ -10,6 +10,7 @@ from pydantic import (
     StrictBool,
     Tag,
     ValidationError,
+    field_validator,
 )
 from pydantic.alias_generators import to_camel
 
@@ -20,6 +21,7 @@ from magi_shared.contract.request import Id
 
 MAX_CHAT_BYTES = 32 << 20
 """A client sends its whole history each time, with its files in base64."""
+_MOST_PARTS = 50_000
 
 
 class Sent(Frozen):
@@ -75,7 +77,7 @@ class OtherPart(Sent):
 
 
 def _kind_of(part: object) -> str:
-    kind = str(part.get("type")) if isinstance(part, dict) else ""
+    kind = str(part.get("type") if isinstance(part, dict) else getattr(part, "type", None))
     if kind.startswith("tool-") or kind == "dynamic-tool":
         return "tool"
     return kind if kind in ("text", "file") else "other"
@@ -100,7 +102,7 @@ class Place(Frozen):
 class Message(Sent):
     id: str = ""
     role: Literal["system", "user", "assistant"]
-    parts: list[Part] = Field(max_length=20_000)
+    parts: list[Part]
     metadata: Any = None
 
     @property
@@ -134,6 +136,16 @@ class Post(Sent):
     trigger: Literal["submit-message", "regenerate-message"] = "submit-message"
     message_id: str | None = None
     capture: StrictBool = Field(False, description="Keep the traffic, for `magi record --chunks`")
+
+    @field_validator("messages", mode="before")
+    @classmethod
+    def _not_too_many_parts(cls, messages: object) -> object:
+        """Counted first: a body of this size could hold millions."""
+        if isinstance(messages, list):
+            each = (message.get("parts") for message in messages if isinstance(message, dict))
+            if sum(len(parts) for parts in each if isinstance(parts, list)) > _MOST_PARTS:
+                raise ValueError(f"over the limit of {_MOST_PARTS:,} parts. Send fewer messages")
+        return messages
 
     @property
     def body(self) -> dict[str, Any]:

@@ -6,13 +6,14 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from magi_shared.contract.events import Delta, Event, Reply, Resumed
+from magi_shared.contract.events import CaseClosed, Delta, Event, Reply, Resumed, Ruled
 from magi_shared.contract.recording import Recording, read_recording
 
 RECORDINGS = Path(__file__).parent / "recordings"
 
 _LONGEST_WAIT_S = 2
 """Of a wait for a person, which may have lasted a day."""
+_LONGEST_GAP_S = 60
 _NO_STEP = ("case_opened", "handoff", "agent_start", "agent_complete", "cost", "resumed")
 
 
@@ -45,13 +46,14 @@ def _gap_s(last: Event, event: Event) -> float:
     """Signed, since the clocks of two workers may differ."""
     gap = (event.ts - last.ts).total_seconds()
     waited = isinstance(event, Reply | Resumed) or last.type in ("waiting", "consulting")
-    return min(gap, _LONGEST_WAIT_S) if waited else gap
+    return max(min(gap, _LONGEST_WAIT_S if waited else _LONGEST_GAP_S), -_LONGEST_GAP_S)
 
 
 def _is_a_step(last: Event | None, event: Event) -> bool:
     """A run of text is one step, and what shows nothing is none."""
     more_text = isinstance(last, Delta) and isinstance(event, Delta)
-    return not more_text and event.type not in _NO_STEP
+    already_shown = isinstance(last, Ruled) and isinstance(event, CaseClosed)
+    return not (more_text or already_shown or event.type in _NO_STEP)
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from collections.abc import AsyncIterator
 from contextlib import aclosing
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Header, Request, Response
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
 from magi_gateway.chat.chunks import encode
@@ -40,9 +40,14 @@ async def send(http: Request, office: TheOffice, caller: TheCaller) -> Response:
     response_class=Response,
     responses=_STREAM | {204: {"description": "Nothing is under way"}},
 )
-async def resume(chat_id: str, office: TheOffice, caller: TheCaller) -> Response:
+async def resume(
+    chat_id: str,
+    office: TheOffice,
+    caller: TheCaller,
+    magi_case_id: Annotated[str | None, Header(description="This case, even if closed")] = None,
+) -> Response:
     """The message that is under way, from its start."""
-    turn = await desk_at(office, caller).resume(chat_id)
+    turn = await desk_at(office, caller).resume(chat_id, magi_case_id)
     return _streamed(turn, None) if turn else Response(status_code=204)
 
 

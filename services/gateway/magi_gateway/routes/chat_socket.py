@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any, Literal
 
+import structlog
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from fastapi.security.utils import get_authorization_scheme_param
 from pydantic import Field
@@ -44,10 +45,12 @@ class _Frame(Sent):
         own = {name: sent[name] for name in ("messages", "trigger", "messageId") if name in sent}
         return Post.read(self.body | own | {"id": self.id})
 
+    def header(self, wanted: str) -> str | None:
+        """A browser can put none on the handshake, so the SDK puts them in each frame."""
+        return next((value for name, value in self.headers.items() if name.lower() == wanted), None)
+
     def key(self) -> str | None:
-        """A browser can put no header on the handshake, so the SDK puts them in each frame."""
-        given = (value for name, value in self.headers.items() if name.lower() == "authorization")
-        scheme, secret = get_authorization_scheme_param(next(given, None))
+        scheme, secret = get_authorization_scheme_param(self.header("authorization"))
         return secret if scheme.lower() == "bearer" else None
 
 
@@ -125,7 +128,8 @@ class _Session:
             raise Refusal("conflict", "That requestId is in use")
         desk = desk_at(self._office, caller)
         post = frame.post() if frame.type == "send" else None
-        if turn := await (desk.send(post) if post else desk.resume(frame.id)):
+        named = frame.header("magi-case-id")
+        if turn := await (desk.send(post) if post else desk.resume(frame.id, named)):
             task = asyncio.create_task(self._respond(id, turn, post))
             self._responses[id] = _Response(task, desk, turn.case_id if post else None)
         else:
@@ -147,6 +151,10 @@ class _Session:
             self._presence.end(cut.ending)
         except BUS_FAULTS:
             self._presence.end(Ending.TRY_AGAIN)
+        except Exception:
+            # Nobody awaits this task, and the client would wait for ever.
+            structlog.get_logger().exception("chat response failed")
+            await self._say(id, "error", errorText="An unexpected fault. See the gateway's log")
         finally:
             self._responses.pop(id, None)
 
