@@ -11,6 +11,7 @@ from magi._batch.budget import Budget
 from magi._batch.journal import Due, Journal
 from magi._connection import Connection, MagiError
 from magi_shared.contract.result import Result
+from magi_shared.service.jobs import cancel
 
 _RATE_WINDOW_S = 65
 _MOST_BAD_KEYS = 10
@@ -35,7 +36,7 @@ class Asking:
         self._refusal: BaseException | None = None
 
     async def all(self, concurrency: int) -> str | None:
-        """Gives the reason, if it stopped short. Call `finish` afterwards, whatever happens."""
+        """Gives the reason, if it stopped short. Some cases may still be open."""
         for due in self._journal.due():
             while self._open and not (len(self._open) < concurrency and self._affords(due)):
                 await self._reap()
@@ -54,6 +55,10 @@ class Asking:
             await self._reap()
         if self._refusal:
             raise self._refusal
+
+    async def let_go(self) -> None:
+        """Stop waiting. The cases go on, and the next run picks them up."""
+        await cancel(*self._open)
 
     def _affords(self, due: Due) -> bool:
         return bool(due.case_id) or self._budget.allows(len(self._open) + 1)

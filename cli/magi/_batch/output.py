@@ -22,7 +22,7 @@ _SAID = {
     "failed": "failed",
     "cancelled": "cancelled",
     "invalid": "invalid",
-    "pending": "not asked yet",
+    "pending": "still to do",
 }
 
 

@@ -1,6 +1,7 @@
 """A run from the terminal: finding a gateway, the progress bar, and Ctrl-C."""
 
 import asyncio
+import signal
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from magi._connection import MagiError
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Result
+from magi_shared.service.jobs import cancel
 from magi_shared.settings import Settings
 
 
@@ -70,13 +72,21 @@ async def _work(run: Run, journal: Journal, label: str, total: int, done: int) -
             await asking.finish()
             return stopped
         except asyncio.CancelledError:
-            err.print("Finishing the rows in hand. Press Ctrl-C again to leave them for next time.")
-            await asking.finish()
+            await _wind_down(asking)
             raise
         finally:
-            loading.cancel()
-            await asyncio.wait([loading])
+            await asking.let_go()
+            await cancel(loading)
             bar.stop()
+
+
+async def _wind_down(asking: Asking) -> None:
+    """Left to asyncio, a second Ctrl-C would cancel every task, a gateway's in mid-request too."""
+    loop, finishing = asyncio.get_running_loop(), asyncio.create_task(asking.finish())
+    before = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(finishing.cancel))
+    err.print("Finishing the rows in hand. Press Ctrl-C again to leave them for next time.")
+    await asyncio.gather(finishing, return_exceptions=True)
+    signal.signal(signal.SIGINT, before)
 
 
 def _bar() -> progress.Progress:
