@@ -82,6 +82,8 @@ async def test_a_row_that_cannot_be_used_is_named_and_the_job_does_not_pass(magi
     assert "Row 3: Its label is 'maybe'" in done.err
     assert "Row 4: Its vote of a is 'rejekt'" in done.err
     assert "2 cases" in done.out
+    save("votes.csv", ["label", "a", "b"], [A, A, A], [R, R, "?"], [R, R, "?"])
+    assert "Row 4: Its vote of b" in (await run("eval", "votes.csv")).err
 
 
 @pytest.fixture

@@ -89,6 +89,7 @@ def test_a_workbook_is_found_by_its_header_and_keeps_its_types(tmp_path):
         pytest.param("a.csv", "question,b\n" + 'a","b\n' * 9000, "do not pair up", id="quotes"),
         ("a.xlsx", "question\nShip?\n", "not an XLSX workbook"),
         ("a.json", '{"question": "a"}\n{"question": "b"}', "name it .jsonl"),
+        ("a.jsonl", '[{"question": "a"}]', "name it .json"),
         ("a.xls", "", "must be a .csv"),
     ],
 )

@@ -36,6 +36,9 @@ class Table:
                 raise Refusal("too_large", f"{path} has over {MAX_COLUMNS:,} columns")
         named = {column: name for column, name in enumerate(self._source.names) if name}
         self.columns = {column: named.get(column, "") for column in sorted({*named, *filled})}
+        if self.size and not self.columns:
+            message = f"No row of {path} is a JSON object. If it is one array, name it .json"
+            raise Refusal("invalid_request", message)
         self.require(key)
         if not self.size:
             raise Refusal("invalid_request", f"{path} has no rows below its header")

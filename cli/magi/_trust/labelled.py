@@ -144,7 +144,8 @@ class Labelled:
         for row in self.table.rows():
             filled.update(filter(row.text, row.cells))
             verdicts.update(column for column in row.cells if words.is_verdict(row.text(column)))
-        return {n: c for c, n in named if n and c != self._label and 2 * verdicts[c] > filled[c]}
+        # A low bar: a seat with many bad cells must be reported, and not quietly lose its place.
+        return {n: c for c, n in named if n and c != self._label and 10 * verdicts[c] > filled[c]}
 
     def _identity(self, row: Row) -> list[str]:
         """With no question, a case is known by all its cells that are no part of a ruling."""

@@ -12,6 +12,7 @@ from magi._batch.columns import ruling_in
 from magi._batch.journal import journal_at
 from magi._batch.questions import Questions, shared_fields
 from magi._batch.running import Run, work_through
+from magi._cli.terminal import err, plain
 from magi._tables.table import Table
 from magi._trust import people
 from magi._trust.labelled import Labelled
@@ -112,8 +113,10 @@ class FileSource(Source):
             trials = labelled.as_ruled()
             found = next((t.council for t in trials if t.council), "council"), trials
         else:
-            seats = labelled.seats
-            if panel.seats is not None:
+            if panel.seats is None:
+                seats = labelled.seats
+                err.print(plain(f"Counting the votes of {', '.join(seats)}.", "dim"))
+            else:
                 seats = [seat.strip() for seat in panel.seats.split(",") if seat.strip()]
             rule = to_request(panel.fields() | {"question": "?"}).rule
             found = "council", labelled.counted(seats, rule)

@@ -14,8 +14,6 @@ def show_report(report: Report, as_json: bool) -> None:
         print_json(report.model_dump_json())
         return
     out.print(plain(headline(report), "bold"))
-    if report.council.name == "council":
-        out.print(plain(f"The council: {', '.join(seat.name for seat in report.seats)}"))
     for grid in grids(report):
         out.print("", table(grid.headings, grid.rows), sep="\n")
     out.print()

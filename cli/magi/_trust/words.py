@@ -39,7 +39,7 @@ def is_verdict(text: str) -> bool:
 def number(text: str, what: str, most: float = 1e9) -> float | None:
     """MAGI writes no thousands separator, so a comma is a spreadsheet's decimal mark."""
     try:
-        if not text or 0 <= (found := float(text.replace(",", "."))) <= most:
+        if not text or 0 <= (found := float(plain_name(text).replace(",", "."))) <= most:
             return found if text else None
     except ValueError:
         pass
