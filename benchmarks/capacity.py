@@ -1,0 +1,94 @@
+"""What more replicas give, what a decision stores, and how much one stream takes.
+
+python -m benchmarks.capacity
+"""
+
+import asyncio
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import SecretStr
+
+from benchmarks.gauges import cpu_seconds
+from magi import Client
+from magi._runtime.nats_server import nats_server
+from magi_shared.bus import subjects
+from magi_shared.bus.connection import connect
+from magi_shared.bus.layout import CASES
+from magi_shared.contract.seats import COUNCIL
+from magi_shared.settings import Settings
+from testbed.fleet import fleet, run_in_folder, serve
+from testbed.processes import scripted_model
+from testbed.scripted_model import API_KEY
+
+SLOTS, CASES_A_SLOT = 2, 20
+LEAST_GAIN = 3.5
+WRITERS, WRITING_S, MESSAGE_BYTES = 200, 8, 400
+
+
+async def throughput(folder: Path, replicas: int, env: Mapping[str, str]) -> float:
+    commands = {name: serve(name) for name in ("gatekeeper", "judge", "gateway")} | {
+        f"{seat.agent}-{number}": serve("persona", f"--agent={seat.agent}")
+        for seat in COUNCIL
+        for number in range(replicas)
+    }
+    count = replicas * SLOTS * CASES_A_SLOT
+    folder.mkdir()
+    async with (
+        nats_server(None, port=0, fsync=False) as server,
+        fleet(commands, folder, {**env, "MAGI_NATS_URL": server.url}) as members,
+        connect(Settings(nats_url=(SecretStr(server.url),)), "capacity") as bus,
+        Client(members["gateway"].url) as client,
+    ):
+        start = time.perf_counter()
+        ids = [await client.submit("Ship it?") for _ in range(count)]
+        results = [await client.wait(case_id) for case_id in ids]
+        rate = count / (time.perf_counter() - start)
+        assert all(result.final and result.final.vote_count.approve == 3 for result in results)
+        stored = (await bus.js.stream_info(CASES)).state
+    each = f"{stored.messages / count:.0f} messages and {stored.bytes / count / 1000:.1f} kB"
+    print(f"{replicas} of each persona: {rate:.2f} decisions a second, each storing {each}")
+    return rate
+
+
+async def top_out(folder: Path, *, fsync: bool) -> None:
+    """Chains of conditional writes, as seats make them, with no service running."""
+    folder.mkdir()
+    async with (
+        nats_server(folder, port=0, fsync=fsync) as server,
+        connect(Settings(nats_url=(SecretStr(server.url),)), "capacity") as bus,
+    ):
+        until = time.monotonic() + WRITING_S
+
+        async def write(number: int) -> None:
+            text, chain = (subjects.seat(str(number), "A", 1, step) for step in ("text", "*"))
+            last: int | None = 0
+            while last is not None and time.monotonic() < until:
+                last = await bus.log.append(text, bytes(MESSAGE_BYTES), after=last, chain=chain)
+
+        before = cpu_seconds(server.process.pid)
+        await asyncio.gather(*map(write, range(WRITERS)))
+        written, cpu = await bus.log.head(), cpu_seconds(server.process.pid) - before
+    print(
+        f"One stream, syncing {'every write' if fsync else 'each second'}: "
+        f"{written / WRITING_S:,.0f} writes a second, at {1e6 * cpu / written:.0f} µs of its CPU"
+    )
+
+
+async def trial(folder: Path) -> bool:
+    for fsync in (False, True):
+        await top_out(folder / f"sync-{fsync}", fsync=fsync)
+    with scripted_model("--seconds=0.9", "--deltas=60") as model:
+        env = {
+            "ANTHROPIC_BASE_URL": model,
+            "ANTHROPIC_API_KEY": API_KEY,
+            "MAGI_CONCURRENCY": str(SLOTS),
+        }
+        one, four = [await throughput(folder / str(count), count, env) for count in (1, 4)]
+    print(f"Four replicas give {four / one:.2f} times one (at least {LEAST_GAIN})")
+    return four / one >= LEAST_GAIN
+
+
+if __name__ == "__main__":
+    run_in_folder(trial)
