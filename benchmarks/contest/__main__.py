@@ -47,6 +47,7 @@ async def contest(options: argparse.Namespace, folder: Path) -> bool:
         for at_once in options.at_once:
             for _ in range(options.repeats):
                 for name, contender in started.items():
+                    print(f"{name}, {at_once} at once", file=sys.stderr)
                     results[name][at_once].append(
                         await contender.round(at_once, ASKS_EACH[at_once])
                     )

@@ -95,7 +95,9 @@ async def rival(python: Path, env: Mapping[str, str], *arguments: str) -> AsyncI
         assert process.stdin
         assert process.stdout
         process.stdin.write(f"{at_once} {each}\n".encode())
-        return [Timing(*each) for each in json.loads(await process.stdout.readline())]
+        if not (timings := await process.stdout.readline()):
+            raise RuntimeError(f"{arguments[0]} failed with {at_once} at once. Its error is above")
+        return [Timing(*each) for each in json.loads(timings)]
 
     try:
         yield Contender(process.pid, ask)

@@ -8,8 +8,10 @@ from autogen_agentchat.agents import AssistantAgent
 from autogen_agentchat.messages import ModelClientStreamingChunkEvent
 from autogen_ext.models.anthropic import AnthropicChatCompletionClient
 
-from benchmarks.contest.job import MAX_TOKENS, MODEL, PERSONAS, QUESTION, Decide, Show, majority
+from benchmarks.contest.job import MAX_TOKENS, PERSONAS, QUESTION, Decide, Show, majority
 
+MODEL = "claude-haiku-4-5"
+"""AutoGen always sends `temperature`, which later models refuse. The script answers the same."""
 _ABLE = dict.fromkeys(("vision", "function_calling", "json_output", "structured_output"), True)
 
 
