@@ -6,7 +6,7 @@ from base64 import b64encode
 
 import pytest
 
-from testbed.scripted_model import Reply, vote
+from testbed.scripted_model import Reply, default, vote
 from tests.chat.errands import HERE, PAYMENT, errands
 
 pytestmark = pytest.mark.xdist_group("chat")
@@ -297,3 +297,22 @@ async def test_keys_that_could_reach_a_prototype_do_not_end_the_turn(open_chat, 
 
     chat.assert_at_ease()
     assert chat.states == ["output-error"]
+
+
+@pytest.mark.parametrize("client", ["v6-sse"])
+async def test_each_message_may_choose_its_mode(open_chat, magi):
+    magi.model.script = default
+    debate = await open_chat(body={"on_split": "debate"})
+    await debate.say("Ship it? [CASPER:reject]")
+    debate.assert_at_ease()
+    assert [vote["round"] for vote in debate.data("vote")][:6] == [1, 1, 1, 2, 2, 2]
+
+    followup = await open_chat(debate.id, body={"mode": "followup"}, messages=debate.messages)
+    await followup.say("Why?")
+    assert set(followup.said) == {"CLERK"}
+    assert "Dissent from CASPER-3" in magi.model.calls[-1].messages[1][1]
+
+    chat = await open_chat(debate.id, body={"mode": "chat"}, messages=followup.messages)
+    await chat.say("Hello")
+    chat.assert_at_ease()
+    assert (set(chat.said), len(chat.parts("text"))) == (PERSONAS, 3)
