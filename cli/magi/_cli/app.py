@@ -1,5 +1,6 @@
 """The commands. Each module in `commands` has a function of its own name, or a group, `app`."""
 
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Annotated
@@ -8,19 +9,33 @@ import typer
 
 from magi._cli import commands
 
-app = typer.Typer(
-    help="Three LLM personas vote on your question, and a judge rules.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for found in iter_modules(commands.__path__):
-    module = import_module(f"{commands.__name__}.{found.name}")
-    if group := getattr(module, "app", None):
-        app.add_typer(group, name=found.name)
-    else:
-        app.command(found.name)(getattr(module, found.name))
-app.command()(import_module(f"{commands.__name__}.backup").restore)
+ABOUT = "Three LLM personas vote on your question, and a judge rules."
+
+_HOMES = {"restore": "backup"}
+
+
+def names() -> list[str]:
+    return [*(module.name for module in iter_modules(commands.__path__)), *_HOMES]
+
+
+def load(name: str) -> typer.Typer | Callable[..., object]:
+    module = import_module(f"{commands.__name__}.{_HOMES.get(name, name)}")
+    found: typer.Typer | Callable[..., object] = getattr(module, "app", None) or getattr(
+        module, name
+    )
+    return found
+
+
+def app_for(arguments: Sequence[str]) -> typer.Typer:
+    """With only the command that is named, if one is: Typer builds every command that it has."""
+    app = typer.Typer(help=ABOUT, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_options)
+    for name in [name for name in names() if name in arguments[:1]] or names():
+        if isinstance(command := load(name), typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -31,7 +46,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     _: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")

@@ -25,6 +25,7 @@ async def put(
     *,
     stays: bool,
     own_files: bool,
+    filed: bool,
 ) -> Result:
     files = [(path.name, read_bytes(path, MAX_ATTACHMENT_BYTES)) for path in attach]
     # Their names stand in for their ids until there is a gateway to give them to.
@@ -32,7 +33,8 @@ async def put(
     async with convene(settings, request, own_files=own_files) as gateway:
         ids = [await gateway.client.attach(name, data) for name, data in files]
         request = request.model_copy(update={"attachments": ids})
-        return await hear(gateway, settings, request, screen_for(format), Manner(stays=stays))
+        manner = Manner(stays=stays)
+        return await hear(gateway, settings, request, screen_for(format), manner, filed=filed)
 
 
 async def await_case(settings: Settings, case_id: str, format: FormatName) -> Result:

@@ -112,4 +112,4 @@ def _check_seats(settings: Settings, request: Request, seats: Sequence[Seat]) ->
     where = next((where for where, applies in beyond_the_tiny_model.items() if applies), None)
     if where and (unseated := [seat.agent for seat in seats if not seat.model]):
         require_model(settings, where, unseated)
-    return any(agent.own_tools or getattr(agent, "mcp_servers", None) for agent in agents)
+    return any(agent.own_tools or agent.mcp_servers for agent in agents)

@@ -22,12 +22,19 @@ _GRACE_S = 2
 
 
 async def hear(
-    gateway: Gateway, settings: Settings, request: Request, screen: Screen, manner: Manner
+    gateway: Gateway,
+    settings: Settings,
+    request: Request,
+    screen: Screen,
+    manner: Manner,
+    *,
+    filed: bool = False,
 ) -> Result:
-    """If this is cancelled, so is the case."""
+    """If this is cancelled, so is the case. `filed` says that it has been sent already."""
     case_id = request.case_id or new_id()
     async with withdrawing(gateway, case_id, unless_waiting=manner.keeps_waiting):
-        await submit(gateway, settings, request, case_id)
+        if not filed:
+            await submit(gateway, settings, request, case_id)
         await show_loading(gateway.api)
         return await follow(gateway, settings, case_id, screen, manner)
 

@@ -28,11 +28,16 @@ def main() -> None:
 
 
 def _run() -> int:
-    from magi._cli.app import app
+    from magi._cli.app import app_for
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    return int(app(prog_name="magi", standalone_mode=False) or 0)
+    if sys.argv[1:] in ([], ["--help"]):
+        from magi._cli.overview import show_overview
+
+        show_overview()
+        return 0 if sys.argv[1:] else Exit.BAD_INPUT
+    return int(app_for(sys.argv[1:])(prog_name="magi", standalone_mode=False) or 0)
 
 
 def _hook() -> int:

@@ -81,3 +81,13 @@ async def test_councils_lists_a_servers_or_a_folders(office, run, tmp_path):
     (tmp_path / "solo.yaml").write_text("seats: [casper]")
     listed = json.loads((await run("councils", "--councils", tmp_path, "--json")).out)["councils"]
     assert {"default", "solo"} <= {council["name"] for council in listed}
+
+
+async def test_material_needs_no_default_model_where_each_seat_has_its_own(
+    alone, run, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    (tmp_path / "own.yaml").write_text('seats: [{agent: casper, model: "openai:gpt-5"}]')
+    flags = ("--councils", tmp_path, "--council", "own", "--context", "-")
+    assert (await run("ask", "Merge?", *flags, stdin=b"diff")).code == 0
+    assert [call.model for call in alone.calls] == ["gpt-5"]

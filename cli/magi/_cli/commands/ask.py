@@ -1,12 +1,12 @@
 """`magi ask`"""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from magi._cli.exits import Exit
-from magi._cli.inputs import read_asked
 from magi._cli.options import (
     Agents,
     AsJson,
@@ -61,16 +61,10 @@ def ask(
     Exits with 0 if approved, 1 if rejected, 2 for bad input, 3 if held or waiting for a person,
     and 4 with no decision.
     """
-    import asyncio
-
-    from magi._cli.asking import put
-    from magi._cli.verdicts import pronounce
-    from magi_shared.contract.request import to_request
+    from magi._cli.head_start import head_start
+    from magi._cli.inputs import read_asked
 
     format = format_from(format, as_json)
-    settings = settings_from(
-        env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
-    )
     given = {
         "mode": mode,
         "council": council,
@@ -82,7 +76,26 @@ def ask(
         "case_id": case_id,
     }
     fields = {name: value for name, value in given.items() if value is not None}
-    request = to_request(fields | read_asked(question, context, "question"))
-    own_files = bool(agents or councils)
-    asking = put(settings, request, attach or [], format, stays=wait, own_files=own_files)
-    return pronounce(asyncio.run(asking), format)
+    fields |= read_asked(question, context, "question")
+    # These need more than the request to be sent, or may change where it goes.
+    involved = attach or model or agents or councils or env_file
+    with nullcontext(False) if involved else head_start(url, fields) as filed:
+        import asyncio
+
+        from magi._cli.asking import put
+        from magi._cli.verdicts import pronounce
+        from magi_shared.contract.request import to_request
+
+        settings = settings_from(
+            env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
+        )
+        asking = put(
+            settings,
+            to_request(fields),
+            attach or [],
+            format,
+            stays=wait,
+            own_files=bool(agents or councils),
+            filed=filed,
+        )
+        return pronounce(asyncio.run(asking), format)

@@ -21,7 +21,7 @@ from magi._cli.options import (
 from magi._cli.shorthand import defaulting_to
 
 app = Typer(
-    help='Give an agent a long job, as in `magi task "Review src"`, and steer it.',
+    help='Give an agent a long job, and steer it. To start one: magi task "Review src"',
     cls=defaulting_to("start"),
 )
 
