@@ -29,7 +29,11 @@ async def convene(
         from magi_gatekeeper.council_files import load_councils
 
         councils = load_councils(settings.councils)
-        has_tools = _check_seats(settings, request, seats_for(request, councils))
+        seats = seats_for(request, councils)
+        has_tools = _check_seats(settings, request, seats)
+        if not (works or settings.chosen_model()) and all(seat.model for seat in seats):
+            # Else the agents would first download the tiny model, which no seat is going to use.
+            settings = settings.model_copy(update={"model": seats[0].model})
         on_split = request.on_split, _council_of(request, councils).on_split
         # Only a closed case outlives a scratch store, so one that may wait takes the data folder.
         may_wait = has_tools or works or "human" in on_split

@@ -83,6 +83,8 @@ class Worksheet:
                 return [_line(f"Judged {percentage:.0f}% done{blocked}", "dim")]
             case "nudge", {"reason": reason}:
                 return [_line(f"Nudged: {reason}", "yellow")]
+            case "note", str(note):
+                return [_line(note, "yellow")]
             case "summary", {"messages": messages}:
                 return [_line(f"Summarised {messages} earlier messages", "dim")]
             case "file", {"path": path, "size": int(size)}:

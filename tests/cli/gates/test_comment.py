@@ -37,6 +37,10 @@ async def test_the_comment_is_all_that_is_printed_and_the_exit_code_stands(offic
     assert (await asked())[:2] == (0, "### MAGI: approved (承認)")
     assert (await asked("--rule", "unanimous"))[:2] == (1, "### MAGI: rejected (否決)")
     code, heading, whole = await asked("--on-split", "human")
-    assert (code, heading, "CASPER-3: reject" in whole) == (3, "### MAGI: waiting for a person", True)
+    assert (code, heading, "CASPER-3: reject" in whole) == (
+        3,
+        "### MAGI: waiting for a person",
+        True,
+    )
     office.model.script = lambda _: Reply(status=401)
     assert (await asked())[:2] == (4, "### MAGI: no decision")

@@ -21,7 +21,9 @@ main()
 def loaded(*arguments):
     """The modules that a command has loaded when it ends, or is about to connect."""
     command = [sys.executable, "-c", LOADED_AT, *arguments]
-    return set(subprocess.run(command, env=environment(), capture_output=True, text=True).stderr.split())
+    return set(
+        subprocess.run(command, env=environment(), capture_output=True, text=True).stderr.split()
+    )
 
 
 def test_help_and_a_request_to_a_url_come_before_anything_heavy_is_loaded(office):

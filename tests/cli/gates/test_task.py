@@ -58,6 +58,19 @@ async def test_a_task_takes_files_shows_its_work_and_hands_over_what_it_made(off
     assert "Saved 1 file " in (await run(*again, tmp_path / "one")).err
 
 
+async def test_criteria_are_checked_and_shown(office, run):
+    def script(seen):
+        findings = [{"criterion": "", "met": met, "evidence": "Seen."} for met in (True, False)]
+        checked = {"criteria": findings, "percentage": 50, "next_steps": [], "blockers": ["No key"]}
+        return Reply(json.dumps(checked) if seen.schema else "I tried.")
+
+    office.model.script = script
+    ran = await run("task", "Ship it", "-c", "It builds", "-c", "It is signed", "--budget", 2)
+    assert ran.code == 4
+    for shown in ("Met: It builds", "│ Not met: It is signed", "50% done. Blocked by: No key"):
+        assert shown in ran.err
+
+
 async def test_a_limit_stops_it_and_a_snapshot_goes_on_from_there(office, run):
     office.model.script = steps(Reply(calls=[plan("pending")]), Reply("Finished."))
     stopped = await run("task", "Plan it", "--max-steps", 1, "--json")

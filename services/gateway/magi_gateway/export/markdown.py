@@ -10,7 +10,7 @@ from magi_shared.contract.result import Result, Vote
 # What marks up within a line, with the addresses that GitHub would turn into links.
 _INLINE = re.compile(r"[\\`*_\[\]#|~${}@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
 # GitHub looks for mentions and references in the rendered text, where no backslash is left.
-_REFERENCE = re.compile(r"@(?=\S)|(?:#|\bGH-)(?=\d)", re.IGNORECASE)
+_REFERENCE = re.compile(r"@(?=\S)|(?:#|GH-)(?=\d)", re.IGNORECASE)
 _PLAIN_URL = re.compile(r"https?://[\w.:/#~%-]+", re.ASCII)
 _LINE_START = re.compile(r"^(?:\d+(?=[.)])|(?=[-+=:]))")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
