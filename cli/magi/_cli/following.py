@@ -121,8 +121,9 @@ class _Following:
         held = _Held(event.case_id, wait, pending)
         if not self._manner.stays:
             return held
-        with self._screen.aside():
-            self.direct(None, held)
+        async with self._keyboard:
+            with self._screen.aside():
+                self.direct(None, held)
         return None
 
     async def _is_unlisted(self, case_id: str, wait: Wait) -> bool:
@@ -169,7 +170,7 @@ class _Following:
         if held.wait.reason == "paused":
             lines.append(people.command(settings, "task", "resume", held.case_id, runs_agents=True))
         if not alone or left:
-            lines.append(f"{held.wait.url}{' (after `magi up`)' if alone else ''}")
+            lines.append(people.page(held.wait.url, settings) + " (after `magi up`)" * alone)
         tell(f"Case {held.case_id} waits: {why_waiting(held.wait.reason)}. To act on it:", "yellow")
         for line in lines:
             tell(f"  {line}")

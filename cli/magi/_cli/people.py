@@ -4,6 +4,7 @@ import os
 import shlex
 import sys
 from typing import Any
+from urllib.parse import urlsplit
 
 from rich.console import Group, RenderableType
 from rich.panel import Panel
@@ -24,11 +25,11 @@ async def waiting(api: Connection, **filters: Any) -> list[Pending]:
     found: list[Pending] = []
     params = {name: value for name, value in filters.items() if value}
     while True:
-        page = (await api.request("GET", "approvals", params=params)).json()
-        found += map(Pending.model_validate, page["approvals"])
-        if not page["next_cursor"]:
+        listed = (await api.request("GET", "approvals", params=params)).json()
+        found += map(Pending.model_validate, listed["approvals"])
+        if not listed["next_cursor"]:
             return found
-        params["cursor"] = page["next_cursor"]
+        params["cursor"] = listed["next_cursor"]
 
 
 def card(pending: Pending) -> RenderableType:
@@ -58,6 +59,14 @@ def commands_for(pending: Pending, settings: Settings) -> list[str]:
         case _:
             words = []
     return [command(settings, *each) for each in words]
+
+
+def page(url: str, settings: Settings) -> str:
+    """A server with no MAGI_PUBLIC_URL gives only the path."""
+    if not (url.startswith("/") and settings.url):
+        return url
+    parts = urlsplit(settings.url.strip())
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}{url}"
 
 
 def to_follow(case: Result, settings: Settings) -> str:

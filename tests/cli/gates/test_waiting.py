@@ -2,10 +2,12 @@ import asyncio
 import json
 import re
 import shlex
+from asyncio.subprocess import PIPE
 
 import pytest
 from filelock import FileLock
 
+from testbed.processes import MAGI, environment
 from testbed.scripted_model import Reply, default
 from tests.waiting import eventually
 
@@ -20,7 +22,7 @@ def offered(ran, verb):
 async def test_a_split_exits_3_with_where_to_act_and_a_ruling_closes_it(office, run):
     asked = await run("ask", SPLIT, "--on-split", "human", "--case-id", "split-1")
     assert (asked.code, "NO RULING YET" in asked.out) == (3, True)
-    assert "/#/cases/split-1" in asked.err
+    assert f"{office.url}/#/cases/split-1" in asked.err
     assert offered(await run("approvals", "--case", "split-1"), "rule") == offered(asked, "rule")
 
     ruled = await run(*offered(asked, "rule split-1 reject"))
@@ -99,3 +101,17 @@ async def test_a_waiting_case_can_be_cancelled(office, run):
 async def test_a_bad_answer_exits_2(office, run, arguments, says):
     ran = await run(*arguments)
     assert (ran.code, says in ran.err) == (2, True), ran.err
+
+
+async def test_chat_stays_with_a_waiting_turn_and_takes_no_answer_from_a_pipe(deploy, tmp_path):
+    (tmp_path / "default.yaml").write_text("on_split: human")
+    magi = await deploy("gatekeeper", "persona", "judge", "gateway", councils=tmp_path)
+    chat = await asyncio.create_subprocess_exec(
+        *MAGI, "chat", "--url", magi.url, env=environment(), stdin=PIPE, stdout=PIPE, stderr=PIPE
+    )
+    chat.stdin.write(f"/judge {SPLIT}\ny\n".encode())
+    case_id = (await chat.stderr.readline()).split()[1].decode()
+    await magi.client.rule(case_id, "reject", "No.")
+    chat.stdin.close()
+    out, _ = await chat.communicate()
+    assert (chat.returncode, b"REJECTED" in out, magi.model.calls[-1].prompt) == (0, True, "y")

@@ -31,7 +31,7 @@ def list_waiting(
     from pydantic_core import to_json
 
     from magi._cli.answering import listed
-    from magi._cli.people import card, commands_for
+    from magi._cli.people import card, commands_for, page
     from magi._cli.terminal import out, plain, print_json, tell
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)
@@ -40,7 +40,7 @@ def list_waiting(
         return print_json(to_json({"approvals": found}).decode())
     for pending in found:
         out.print(card(pending))
-        for line in commands_for(pending, settings) or [pending.url]:
+        for line in commands_for(pending, settings) or [page(pending.url, settings)]:
             out.print(plain(f"  {line}"), soft_wrap=True)
     return None if found else tell("Nothing waits for a person.")
 
