@@ -54,7 +54,7 @@ def _shown(name: str | Path) -> str:
 
 
 def _refusal(message: str) -> Exception:
-    # Imported late: a request is read, and sent, before pydantic is loaded.
+    # Imported late: a request is read, and sent, before the contract is loaded.
     from magi_shared.contract.errors import Refusal
 
     return Refusal("invalid_request", message)

@@ -30,7 +30,7 @@ def test_help_and_a_request_to_a_url_come_before_anything_heavy_is_loaded(office
     for arguments in (["--help"], ["ask", "Go?", "--url", office.url]):
         modules = loaded(*arguments)
         assert "typer" in modules
-        assert not modules & {"pydantic", "asyncio", "httpx2", "markdown_it"}
+        assert not modules & {"magi_shared", "asyncio", "httpx2", "markdown_it"}
 
 
 def test_a_gateway_does_not_load_the_mcp_sdk_until_it_is_called():
