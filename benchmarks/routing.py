@@ -1,9 +1,10 @@
 """How often the gatekeeper routes an input rightly, and how often it asks first.
 
-    python -m benchmarks.routing [held_out|tuning] [--model SPEC]
+    python -m benchmarks.routing [held_out|tuning|leanings] [--model SPEC]
 
 An input is routed rightly if it reaches the agent that its labelled intent belongs to. The inputs
-and their labels are a model's work. Fit the threshold on `tuning`, never on `held_out`.
+and their labels are a model's work. Fit the threshold on `tuning`, never on `held_out`. For the
+tiny local model, first take its `leanings`, which come from the same inputs.
 """
 
 import argparse
@@ -13,12 +14,16 @@ import sys
 from collections.abc import Sequence
 from contextlib import aclosing
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
+from magi_gatekeeper.routing import tiny
 from magi_gatekeeper.routing.classifier import Classifier
 from magi_gatekeeper.routing.reading import Reading
 from magi_persona.agent_files import load_agents
 from magi_shared.contract.inbox import CONTROL, DECISION, Intent
+from magi_shared.contract.model_spec import ModelSpec
+from magi_shared.models.local import LocalModel
 from magi_shared.settings import Settings
 
 DATA = Path(__file__).parent / "data"
@@ -35,6 +40,18 @@ class Trial(NamedTuple):
     exact: bool
 
 
+def rows(inputs: str) -> list[dict[str, str]]:
+    return list(csv.DictReader((DATA / f"routing_{inputs}.csv").read_text("utf-8").splitlines()))
+
+
+async def leanings(name: str) -> dict[str, float]:
+    """Each label's mean share over the English inputs."""
+    english = [row["input"] for row in rows("tuning") if row["language"] == "en"]
+    async with aclosing(LocalModel(ModelSpec.parse(name), on_progress=lambda *_: None)) as model:
+        shares = [(await tiny.weigh(model, text))[0] for text in english]
+    return {intent: round(fmean(each[intent] for each in shares), 3) for intent in shares[0]}
+
+
 async def run(inputs: str, model: str) -> list[Trial]:
     table = {DECISION.intent: DECISION} | {
         intent: Intent(intent=intent, route_to=agent.name, description=description)
@@ -44,7 +61,7 @@ async def run(inputs: str, model: str) -> list[Trial]:
     table = dict(sorted(table.items()))
     trials = []
     async with aclosing(Classifier(Settings(routing_model=model))) as classifier:
-        for row in csv.DictReader((DATA / f"routing_{inputs}.csv").read_text("utf-8").splitlines()):
+        for row in rows(inputs):
             reading, label = await classifier.read(row["input"], table), row["intent"]
             right = bool(reading.intent and table[reading.intent].route_to == table[label].route_to)
             trials.append(Trial(row["language"], reading, right, reading.intent == label))
@@ -88,9 +105,14 @@ def report(trials: Sequence[Trial]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("inputs", nargs="?", default="held_out", choices=["held_out", "tuning"])
+    parser.add_argument(
+        "inputs", nargs="?", default="held_out", choices=["held_out", "tuning", "leanings"]
+    )
     parser.add_argument("--model", default="local")
     options = parser.parse_args()
+    if options.inputs == "leanings":
+        print(asyncio.run(leanings(options.model)))
+        return 0
     trials = asyncio.run(run(options.inputs, options.model))
     report(trials)
     if options.inputs == "tuning":

@@ -2,7 +2,6 @@
 
 import asyncio
 import csv
-from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -10,61 +9,75 @@ from importlib.resources import files
 from magi_gatekeeper.routing.reading import Reading
 from magi_shared.contract.inbox import Intent
 from magi_shared.contract.model_spec import canonical
+from magi_shared.contract.result import Usage
 from magi_shared.models.local import LocalModel
 from magi_shared.models.local.language import is_foreign
 from magi_shared.models.vocabulary import Call, Message, ModelFailure
 
+# Both are from `python -m benchmarks.routing`, for the default model and the built-in intents.
 THRESHOLD = 2.0
-"""From `python -m benchmarks.routing tuning`, for the default model and the built-in intents."""
-
-_READ_CHARS = 1000
-_WORDS = {
-    "decision": "Decision",
-    "product_feature": "Feature",
-    "product_bug": "Bug",
-    "opportunity": "Sales",
-    "project_status": "Status",
-    "project": "Project",
-    "task": "Task",
-    "question": "Question",
-    "info": "Note",
-    "report": "Report",
-    "control": "Control",
+LEANINGS = {
+    "decision": 1,
+    "product_feature": 1,
+    "product_bug": 1,
+    "opportunity": 1,
+    "project_status": 1,
+    "project": 1,
+    "task": 1,
+    "question": 1,
+    "info": 1,
+    "report": 1,
+    "control": 1,
 }
-"""Each is one token."""
+"""How much the model favours each label whatever it is shown. Its chances are divided by these."""
+
+_LABELS = {
+    "decision": "decision to make",
+    "product_feature": "feature request",
+    "product_bug": "bug report",
+    "opportunity": "sales lead",
+    "project_status": "progress check",
+    "project": "project plan",
+    "task": "task to do",
+    "question": "question about facts",
+    "info": "note to remember",
+    "report": "statistics request",
+    "control": "command to an agent",
+}
+"""Each begins with a word that is one token, and that no other begins with."""
+_ASKED = 'Message: "{}"\nWhat kind of message is this?'
+_OPENING = "This is a"
+_READ_CHARS = 1000
 
 
 async def read(model: LocalModel, text: str, table: Mapping[str, Intent], least: float) -> Reading:
     """Its own threshold stands in for `least`, unless that is above 1 and so lets nothing by."""
+    shares, usage = await weigh(model, text)
+    odds = {intent: share / LEANINGS[intent] for intent, share in shares.items() if intent in table}
+    best = max(odds, key=odds.__getitem__)
+    if not odds[best]:
+        return Reading(usage=usage)
+    # To mistake one of an agent's intents for another of its own misroutes nothing.
+    alike = (odds[intent] for intent in odds if table[intent].route_to == table[best].route_to)
+    confidence = round(sum(alike) / sum(odds.values()), 3)
+    # The threshold says nothing of another model, another intent, or text that was not read.
+    fitted = str(model.spec) == canonical("local") and table.keys() == _LABELS.keys()
+    sure = fitted and len(text) <= _READ_CHARS and least <= 1 and confidence >= THRESHOLD
+    return Reading(intent=best, confidence=confidence, sure=sure, usage=usage)
+
+
+async def weigh(model: LocalModel, text: str) -> tuple[dict[str, float], Usage]:
+    """Each intent's share of the chance that the answer names one."""
     text = " ".join(text[:_READ_CHARS].split())
     if await asyncio.to_thread(is_foreign, text):
         message = "The tiny local model reads only English. Choose the intent yourself."
         raise ModelFailure("unsupported_language", message)
-    known = [intent for intent in _WORDS if intent in table]
-    chances, usage = await model.weigh(prompt(text), [_WORDS[intent] for intent in known])
-    if not sum(chances):
-        raise ModelFailure("invalid_output", f"{model.spec} named no intent.")
-    shares = {intent: p / sum(chances) for intent, p in zip(known, chances, strict=True)}
-    intent, confidence = likeliest(shares, table)
-    # The threshold says nothing of another model, nor of an intent that this one was not shown.
-    fitted = str(model.spec) == canonical("local") and set(table) == set(_WORDS)
-    sure = fitted and least <= 1 and confidence >= THRESHOLD
-    return Reading(intent=intent, confidence=confidence, sure=sure, usage=usage)
-
-
-def likeliest(shares: Mapping[str, float], table: Mapping[str, Intent]) -> tuple[str, float]:
-    """The best intent of the likeliest agent, and the chance that it is that agent."""
-    agents: Counter[str] = Counter()
-    for intent, share in shares.items():
-        agents[table[intent].route_to] += share  # type: ignore[assignment]
-    [(agent, chance)] = agents.most_common(1)
-    own = (intent for intent in shares if table[intent].route_to == agent)
-    return max(own, key=shares.__getitem__), round(chance, 3)
-
-
-def prompt(text: str) -> Call:
-    system = f"Label each message with one of: {', '.join(_WORDS.values())}."
-    return Call(system, (*_examples(), Message("user", text)), max_tokens=1)
+    system = f"You sort messages into: {', '.join(_LABELS.values())}."
+    call = Call(system, (*_examples(), Message("user", _ASKED.format(text))), max_tokens=1)
+    words = [label.split()[0] for label in _LABELS.values()]
+    chances, usage = await model.weigh(call, words, _OPENING)
+    total = sum(chances) or 1
+    return {intent: p / total for intent, p in zip(_LABELS, chances, strict=True)}, usage
 
 
 @cache
@@ -73,5 +86,8 @@ def _examples() -> list[Message]:
     return [
         message
         for row in csv.DictReader(lines)
-        for message in (Message("user", row["input"]), Message("assistant", _WORDS[row["intent"]]))
+        for message in (
+            Message("user", _ASKED.format(row["input"])),
+            Message("assistant", f"{_OPENING} {_LABELS[row['intent']]}."),
+        )
     ]

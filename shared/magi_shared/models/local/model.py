@@ -73,10 +73,12 @@ class LocalModel:
                     chunk = _free(chunk.input_tokens, chunk.output_tokens)
                 yield chunk
 
-    async def weigh(self, call: Call, words: Sequence[str]) -> tuple[list[float], Usage]:
-        """The probability of each word, in any letter case, as the answer's first token."""
+    async def weigh(
+        self, call: Call, words: Sequence[str], opening: str = ""
+    ) -> tuple[list[float], Usage]:
+        """The probability of each word, in any letter case, as the first token after `opening`."""
         loaded = await self._loaded()
-        prompt = await loaded.native.tokens(await self._as_text(call))
+        prompt = await loaded.native.tokens(await self._as_text(call), opening)
         self._room(loaded, len(prompt), call.max_tokens)
         async with loaded.window.hold(len(prompt) + 1):
             likeliest = await loaded.native.next_tokens(prompt)
