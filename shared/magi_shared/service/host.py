@@ -95,6 +95,8 @@ class Host:
             lambda: self._watch(bus, service.queues),
         ]
         await persist(FastStream(bus.broker, logger=None).start)
+        # Until the server has heard of the desks, a request finds nobody there.
+        await persist(bus.nats.flush)
         pulls = [asyncio.create_task(_keep_up(partial(w.pull, bus.nats))) for w in workers]
         background = [asyncio.create_task(_keep_up(chore)) for chore in chores]
         try:
