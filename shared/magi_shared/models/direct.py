@@ -1,5 +1,6 @@
 """Plain HTTP to a model's server. An SDK would take seconds to import, and double a call's CPU."""
 
+import asyncio
 from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
 from importlib.metadata import version
@@ -17,6 +18,10 @@ from magi_shared.models.vocabulary import Json
 
 # The caller keeps the deadline, and watches for silence.
 _TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10)
+
+_EAGER_READS = 5
+"""An answer's first words are never held back, and nor is its end."""
+_FEW_STREAMS, _READS_A_SECOND, _LONGEST_PAUSE_S = 30, 500, 0.4
 
 
 class Direct:
@@ -41,20 +46,33 @@ class Direct:
 
             self._tls = httpx2.create_ssl_context()  # The system's roots, or SSL_CERT_FILE.
         self._session: aiohttp.ClientSession | None = None
+        self._streams = 0
 
     async def stream(
         self, endpoint: Endpoint, path: str, body: Json, headers: Mapping[str, str]
     ) -> AsyncGenerator[list[Json]]:
         async with await self._send(endpoint, path, body, headers) as response:
             endpoint.check_stream(response.headers)
-            events = Events()
+            events, ended, reads = Events(), asyncio.Event(), 0
+            response.content.on_eof(ended.set)
+            self._streams += 1
             try:
                 while received := await response.content.readany():
                     yield events.feed(received)
+                    if (reads := reads + 1) > _EAGER_READS and self._streams > _FEW_STREAMS:
+                        await self._let_gather(ended)
             except aiohttp.ClientError:
                 raise endpoint.cut() from None
             except ValueError:
                 raise endpoint.garbled() from None
+            finally:
+                self._streams -= 1
+
+    async def _let_gather(self, ended: asyncio.Event) -> None:
+        """A busy process takes text in larger pieces, and so stores and sends fewer events."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(self._streams / _READS_A_SECOND, _LONGEST_PAUSE_S)):
+                await ended.wait()
 
     async def ask(self, endpoint: Endpoint, path: str, body: Json | None = None) -> Json:
         """From a route that a server may lack, and then the answer is empty."""
