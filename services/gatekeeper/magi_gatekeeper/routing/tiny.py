@@ -15,19 +15,19 @@ from magi_shared.models.local.language import is_foreign
 from magi_shared.models.vocabulary import Call, Message, ModelFailure
 
 # Both are from `python -m benchmarks.routing`, for the default model and the built-in intents.
-THRESHOLD = 2.0
+THRESHOLD = 0.791
 LEANINGS = {
-    "decision": 1,
-    "product_feature": 1,
-    "product_bug": 1,
-    "opportunity": 1,
-    "project_status": 1,
-    "project": 1,
-    "task": 1,
-    "question": 1,
-    "info": 1,
-    "report": 1,
-    "control": 1,
+    "decision": 0.125,
+    "product_feature": 0.079,
+    "product_bug": 0.094,
+    "opportunity": 0.108,
+    "project_status": 0.019,
+    "project": 0.112,
+    "task": 0.21,
+    "question": 0.107,
+    "info": 0.06,
+    "report": 0.05,
+    "control": 0.035,
 }
 """How much the model favours each label whatever it is shown. Its chances are divided by these."""
 
