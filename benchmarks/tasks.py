@@ -1,12 +1,14 @@
 """Long tasks on a scripted model: through kills, as they grow, beside votes, and with many files.
 
-python -m benchmarks.tasks kills|growth|votes|files [--seed N]
+python -m benchmarks.tasks kills|growth|votes|files [--seed N] [--together]
 """
 
 import argparse
 import asyncio
 import statistics
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 
@@ -15,17 +17,19 @@ import psutil
 
 from magi import Client
 from magi_shared.bus.shelf import Shelf, batches
+from magi_shared.contract.seats import COUNCIL
 from magi_shared.telemetry import configure_logs
 from testbed.child import until
 from testbed.deployment import Deployment, deployed
-from testbed.fleet import run_in_folder
+from testbed.fleet import fleet, run_in_folder, serve
 from testbed.long_task import MAIN, Job, through_kills, worker_apart, write_agents
 from testbed.processes import magi_up, scripted_model
 from testbed.scripted_model import API_KEY, Reply, ScriptedModel
+from testbed.servers import empty_nats
 
 MOST_GROWTH = 1.5
 MOST_DELAY = 1.1
-TASKS, TURNS, VOTES = 20, 4, 6
+TASKS, TURNS, VOTES = 20, 3, 8
 
 
 async def kills(seed: int, folder: Path) -> bool:
@@ -101,15 +105,33 @@ async def by_turns(job: Job, url: str) -> tuple[list[float], list[float]]:
     return alone, beside
 
 
-async def votes(folder: Path) -> bool:
-    """One process runs every service and agent. A vote's call takes 1 s, and a task's 2 s."""
-    job = Job(100_000, seconds=2)
+@asynccontextmanager
+async def laid_out(folder: Path, env: dict[str, str], together: bool) -> AsyncIterator[str]:
+    """MAGI in one process, or with the worker apart as in a deployment. Gives its URL."""
+    if together:
+        with magi_up(folder / "data", env=env) as magi:
+            yield magi.url
+        return
+    commands = {name: serve(name) for name in ("gatekeeper", "judge", "gateway")} | {
+        "personas": serve("persona", *(f"--agent={seat.agent}" for seat in COUNCIL)),
+        "worker": serve("persona", "--agent=worker"),
+    }
+    async with (
+        empty_nats() as nats,
+        fleet(commands, folder, env | {"MAGI_NATS_URL": nats}) as members,
+    ):
+        yield members["gateway"].url
+
+
+async def votes(together: bool, folder: Path) -> bool:
+    """A vote's call takes 1 s, and a task's 5 s."""
+    job = Job(100_000, seconds=5)
     async with ScriptedModel(job, keep_calls=False) as model:
         agents = write_agents(folder, base_url=model.url, api_key_env="ANTHROPIC_API_KEY")
-        with scripted_model("--seconds=1") as url:
-            env = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": API_KEY}
-            with magi_up(folder / "data", f"--agents={agents}", env=env) as magi:
-                alone, beside = await by_turns(job, magi.url)
+        with scripted_model("--seconds=1") as voters:
+            env = {"ANTHROPIC_BASE_URL": voters, "ANTHROPIC_API_KEY": API_KEY}
+            async with laid_out(folder, env | {"MAGI_AGENTS": str(agents)}, together) as url:
+                alone, beside = await by_turns(job, url)
     for name, seconds in (("alone", alone), (f"beside {TASKS} tasks", beside)):
         print(f"{name:<17}median {statistics.median(seconds):.3f} s, worst {max(seconds):.3f} s")
     ratio = statistics.median(beside) / statistics.median(alone)
@@ -159,7 +181,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trial", choices=["kills", "growth", "votes", "files"])
     parser.add_argument("--seed", type=int, default=1, help="for the kills")
+    parser.add_argument("--together", action="store_true", help="votes and tasks in one process")
     arguments = parser.parse_args()
     configure_logs("error")
-    trials = {"growth": growth, "votes": votes, "files": files}
+    trials = {"growth": growth, "votes": partial(votes, arguments.together), "files": files}
     run_in_folder(trials.get(arguments.trial) or partial(kills, arguments.seed))
