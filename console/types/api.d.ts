@@ -21,6 +21,15 @@ interface Final {
   summary: string;
   vote_count: { approve: number; reject: number; abstain: number };
   agent_verdicts: Vote[];
+  decided_by: string;
+  council?: (Omit<Council, "description"> & { sha256: string }) | null;
+  not_cast?: string[];
+  rounds?: number;
+  first_votes?: Vote[] | null;
+  changed?: string[];
+  by?: string | null;
+  reason?: string | null;
+  council_verdict?: string | null;
 }
 
 interface Usage {
@@ -37,9 +46,8 @@ interface Result {
   error: Problem | null;
   question: string;
   timestamp: string;
-  melchior: Vote | null;
-  balthasar: Vote | null;
-  casper: Vote | null;
+  votes?: Vote[];
+  proposed?: Final | null;
   final: Final | null;
   responses: Record<string, string> | null;
   response: string | null;
@@ -55,10 +63,24 @@ interface AgentConfig {
   thinking_budget_tokens?: number;
 }
 
-interface Question {
+interface Options {
+  council?: string;
+  rule?: string;
+  on_split?: string;
+  early?: boolean;
+  agent?: string | null;
+  success_criteria?: string[];
+  budget_usd?: number;
+  max_steps?: number;
+  snapshot?: string | null;
+}
+
+interface Question extends Options {
   question: string;
   mode: string;
   context?: string | null;
+  attachments?: string[];
+  paused?: boolean;
   agent_configs?: Record<string, AgentConfig>;
 }
 
@@ -71,25 +93,51 @@ interface SeatName {
   /** Unique within a case, such as MELCHIOR-1. */
   name: string;
   agent: string;
+  weight?: number;
+  veto?: boolean;
 }
 
-type SeatEvent = { agent: string; seat: string } & (
-  | { type: "agent_start" | "agent_complete" }
-  | { type: "thinking" | "reasoning" | "response" | "followup"; content: string }
-  | { type: "tool_use"; tool: string; tool_use_id: string; input: unknown }
-  | { type: "tool_stream"; tool_use_id: string; data: unknown }
-  | { type: "tool_result"; tool_use_id: string; output: unknown }
-  | { type: "verdict"; data: Vote }
-  | { type: "error"; error: Problem }
-);
+interface Council {
+  name: string;
+  description: string;
+  seats: SeatName[];
+  rule: string;
+  on_split: string;
+}
 
-type CaseEvent = { case_id: string; seq: number } & (
-  | SeatEvent
-  | { type: "case_opened"; request: Question | null; seats: SeatName[] }
-  | { type: "final"; data: Final }
-  | { type: "error"; seat?: undefined; error: Problem }
-  | { type: "case_closed"; data: Result }
-);
+type Arguments = Record<string, unknown>;
+
+/** Something that waits for a person. */
+interface Pending {
+  id: string;
+  kind: string;
+  case_id: string;
+  summary: string;
+  ts: string;
+  agent?: string | null;
+  tool?: string | null;
+  input?: Arguments | null;
+  linked_case_id?: string | null;
+  expires?: string | null;
+}
+
+interface Reply {
+  by: string;
+  approved?: boolean;
+  reason?: string | null;
+}
+
+interface Attachment {
+  id: string;
+  name?: string;
+  size?: number;
+}
+
+interface CaseFile {
+  path: string;
+  size: number;
+  version: number;
+}
 
 interface Server {
   version: string;
@@ -126,7 +174,11 @@ interface ListedCase {
   cost_usd: number | null;
 }
 
-interface CaseList {
-  cases: ListedCase[];
+interface Page<Item> {
+  items: Item[];
   next_cursor: string | null;
+}
+
+interface JSON {
+  rawJSON(text: string): object;
 }

@@ -2,10 +2,13 @@
 
 import shutil
 from contextlib import AsyncExitStack
+from pathlib import Path
 
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from testbed.deployment import deployed
+from testbed.scripted_model import default
 from tests.console.driver import Console
 from tests.console.relay import Relay
 from tests.programs import missing
@@ -22,11 +25,40 @@ LOOPBACK_ONLY = [
 
 
 @pytest.fixture(scope="session")
-async def browser():
+def microphone(tmp_path_factory):
+    """The WAV file that Chromium hears, each time that a page starts to listen."""
+    return tmp_path_factory.mktemp("microphone") / "speech.wav"
+
+
+@pytest.fixture(scope="session")
+async def browser(microphone):
     chromium = shutil.which("chromium") or missing("Chromium (apt install chromium)")
     expect.set_options(timeout=15_000)
+    hearing = [
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-audio-capture={microphone}%noloop",
+    ]
     async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=chromium, args=LOOPBACK_ONLY)
+        yield await playwright.chromium.launch(
+            executable_path=chromium, args=LOOPBACK_ONLY + hearing
+        )
+
+
+@pytest.fixture(scope="session")
+async def shared_office():
+    here = Path(__file__).parent
+    async with deployed(
+        agents=here / "agents", councils=here / "councils", voice_recogniser="openai/whisper-tiny"
+    ) as office:
+        yield office
+
+
+@pytest.fixture
+def office(shared_office):
+    """Like `magi`, with tools and a council of its own, and no other test's cases in its inbox."""
+    shared_office.model.script = default
+    shared_office.model.calls.clear()
+    return shared_office
 
 
 @pytest.fixture

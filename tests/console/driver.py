@@ -1,5 +1,6 @@
 """The console as a user handles it."""
 
+import re
 from pathlib import Path
 
 from playwright.async_api import expect
@@ -7,6 +8,7 @@ from playwright.async_api import expect
 from tests.programs import missing
 
 AXE = Path(__file__).parents[2] / "console/node_modules/axe-core/axe.min.js"
+MARKUP = '<script>document.title="ran"</script><img src=/planted onerror=alert(1)><i>plain</i>'
 
 
 class Console:
@@ -17,7 +19,7 @@ class Console:
         self.turn = self.turns.last
         self.outcome = self.turn.locator(".outcome")
         self.ruling = self.turn.locator(".ruling")
-        self.rows = page.locator(".cases a")
+        self.rows = page.locator(".rows a")
 
     def seat(self, agent):
         return self.turn.locator(f".seat[data-agent={agent}]")
@@ -27,6 +29,14 @@ class Console:
 
     def link(self, name):
         return self.page.get_by_role("link", name=name, exact=True)
+
+    def card(self, title):
+        return self.page.get_by_role("region", name=title)
+
+    async def choose(self, **options):
+        await self.button(re.compile("^Options")).click()
+        for label, option in options.items():
+            await self.page.get_by_role("combobox", name=label).select_option(option)
 
     async def ask(self, question, mode=None, until=None):
         if mode:
@@ -58,7 +68,7 @@ class Console:
         await self.box.dispatch_event("drop", {"dataTransfer": files})
 
     async def flaws(self):
-        """What axe finds serious on the screen, and any scrolling sideways."""
+        """What axe finds serious on the screen, any scrolling sideways, and any `MARKUP` let in."""
         if not AXE.exists():
             missing("axe-core (npm install, in console/)")
         if not await self.page.evaluate("'axe' in window"):
@@ -72,6 +82,8 @@ class Console:
         ]
         if await self.page.locator("html").evaluate("html => html.scrollWidth > html.clientWidth"):
             found.append("The page scrolls sideways")
+        if await self.page.locator("main").locator("script, img, i").count():
+            found.append("Text has become markup")
         return found
 
 

@@ -38,7 +38,7 @@ async def test_no_page_has_a_serious_flaw(visit, magi, model, options, language,
     assert await console.flaws() == []
 
     await recorded(magi.http)
-    for page, content in [("history", ".cases"), ("settings", ".persona")]:
+    for page, content in [("history", ".rows"), ("settings", ".persona")]:
         await console.page.goto(f"{magi.url}/#/{page}")
         await console.page.locator(content).first.wait_for()
         assert await console.flaws() == []

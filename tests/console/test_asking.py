@@ -95,6 +95,22 @@ async def test_dropped_files_become_context_or_are_refused_by_name(console, mode
     assert ["+ retries = 3" in call.prompt for call in model.calls] == [True] * 3
 
 
+async def test_an_image_is_attached_for_every_seat_and_can_be_saved_again(console, model):
+    picture = await console.page.screenshot(clip={"x": 0, "y": 0, "width": 8, "height": 8})
+    chooser = console.page.get_by_label("Attach", exact=True)
+    await chooser.set_input_files(
+        {"name": "fake.png", "mimeType": "image/png", "buffer": b"\0\xff"}
+    )
+    await expect(console.page.get_by_role("alert")).to_contain_text("fake.png")
+    await chooser.set_input_files({"name": "図.png", "mimeType": "image/png", "buffer": picture})
+    await console.button("Remove 図.png").wait_for()
+    await console.page.reload()
+    await console.ask("Is this the right colour?", until="Approved")
+
+    assert [call.files for call in model.calls] == [[("image/png", picture)]] * 3
+    assert (await console.download("Attachment 1")).read_bytes() == picture
+
+
 async def test_settings_are_kept_and_change_only_their_persona(console, model):
     model.script = lambda seen: (
         vote(reasoning="Let me see.") if seen.persona == "CASPER" else default(seen)

@@ -5,7 +5,7 @@ import pytest
 pytestmark = pytest.mark.xdist_group("console")
 
 REDUCE = """async (events) => {
-    const { newTurn, reduce } = await import("/static/js/turn.js");
+    const { newTurn, reduce } = await import("/static/js/model/turn.js");
     return events.reduce(reduce, newTurn({ mode: "judge" }, "")).seats;
 }"""
 
@@ -22,13 +22,21 @@ async def test_attempts_repeats_tools_and_unknown_events(console):
             event(2, "agent_start"),
             event(3, "thinking", content="Once."),
             event(3, "thinking", content="Once."),
-            event(4, "tool_use", tool="search", tool_use_id="t1", input="logs"),
+            event(4, "tool_use", tool="search", tool_use_id="t1", input={}),
             event(5, "tool_stream", tool_use_id="t1", data="look"),
             event(6, "tool_result", tool_use_id="t1", output="found"),
-            event(7, "from_the_future", agent="STRANGER", seat="STRANGER"),
-            event(8, "thinking", seat="MELCHIOR-4", content="A second seat."),
+            event(7, "thinking", content="Cut short"),
+            event(8, "agent_start"),
+            event(9, "tool_use", tool="search", tool_use_id="t1", input={}),
+            event(10, "tool_result", tool_use_id="t1", output="lost", is_error=True),
+            event(11, "from_the_future", agent="STRANGER", seat="STRANGER"),
+            event(12, "thinking", seat="MELCHIOR-4", content="A second seat."),
         ],
     )
-    assert melchior["text"] == "Once."
-    assert melchior["tools"] == [{"id": "t1", "tool": "search", "input": "logs", "output": "found"}]
+    said, *calls = melchior["entries"]
+    assert said == {"kind": "thinking", "text": "Once."}
+    assert [(call["output"], call["state"]) for call in calls] == [
+        ("found", "done"),
+        ("lost", "failed"),
+    ]
     assert [seat["name"] for seat in others] == ["BALTHASAR-2", "CASPER-3", "MELCHIOR-4"]

@@ -2,10 +2,9 @@ import pytest
 from playwright.async_api import expect
 
 from testbed.scripted_model import Reply, vote
+from tests.console.driver import MARKUP
 
 pytestmark = pytest.mark.xdist_group("console")
-
-MARKUP = '<script>document.title="ran"</script><img src=/planted onerror=alert(1)><i>plain</i>'
 
 
 async def test_markup_stays_text_and_markdown_loads_nothing(visit, magi, model):

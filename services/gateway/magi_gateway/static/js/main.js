@@ -1,5 +1,6 @@
 import { effect, html, render } from "/static/vendor/preact.js";
 import { App } from "./app.js";
+import { watchInbox } from "./state/inbox.js";
 import { followAddress } from "./state/route.js";
 import { connect } from "./state/server.js";
 import { language } from "./words/language.js";
@@ -9,4 +10,5 @@ effect(() => {
 });
 followAddress();
 connect();
+watchInbox();
 render(html`<${App} />`, document.body);

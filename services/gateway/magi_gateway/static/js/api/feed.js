@@ -1,6 +1,7 @@
 // The one WebSocket. It follows cases, and after a drop resumes each from its last event.
 
 import { signal } from "/static/vendor/preact.js";
+import { parse } from "./json.js";
 import { dropRefusedKey, key } from "./key.js";
 
 const BAD_KEY = 1008;
@@ -38,7 +39,7 @@ export class Feed {
     this.close();
     const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws`);
     socket.onopen = () => this.#resume();
-    socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
+    socket.onmessage = ({ data }) => this.#receive(parse(data));
     socket.onclose = ({ code }) => (code === BAD_KEY ? dropRefusedKey() : this.#reconnectSoon());
     this.#socket = socket;
   }

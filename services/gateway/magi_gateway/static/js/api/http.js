@@ -1,8 +1,11 @@
-// The gateway's HTTP routes. Every failure is thrown as a Refusal.
+// Calls to the gateway. Every failure is thrown as a Refusal.
 
+import { parse } from "./json.js";
 import { dropRefusedKey, key } from "./key.js";
 
-const TIMEOUT_MS = 20_000;
+// The gateway may take 30 s to answer an input.
+const TIMEOUT_MS = 40_000;
+const UPLOAD_TIMEOUT_MS = 600_000;
 
 export class Refusal extends Error {
   /** @param {Problem} problem */
@@ -16,15 +19,17 @@ export class Refusal extends Error {
 export const problemOf = (error) =>
   error instanceof Refusal ? error : { code: "unexpected", message: String(error) };
 
-/** @param {string} method @param {string} path @param {unknown} [body] */
-async function call(method, path, body) {
+/** @param {string} method @param {string} path @param {unknown} [sent] A file, or else JSON. */
+export async function call(method, path, sent) {
+  const isFile = sent instanceof Blob;
   const headers = new Headers();
   if (key.value) headers.set("Authorization", `Bearer ${key.value}`);
-  if (body) headers.set("Content-Type", "application/json");
+  if (sent && !isFile) headers.set("Content-Type", "application/json");
   // Only the wait for the headers is limited, since a large export may take long to arrive.
   const abort = new AbortController();
-  const timer = setTimeout(() => abort.abort(), TIMEOUT_MS);
-  const options = { method, headers, body: JSON.stringify(body), signal: abort.signal };
+  const timer = setTimeout(() => abort.abort(), isFile ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS);
+  const body = isFile ? sent : JSON.stringify(sent);
+  const options = { method, headers, body, signal: abort.signal };
   const response = await fetch(`/api/v1${path}`, options).catch(() => null);
   clearTimeout(timer);
 
@@ -41,58 +46,26 @@ function proxyProblem({ status, statusText }) {
   return { code, message: `HTTP ${status} ${statusText}` };
 }
 
-/** @param {string} path */
-const get = async (path) => (await call("GET", path)).json();
+/** @param {Response} response */
+const read = async (response) => parse(await response.text());
 
 /** @param {string} path */
-const download = async (path) => (await call("GET", path)).blob();
+export const get = (path) => call("GET", path).then(read);
 
-/** @param {string} id */
-const casePath = (id) => `/cases/${encodeURIComponent(id)}`;
+/** @param {string} path @param {unknown} [sent] */
+export const post = (path, sent) => call("POST", path, sent).then(read);
 
-/** @param {string} id */
-const conversationPath = (id) => `/conversations/${encodeURIComponent(id)}`;
+/** @param {string} path */
+export const download = async (path) => (await call("GET", path)).blob();
 
-/** @type {() => Promise<Server>} */
-export const getServer = () => get("/server");
+/** Null for what is not found. @template T @param {Promise<T>} answer */
+export const orNull = (answer) =>
+  answer.catch((error) => (problemOf(error).code === "not_found" ? null : Promise.reject(error)));
 
-/** @type {() => Promise<Agent[]>} */
-export const getAgents = async () => (await get("/agents")).agents;
+export const segment = encodeURIComponent;
 
-/** @type {() => Promise<Model[]>} */
-export const getModels = async () => (await get("/models")).models;
-
-/** @param {CaseRequest} request */
-export const openCase = (request) => call("POST", "/cases", request);
-
-/** @type {(id: string) => Promise<Result>} */
-export const getCase = (id) => get(casePath(id));
-
-/** @param {string} id */
-export const cancelCase = (id) => call("POST", `${casePath(id)}/cancel`);
-
-/** @param {string} id */
-export const deleteCase = (id) => call("DELETE", casePath(id));
-
-/** @type {(query: Record<string, string>) => Promise<CaseList>} */
-export const listCases = (query) => get(`/cases?${new URLSearchParams(query)}`);
-
-/** @param {string} id @param {string} format */
-export const exportCase = (id, format) => download(`${casePath(id)}/export?format=${format}`);
-
-/** @param {Record<string, string>} query @param {string} format */
-export const exportCases = (query, format) =>
-  download(`/export?${new URLSearchParams({ ...query, format })}`);
-
-/** @param {string} id @returns {Promise<Result[]>} */
-export async function getTurns(id) {
-  try {
-    return (await get(conversationPath(id))).turns;
-  } catch (error) {
-    if (problemOf(error).code === "not_found") return [];
-    throw error;
-  }
+/** Empty fields are left out. @param {Record<string, string | undefined>} fields */
+export function query(fields) {
+  const filled = Object.entries(fields).filter(([, value]) => value);
+  return filled.length ? `?${new URLSearchParams(/** @type {string[][]} */ (filled))}` : "";
 }
-
-/** @param {string} id */
-export const clearConversation = (id) => call("DELETE", conversationPath(id));

@@ -11,7 +11,7 @@ import { TurnView } from "../parts/turn.js";
 import { clear, open } from "../state/actions.js";
 import { alone, load, loadProblem, turns } from "../state/conversation.js";
 import { isDemo } from "../state/server.js";
-import { isStored } from "../turn.js";
+import { isStored } from "../model/turn.js";
 import { words } from "../words/language.js";
 
 /** @param {{id: string}} props */

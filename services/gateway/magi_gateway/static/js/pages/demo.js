@@ -1,16 +1,17 @@
 // The front page of `magi up --demo`. It offers recordings, and no way to ask.
 
 import { html, useLayoutEffect } from "/static/vendor/preact.js";
+import { listCases } from "../api/cases.js";
 import { CaseList } from "../parts/case-list.js";
-import { useCases, useTitle } from "../parts/hooks.js";
+import { usePages, useTitle } from "../parts/hooks.js";
 import { Panel } from "../parts/panel.js";
 import { leave } from "../state/conversation.js";
-import { COUNCIL } from "../turn.js";
+import { COUNCIL } from "../model/turn.js";
 import { words } from "../words/language.js";
 
 export function DemoPage() {
   const t = words.value;
-  const list = useCases({});
+  const list = usePages(listCases, {});
   useTitle();
   useLayoutEffect(leave, []);
   return html`

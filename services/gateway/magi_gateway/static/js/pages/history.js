@@ -1,10 +1,10 @@
 // Past cases. The filters live in the address, so Back and a link both keep them.
 
 import { html, useLayoutEffect, useRef } from "/static/vendor/preact.js";
-import { exportCases } from "../api/http.js";
+import { exportCases, listCases } from "../api/cases.js";
 import { CaseList } from "../parts/case-list.js";
 import { Export } from "../parts/export.js";
-import { useCases, useTitle } from "../parts/hooks.js";
+import { usePages, useTitle } from "../parts/hooks.js";
 import { go } from "../state/route.js";
 import { words } from "../words/language.js";
 
@@ -14,7 +14,7 @@ const TYPING_PAUSE_MS = 150;
 export function HistoryPage({ filters }) {
   const t = words.value;
   const query = toQuery(filters);
-  const list = useCases(query);
+  const list = usePages(listCases, query);
   const filtered = Object.keys(filters).length > 0;
   useTitle(t.nav.history);
   return html`
@@ -29,7 +29,7 @@ export function HistoryPage({ filters }) {
       <${Filters} filters=${filters} />
       <div class="row spread found">
         <span class="muted" role="status">
-          ${list.busy ? t.loading : !list.problem && t.history.shown(list.cases.length)}
+          ${list.busy ? t.loading : !list.problem && t.history.shown(list.items.length)}
         </span>
         ${filtered && html`<a href="#/history">${t.history.reset}</a>`}
       </div>

@@ -1,8 +1,8 @@
 // Each persona's role, description, model and thinking. An empty field is the server's own.
 
-import { html, useEffect, useState } from "/static/vendor/preact.js";
-import { getModels, problemOf } from "../api/http.js";
-import { useTitle } from "../parts/hooks.js";
+import { html } from "/static/vendor/preact.js";
+import { getModels } from "../api/catalogue.js";
+import { useLoaded, useTitle } from "../parts/hooks.js";
 import { Failure, Loading } from "../parts/messages.js";
 import { Readiness } from "../parts/readiness.js";
 import { personas } from "../state/server.js";
@@ -16,19 +16,13 @@ const unwrapped = (text) => text.trim().replace(/(?<!\n)\n(?!\n)/g, " ");
 
 export function SettingsPage() {
   const t = words.value;
-  const [models, setModels] = useState(/** @type {Model[]} */ ([]));
-  const [problem, setProblem] = useState(/** @type {Problem | null} */ (null));
-  function loadModels() {
-    setProblem(null);
-    getModels().then(setModels, (error) => setProblem(problemOf(error)));
-  }
-  useEffect(loadModels, []);
+  const { value: models = [], problem, reload } = useLoaded(getModels, []);
   useTitle(t.nav.settings);
   return html`
     <div class="page wide">
       <h1>${t.nav.settings}</h1>
       <p class="muted">${t.settings.lead}</p>
-      ${problem && html`<${Failure} problem=${problem} onRetry=${loadModels} />`}
+      ${problem && html`<${Failure} problem=${problem} onRetry=${reload} />`}
       <${Readiness} />
       ${!personas.value.length && !problem && html`<${Loading} />`}
       <div class="personas">

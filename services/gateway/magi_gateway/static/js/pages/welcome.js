@@ -6,7 +6,7 @@ import { Readiness } from "../parts/readiness.js";
 import { leave } from "../state/conversation.js";
 import { compose } from "../state/draft.js";
 import { agents } from "../state/server.js";
-import { COUNCIL } from "../turn.js";
+import { COUNCIL } from "../model/turn.js";
 import { named, words } from "../words/language.js";
 
 export function WelcomePage() {

@@ -1,31 +1,29 @@
 // Buttons whose work takes time: they show that they are busy, and report a failure.
 
-import { html, signal, useEffect, useId, useRef, useState } from "/static/vendor/preact.js";
-import { problemOf } from "../api/http.js";
+import { html, useEffect, useId, useRef, useState } from "/static/vendor/preact.js";
+import { fail, failure } from "../state/notices.js";
 import { words } from "../words/language.js";
 import { Icon } from "./icon.js";
-import { Failure } from "./messages.js";
-
-const failure = signal(/** @type {Problem | null} */ (null));
 
 /**
  * @typedef {object} ActionProps
  * @property {() => Promise<unknown>} run
  * @property {string} label
+ * @property {boolean} [disabled]
  * @property {string} [look] The button's class.
  * @property {import("./icon.js").IconName} [icon]
  * @property {{title: string, warning: string}} [confirm] What to ask first.
  */
 
 /** @param {ActionProps} props */
-export function Action({ run, label, look, icon, confirm }) {
+export function Action({ run, label, look, icon, confirm, disabled }) {
   const [busy, setBusy] = useState(false);
   const [asking, setAsking] = useState(false);
 
   async function perform() {
     setBusy(true);
     failure.value = null;
-    await run().catch((error) => (failure.value = problemOf(error)));
+    await run().catch(fail);
     setBusy(false);
   }
 
@@ -35,9 +33,11 @@ export function Action({ run, label, look, icon, confirm }) {
     if (agreed) perform();
   }
 
-  const click = () => busy || (confirm ? setAsking(true) : perform());
+  // The second half of a double click may land on whatever took the first one's place.
+  /** @param {MouseEvent} event */
+  const click = ({ detail }) => busy || detail > 1 || (confirm ? setAsking(true) : perform());
   return html`
-    <button type="button" class=${look} aria-busy=${busy} onClick=${click}>
+    <button type="button" class=${look} disabled=${disabled} aria-busy=${busy} onClick=${click}>
       ${(busy || icon) && html`<${Icon} name=${busy ? "spinner" : icon} />`}<span>${label}</span>
     </button>
     ${asking && html`<${Confirm} ...${confirm} label=${label} onAnswer=${answered} />`}
@@ -61,14 +61,3 @@ function Confirm({ title, warning, label, onAnswer }) {
     </dialog>
   `;
 }
-
-/** The last action's failure, until it is dismissed. */
-export const Toast = () =>
-  failure.value &&
-  html`
-    <div class="toast">
-      <${Failure} problem=${failure.value}>
-        <button onClick=${() => (failure.value = null)}>${words.value.dismiss}</button>
-      <//>
-    </div>
-  `;

@@ -2,19 +2,14 @@ import { html } from "/static/vendor/preact.js";
 import { caseLink } from "../state/route.js";
 import { dollars, named, when, words } from "../words/language.js";
 import { Outcome } from "./badge.js";
-import { Failure, Loading } from "./messages.js";
+import { Paged } from "./paged.js";
 
-/** @param {{list: ReturnType<typeof import("./hooks.js").useCases>, empty: string}} props */
-export function CaseList({ list: { cases, problem, busy, reload, more }, empty }) {
-  if (problem) return html`<${Failure} problem=${problem} onRetry=${reload} />`;
-  if (!cases.length) return busy ? html`<${Loading} />` : html`<p class="empty">${empty}</p>`;
-  return html`
-    <ul class="cases card" aria-busy=${busy}>
-      ${cases.map((listed) => html`<${Row} key=${listed.case_id} listed=${listed} />`)}
-    </ul>
-    ${more && html`<button class="more" onClick=${more}>${words.value.history.more}</button>`}
-  `;
-}
+/** @param {{list: import("./paged.js").List<ListedCase>, empty: string}} props */
+export const CaseList = ({ list, empty }) => html`
+  <${Paged} list=${list} empty=${empty}>
+    ${list.items.map((listed) => html`<${Row} key=${listed.case_id} listed=${listed} />`)}
+  <//>
+`;
 
 /** @param {{listed: ListedCase}} props */
 function Row({ listed }) {

@@ -1,26 +1,43 @@
 // The box in which the user asks.
 
 import { html, useEffect, useState } from "/static/vendor/preact.js";
+import { chosen, takesSettings } from "../model/request.js";
+import { isOpen, isStored } from "../model/turn.js";
 import { ask, stop } from "../state/actions.js";
 import { lastRuling, turns } from "../state/conversation.js";
-import { attach, draft, write } from "../state/draft.js";
+import {
+  attach,
+  draft,
+  drafted,
+  emptyDraft,
+  optionsShown,
+  supplies,
+  uploading,
+  write,
+} from "../state/draft.js";
 import { settings } from "../state/settings.js";
-import { isOpen, isStored } from "../turn.js";
 import { named, words } from "../words/language.js";
 import { Action } from "./action.js";
+import { DraftFiles } from "./attachments.js";
 import { ContextBox, useFileDrop } from "./context.js";
+import { FilePicker, sends, typed } from "./fields.js";
 import { Icon } from "./icon.js";
 import { Callout } from "./messages.js";
+import { CouncilOptions, TaskOptions } from "./options.js";
+import { TalkButton } from "./voice.js";
 
-// Safari ends a composition before the keydown of the Enter that ended it, and marks that key so.
-const IME_KEY_CODE = 229;
+const MODES = ["judge", "chat", "followup", "task"];
 
 export function Composer() {
   const t = words.value.composer;
-  const { question, context } = draft.value;
+  const { question, context, options } = draft.value;
   const mode = draft.value.mode === "followup" && !lastRuling.value ? "judge" : draft.value.mode;
   const running = turns.value.some((turn) => isOpen(turn) && isStored(turn));
   const [refused, setRefused] = useState(/** @type {{name: string, why: string}[]} */ ([]));
+  const Options = { judge: CouncilOptions, task: TaskOptions }[mode];
+  const changed = chosen(mode, options);
+  const customised =
+    takesSettings({ question, mode, ...changed }) && Object.keys(settings.value).length > 0;
 
   /** @param {Iterable<File>} files */
   async function attachAll(files) {
@@ -39,40 +56,47 @@ export function Composer() {
     document.getElementById("question")?.focus({ preventScroll: true });
   }, []);
 
-  /** @param {Event} event */
+  /** @param {On<HTMLElement>} event */
   function submit(event) {
     event.preventDefault();
-    const { question, context } = draft.value;
-    if (!question.trim()) return;
-    write({ question: "", context: null, mode });
+    if (!draft.value.question.trim() || uploading.value.length) return;
+    if (!event.currentTarget.closest("form")?.reportValidity()) return;
+    const files = mode === "task" ? supplies.value : [];
+    const asked = drafted(mode);
+    write({ question: "", mode });
+    emptyDraft();
+    supplies.value = [];
     setRefused([]);
-    ask({ question: question.trim(), mode, ...(context?.trim() && { context }) });
+    ask(asked, files);
   }
 
-  /** @param {KeyboardEvent} event */
-  function submitOnEnter(event) {
-    const composing = event.isComposing || event.keyCode === IME_KEY_CODE;
-    if (event.key === "Enter" && !event.shiftKey && !composing) submit(event);
+  /** A screenshot, mostly. @param {ClipboardEvent} event */
+  function pasteFiles({ clipboardData: pasted }) {
+    if (pasted?.files.length && !pasted.getData("text")) attachAll([...pasted.files]);
   }
 
   return html`
     <form class="composer card" data-dragging=${dragging} onSubmit=${submit}>
-      ${context !== null && html`<${ContextBox} text=${context} onFiles=${attachAll} />`}
+      ${optionsShown.value && Options && html`<${Options} />`}
+      ${context !== null && html`<${ContextBox} text=${context} />`}
+      <${DraftFiles} mode=${mode} />
       ${refused.map(
         ({ name, why }) => html`
-          <${Callout} tone="caution" role="alert" title=${name}><p>${named(t.files, why)}</p><//>
+          <${Callout} tone="caution" role="alert" title=${name}><p>${why}</p><//>
         `,
       )}
       <textarea
         id="question"
+        class="main-box"
         rows="1"
         dir="auto"
         enterkeyhint="send"
         aria-label=${t.question}
         placeholder=${named(t.placeholders, mode)}
         value=${question}
-        onInput=${(/** @type {On<HTMLTextAreaElement>} */ event) => write({ question: event.currentTarget.value })}
-        onKeyDown=${submitOnEnter}
+        onInput=${typed((question) => write({ question }))}
+        onKeyDown=${(/** @type {On<HTMLElement, KeyboardEvent>} */ event) => sends(event) && submit(event)}
+        onPaste=${pasteFiles}
       />
       <div class="row">
         <${ModeSwitch} mode=${mode} />
@@ -84,13 +108,16 @@ export function Composer() {
             </button>
           `
         }
-        ${
-          Object.keys(settings.value).length > 0 &&
-          html`<a class="customised" href="#/settings">${t.customised}</a>`
-        }
+        <${FilePicker} label=${t.attach} onFiles=${attachAll}><${Icon} name="clip" /><//>
+        ${Options && html`<${OptionsButton} changes=${Object.keys(changed).length} />`}
+        ${customised && html`<a class="customised" href="#/settings">${t.customised}</a>`}
         <div class="row end">
           ${running && html`<${Action} look="shrinks" icon="stop" label=${t.stop} run=${stop} />`}
-          <button class="primary shrinks" disabled=${!question.trim()}>
+          ${mode !== "task" && html`<${TalkButton} mode=${mode} />`}
+          <button
+            class="primary shrinks"
+            disabled=${!question.trim() || uploading.value.length > 0}
+          >
             <${Icon} name="send" /><span>${t.send}</span>
           </button>
         </div>
@@ -99,12 +126,25 @@ export function Composer() {
   `;
 }
 
+/** @param {{changes: number}} props */
+const OptionsButton = ({ changes }) => html`
+  <button
+    type="button"
+    class="quiet shrinks"
+    aria-expanded=${optionsShown.value}
+    onClick=${() => (optionsShown.value = !optionsShown.value)}
+  >
+    <${Icon} name="sliders" /><span>${words.value.composer.options}</span>
+    ${changes > 0 && html`<b class="count">${changes}</b>`}
+  </button>
+`;
+
 /** @param {{mode: string}} props */
 function ModeSwitch({ mode }) {
   const t = words.value;
   return html`
     <div class="switch" role="radiogroup" aria-label=${t.composer.mode}>
-      ${Object.entries(t.modes).map(([option, label]) => {
+      ${MODES.map((option) => {
         const barred = option === "followup" && !lastRuling.value;
         return html`
           <label title=${barred ? t.composer.needsRuling : undefined}>
@@ -115,7 +155,7 @@ function ModeSwitch({ mode }) {
               disabled=${barred}
               onChange=${() => write({ mode: option })}
             />
-            ${label}
+            ${named(t.modes, option)}
           </label>
         `;
       })}

@@ -1,28 +1,20 @@
-// The material to judge: pasted, chosen or dropped.
+// The material to judge: pasted or dropped.
 
 import { html, useEffect, useState } from "/static/vendor/preact.js";
 import { compose, write } from "../state/draft.js";
 import { words } from "../words/language.js";
 
-/** @param {{text: string, onFiles: (files: File[]) => void}} props */
-export function ContextBox({ text, onFiles }) {
+/** @param {{text: string}} props */
+export function ContextBox({ text }) {
   const t = words.value.composer;
   useEffect(() => {
     if (!text) document.getElementById("context")?.focus();
   }, []);
-  /** @param {On<HTMLInputElement>} event */
-  function chosen({ currentTarget: input }) {
-    onFiles([...(input.files ?? [])]);
-    input.value = "";
-  }
   return html`
     <div class="context">
       <div class="row">
         <label class="eyebrow" for="context">${t.context}</label>
-        <label class="button quiet end">
-          ${t.chooseFile}<input class="unseen" type="file" multiple onChange=${chosen} />
-        </label>
-        <button type="button" class="quiet" onClick=${() => compose({ context: null })}>
+        <button type="button" class="quiet end" onClick=${() => compose({ context: null })}>
           ${t.removeContext}
         </button>
       </div>

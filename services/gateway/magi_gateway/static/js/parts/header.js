@@ -1,10 +1,13 @@
 import { html } from "/static/vendor/preact.js";
 import { key, signOut } from "../api/key.js";
 import { turns } from "../state/conversation.js";
+import { inbox, waitingCount } from "../state/inbox.js";
 import { caseLink, route } from "../state/route.js";
 import { admitted, feed, isDemo } from "../state/server.js";
-import { language, words } from "../words/language.js";
+import { count, language, named, words } from "../words/language.js";
 import { Icon } from "./icon.js";
+
+const PAGES = ["inbox", "agents", "records", "history", "trust", "settings"];
 
 export function Header() {
   const { otherLanguage: other, signIn } = words.value;
@@ -31,23 +34,27 @@ export function Header() {
 function Pages() {
   const { nav, demo } = words.value;
   const last = isDemo.value ? null : turns.value.at(-1);
-  const links = [
-    {
-      label: isDemo.value ? demo.label : nav.ask,
-      href: last ? caseLink(last.id) : "#/",
-      pages: ["", "cases"],
-    },
-    { label: nav.history, href: "#/history", pages: ["history"] },
-    ...(isDemo.value ? [] : [{ label: nav.settings, href: "#/settings", pages: ["settings"] }]),
-  ];
+  const { page } = route.value;
+  const asking = page === "" || page === "cases" ? "page" : undefined;
   return html`
     <nav aria-label=${nav.label}>
-      ${links.map(({ label, href, pages }) => {
-        const current = pages.includes(route.value.page) ? "page" : undefined;
-        return html`<a href=${href} aria-current=${current}>${label}</a>`;
-      })}
+      <a href=${last ? caseLink(last.id) : "#/"} aria-current=${asking}
+        >${isDemo.value ? demo.label : nav.ask}</a
+      >
+      ${(isDemo.value ? ["history"] : PAGES).map(
+        (name) => html`
+          <a href="#/${name}" aria-current=${name === page ? "page" : undefined}>
+            ${named(nav, name)}${name === "inbox" && html`<${WaitingCount} />`}
+          </a>
+        `,
+      )}
     </nav>
   `;
+}
+
+function WaitingCount() {
+  const number = waitingCount.value;
+  return number > 0 && html`<b class="count">${count(number)}${inbox.value?.more && "+"}</b>`;
 }
 
 function ReplayBanner() {

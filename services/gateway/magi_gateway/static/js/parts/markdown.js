@@ -2,10 +2,31 @@
 
 import { cjkFriendly, DOMPurify, Marked } from "/static/vendor/markdown.js";
 import { html, useMemo, useRef } from "/static/vendor/preact.js";
+import { KINDS, kindOf } from "../model/records.js";
+import { caseLink, recordLink } from "../state/route.js";
+
+const PREFIXES = Object.values(KINDS).flatMap(({ prefix }) => prefix ?? []);
+const CITED = String.raw`\b(?:${PREFIXES.join("|")})-[0-9A-F]{8}\b|\[case ([\w-]{1,64})\](?!\()`;
+const [CITATION, LEADING_CITATION] = [new RegExp(CITED), new RegExp(`^(?:${CITED})`)];
+const HOME = `${location.origin}/`;
+
+/** Agents cite records by their ids, and rulings as `[case ID]`. @type {import("/static/vendor/markdown.js").TokenizerExtension} */
+const citation = {
+  name: "citation",
+  level: "inline",
+  start: (text) => text.match(CITATION)?.index,
+  tokenizer(text) {
+    const [raw, caseId] = LEADING_CITATION.exec(text) ?? [];
+    if (!raw || this.lexer.state.inLink) return;
+    const href = HOME + (caseId ? caseLink(caseId) : recordLink(kindOf(raw), raw));
+    return { type: "link", raw, href, text: raw, tokens: [{ type: "text", raw, text: raw }] };
+  },
+};
 
 // By CommonMark's own rules, the stars in **「重要」**です would be left as they are.
 const marked = new Marked(cjkFriendly(), {
   breaks: true,
+  extensions: [citation],
   // A tokenizer that matches nothing leaves its input to be escaped as text.
   tokenizer: { html: () => undefined, tag: () => undefined },
   renderer: {
@@ -32,7 +53,8 @@ const SAFE = {
 
 DOMPurify.addHook("afterSanitizeAttributes", (node) => {
   const href = node.getAttribute("href");
-  if (href) Object.assign(node, { target: "_blank", rel: "noopener noreferrer", title: href });
+  if (!href || href.startsWith(`${HOME}#/`)) return;
+  Object.assign(node, { target: "_blank", rel: "noopener noreferrer", title: href });
 });
 
 /**

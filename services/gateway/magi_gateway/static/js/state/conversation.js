@@ -1,8 +1,9 @@
 // The conversation on screen: loading it, and keeping its turns current.
 
 import { computed, signal } from "/static/vendor/preact.js";
-import { getCase, getTurns, problemOf } from "../api/http.js";
-import { fromResult, newTurn, reduce } from "../turn.js";
+import { getCase, getTurns } from "../api/cases.js";
+import { problemOf } from "../api/http.js";
+import { fromResult, newTurn, reduce } from "../model/turn.js";
 import { feed, isDemo } from "./server.js";
 
 // Older turns are drawn from their results, and their events are read on request.
@@ -55,9 +56,11 @@ function show(linked, conversation) {
   turns.value = results.map((result) =>
     isDemo.value ? newTurn(result, result.timestamp) : fromResult(result),
   );
-  turns.value.forEach(({ id, status }, index) => {
+  turns.value.forEach(({ id, mode, status }, index) => {
     const recent = index >= results.length - RECENT_TURNS;
-    if (recent || id === linked.case_id || status !== "completed") watch(id);
+    // A task's result does not name its agent.
+    const needsEvents = status !== "completed" || mode === "task";
+    if (recent || id === linked.case_id || needsEvents) watch(id);
   });
 }
 
@@ -66,9 +69,16 @@ export function watch(id) {
   feed.follow(id, {
     onEvent(event) {
       if (arrived.push(event) === 1) setTimeout(applyArrived, BATCH_MS);
+      if (event.type === "waiting" && !event.seat) readProposal(id);
     },
     onRefusal: (error) => change(id, { error }),
   });
+}
+
+/** No event carries the ruling that waits for a person, or why it does. @param {string} id */
+async function readProposal(id) {
+  const result = await getCase(id).catch(() => null);
+  if (result?.proposed) change(id, { proposed: result.proposed, notice: result.notice });
 }
 
 function applyArrived() {

@@ -4,8 +4,8 @@ import { signal } from "/static/vendor/preact.js";
 
 function read() {
   const [path = "", query] = location.hash.split("?");
-  const [, page = "", id = ""] = path.split("/");
-  return { page, id, query: Object.fromEntries(new URLSearchParams(query)) };
+  const [, page = "", id = "", item = ""] = path.split("/");
+  return { page, id, item, query: Object.fromEntries(new URLSearchParams(query)) };
 }
 
 export const route = signal(read());
@@ -16,6 +16,9 @@ export function followAddress() {
 
 /** @param {string} id */
 export const caseLink = (id) => `#/cases/${id}`;
+
+/** @param {string} kind @param {string} [id] */
+export const recordLink = (kind, id) => `#/records/${kind}${id ? `/${id}` : ""}`;
 
 /** @param {string} link @param {"pushState" | "replaceState"} [how] */
 export function go(link, how = "pushState") {

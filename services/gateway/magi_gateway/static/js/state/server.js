@@ -1,10 +1,12 @@
-// What is known of the server: its kind, its agents, and whether it can be reached.
+// What is known of the server: its kind, its agents and councils, and whether it can be reached.
 
 import { computed, effect, signal } from "/static/vendor/preact.js";
+import { getAgents, getCouncils, getServer, getVoice } from "../api/catalogue.js";
 import { Feed } from "../api/feed.js";
-import { getAgents, getServer, problemOf } from "../api/http.js";
+import { problemOf } from "../api/http.js";
 import { key, keyRequired } from "../api/key.js";
-import { COUNCIL } from "../turn.js";
+import { COUNCIL } from "../model/turn.js";
+import { poll } from "./polling.js";
 
 const POLL_MS = { ready: 30_000, unready: 2000 };
 
@@ -12,6 +14,8 @@ export const feed = new Feed();
 export const server = signal(/** @type {Server | null} */ (null));
 export const serverProblem = signal(/** @type {Problem | null} */ (null));
 export const agents = signal(/** @type {Agent[]} */ ([]));
+export const voice = signal(/** @type {Voice | null} */ (null));
+export const councils = signal(/** @type {Council[]} */ ([]));
 
 export const personas = computed(() =>
   COUNCIL.flatMap(({ agent }) => agents.value.filter(({ name }) => name === agent)),
@@ -41,20 +45,19 @@ export function connect() {
     return () => feed.close();
   });
   effect(() => {
-    if (admitted.value && !feed.lost.value) return pollAgents();
+    if (admitted.value && !feed.lost.value) return poll(loadCatalogue, pause);
   });
 }
 
-function pollAgents() {
-  let wanted = true;
-  (async () => {
-    while (wanted) {
-      agents.value = await getAgents().catch(() => agents.value);
-      const ready = agents.value.length && agents.value.every(({ state }) => state === "ready");
-      await new Promise((wake) => setTimeout(wake, ready ? POLL_MS.ready : POLL_MS.unready));
-    }
-  })();
-  return () => {
-    wanted = false;
-  };
+async function loadCatalogue() {
+  [agents.value, councils.value, voice.value] = await Promise.all([
+    getAgents().catch(() => agents.value),
+    getCouncils().catch(() => councils.value),
+    voice.value ?? getVoice().catch(() => null),
+  ]);
+}
+
+function pause() {
+  const ready = agents.value.length && agents.value.every(({ state }) => state === "ready");
+  return ready ? POLL_MS.ready : POLL_MS.unready;
 }

@@ -32,10 +32,46 @@ export const when = (timestamp) =>
 /** @param {number} number */
 export const count = (number) => number.toLocaleString(locale());
 
+/** @param {number} number */
+export const compact = (number) => number.toLocaleString(locale(), { notation: "compact" });
+
 /** @param {number} usd */
 export const dollars = (usd) =>
   usd.toLocaleString(locale(), {
     style: "currency",
     currency: "USD",
     ...(usd > 0 && usd < 0.1 && { maximumSignificantDigits: 2 }),
+  });
+
+/** @param {number} share From 0 to 1. @param {number} [maximumFractionDigits] */
+export const percent = (share, maximumFractionDigits = 0) =>
+  share.toLocaleString(locale(), { style: "percent", maximumFractionDigits });
+
+/** @param {number} size */
+export function bytes(size) {
+  const [unit, scale] = size < 1e3 ? ["B", 1] : size < 1e6 ? ["kB", 1e3] : ["MB", 1e6];
+  return `${(size / scale).toLocaleString(locale(), { maximumSignificantDigits: 3 })} ${unit}`;
+}
+
+/** @param {number} ms */
+export function duration(ms) {
+  const [unit, scale] =
+    ms < 90e3 ? ["second", 1e3] : ms < 90 * 60e3 ? ["minute", 60e3] : ["hour", 3600e3];
+  return (ms / scale).toLocaleString(locale(), { style: "unit", unit, maximumFractionDigits: 1 });
+}
+
+/** The time alone, if it was today. @param {string} timestamp */
+export function clock(timestamp) {
+  const moment = new Date(timestamp);
+  if (moment.toDateString() !== new Date().toDateString()) return when(timestamp);
+  return moment.toLocaleTimeString(locale());
+}
+
+/** @param {string} date As YYYY-MM-DD, which is in no time zone. @param {"numeric"} [year] */
+export const day = (date, year) =>
+  new Date(date).toLocaleDateString(locale(), {
+    year,
+    month: "short",
+    day: "numeric",
+    timeZone: "UTC",
   });

@@ -1,0 +1,41 @@
+// People's labels, and how far a council can be trusted.
+
+type Side = "approve" | "reject";
+
+interface Label {
+  verdict: Side;
+  by: string;
+  note: string | null;
+  ts: string;
+}
+
+/** A proportion, with its 95% interval. */
+interface Share {
+  count: number;
+  of: number;
+  rate: number;
+  low: number;
+  high: number;
+}
+
+interface Fit {
+  max_error: number;
+  confidence: number;
+  cases: number;
+  covered: number;
+  errors: number;
+  threshold: { agreement: number; confidence: number };
+}
+
+interface CouncilTrust {
+  council: string;
+  state: string;
+  message: string;
+  policy: { created: string; by: string; audit_rate: number; fit: Fit | null } | null;
+  coverage: Share | null;
+  error: Share | null;
+  drift: string[];
+  labels: number;
+  sampled_labels: number;
+  audits_waiting: number;
+}

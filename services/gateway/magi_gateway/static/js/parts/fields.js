@@ -1,0 +1,43 @@
+// Labelled form controls.
+
+import { html } from "/static/vendor/preact.js";
+
+// Safari ends a composition before the keydown of the Enter that ended it, and marks that key so.
+const IME_KEY_CODE = 229;
+
+/** Enter, but not with Shift or from an input method. @param {KeyboardEvent} event */
+export const sends = (event) =>
+  event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== IME_KEY_CODE;
+
+/** @param {(value: string) => void} onValue */
+export const typed = (onValue) => (/** @type {On<HTMLInputElement>} */ event) =>
+  onValue(event.currentTarget.value);
+
+/** @param {{label: string, wide?: boolean, children: Children}} props */
+export const Field = ({ label, wide, children }) => html`
+  <label class="field" data-wide=${wide}><span>${label}</span>${children}</label>
+`;
+
+/** @param {{label: string, options: Record<string, string>, value: string, onValue: (value: string) => void, disabled?: boolean}} props */
+export const Choice = ({ label, options, value, onValue, disabled }) => html`
+  <${Field} label=${label}>
+    <select value=${value} disabled=${disabled} onChange=${typed(onValue)}>
+      ${Object.entries(options).map(([option, text]) => html`<option value=${option}>${text}</option>`)}
+    </select>
+  <//>
+`;
+
+/** @param {{label: string, onFiles: (files: File[]) => void, children?: Children}} props */
+export function FilePicker({ label, onFiles, children }) {
+  /** @param {On<HTMLInputElement>} event */
+  function chosen({ currentTarget: input }) {
+    onFiles([...(input.files ?? [])]);
+    input.value = "";
+  }
+  return html`
+    <label class="button quiet shrinks">
+      ${children}<span>${label}</span>
+      <input class="unseen" type="file" multiple onChange=${chosen} />
+    </label>
+  `;
+}

@@ -1,0 +1,114 @@
+// Councils, what waits for a person, and trust.
+
+export const deciding = {
+  council: {
+    name: "Council",
+    rule: "Rule",
+    rules: { majority: "Majority", unanimous: "Unanimous" },
+    onSplit: "If the vote is split",
+    onSplits: { rule: "Apply the rule", debate: "Debate", human: "Ask a person" },
+    early: "Close as soon as the other votes cannot change the ruling",
+  },
+
+  waiting: {
+    kinds: {
+      approval: "Approval",
+      question: "Question",
+      split: "Split vote",
+      calibration: "Withheld ruling",
+      route: "Route",
+      todo: "Todo",
+      audit: "Audit",
+    },
+    titles: {
+      split: "The council is divided, and leaves the ruling to you",
+      calibration: "The council has not earned this ruling, and leaves it to you",
+      route: "Where should this go?",
+    },
+    openCase: "Open the case",
+    needsText: "Write a few words first.",
+    /** @param {string} agent @param {string} tool */
+    asksToCall: (agent, tool) => `${agent} asks to call ${tool}`,
+    /** @param {string} agent */
+    asks: (agent) => `${agent} has a question`,
+    binds: "Your answer covers exactly these arguments, once.",
+    /** @param {string} time */
+    bindsUntil: (time) =>
+      `Your answer covers exactly these arguments, once. With no answer by ${time}, it is denied.`,
+    councilSplit: "The council did not settle it. Read its reasons",
+    /** @param {string} verdict */
+    proposed: (verdict) => `By the count alone it would be: ${verdict}. That is not a ruling.`,
+    /** @param {string} intent @param {string} confidence */
+    guess: (intent, confidence) => `Taken for: ${intent} (${confidence})`,
+    reason: "Reason",
+    optionalReason: "Reason (optional)",
+    yourAnswer: "Your answer",
+    comment: "Comment",
+    route: "Send it to",
+    chooseRoute: "Choose…",
+    approve: "Approve",
+    approved: "Approved",
+    deny: "Deny",
+    denied: "Denied",
+    reject: "Reject",
+    rejected: "Rejected",
+    ruled: "Your ruling is recorded",
+    answer: "Answer",
+    answered: "Answered",
+    confirm: "Confirm",
+    confirmed: "Sent on",
+    discard: "Discard",
+    discarded: "Discarded",
+    sendBack: "Send back",
+    sentBack: "Sent back",
+    done: "Done",
+  },
+
+  label: {
+    ask: "Was this ruling right?",
+    audit: "This ruling was drawn at random for a check. Was it right?",
+    right: "Right",
+    wrong: "Wrong",
+    shouldApprove: "Should be approved",
+    shouldReject: "Should be rejected",
+    /** @param {string} mark @param {string} by */
+    marked: (mark, by) => `Marked “${mark}” by ${by}`,
+    leaves: "A mark leaves the ruling as it is. It is what the council is measured against.",
+    note: "Note (optional)",
+    saved: "Your mark is saved",
+    remove: "Remove the mark",
+  },
+
+  trust: {
+    lead: "How much each council decides alone, and how often people then find it wrong. To set a bound on that error, mark some rulings and run magi calibrate.",
+    states: {
+      uncalibrated: "Not calibrated",
+      active: "Calibrated",
+      withholding: "Withholding",
+      void: "Policy void",
+      drifting: "Drifting",
+    },
+    alarms: {
+      void: "A prompt or a model has changed, so the policy no longer holds. Calibrate again.",
+      error: "Drift: audits show more error than the bound allows.",
+      coverage: "Drift: coverage has moved from what was fitted, so the cases may have changed.",
+    },
+    noDrift: "No drift has been detected.",
+    coverage: "Coverage: decided alone",
+    error: "Observed error: wrong when audited",
+    expected: "Expected",
+    bound: "Bound",
+    noData: "Nothing to measure yet",
+    /** @param {string} count @param {string} of @param {string} low @param {string} high */
+    share: (count, of, low, high) => `${count} of ${of}. 95% interval: ${low} to ${high}`,
+    /** @param {string} cases @param {string} covered @param {string} errors @param {string} confidence */
+    fit: (cases, covered, errors, confidence) =>
+      `Fitted at ${confidence} confidence on ${cases} labelled cases: ${covered} stood alone, and ${errors} of those were wrong.`,
+    /** @param {string} all @param {string} sampled */
+    labels: (all, sampled) => `Labels: ${all} (${sampled} drawn at random)`,
+    /** @param {string} time @param {string} by @param {string} rate */
+    policy: (time, by, rate) => `Policy of ${time}, by ${by} · ${rate} audited`,
+    /** @param {string} count */
+    audits: (count) => `Audits waiting: ${count}`,
+  },
+};

@@ -1,0 +1,2 @@
+tools: ["errands:pay", "errands:enquire"]
+policies: {pay: human}
