@@ -34,7 +34,6 @@ async def throughput(folder: Path, replicas: int, env: Mapping[str, str]) -> flo
         for number in range(replicas)
     }
     count = replicas * SLOTS * CASES_A_SLOT
-    folder.mkdir()
     async with (
         nats_server(None, port=0, fsync=False) as server,
         fleet(commands, folder, {**env, "MAGI_NATS_URL": server.url}) as members,
@@ -54,7 +53,6 @@ async def throughput(folder: Path, replicas: int, env: Mapping[str, str]) -> flo
 
 async def top_out(folder: Path, *, fsync: bool) -> None:
     """Chains of conditional writes, as seats make them, with no service running."""
-    folder.mkdir()
     async with (
         nats_server(folder, port=0, fsync=fsync) as server,
         connect(Settings(nats_url=(SecretStr(server.url),)), "capacity") as bus,
@@ -76,16 +74,21 @@ async def top_out(folder: Path, *, fsync: bool) -> None:
     )
 
 
+def made(folder: Path) -> Path:
+    folder.mkdir()
+    return folder
+
+
 async def trial(folder: Path) -> bool:
     for fsync in (False, True):
-        await top_out(folder / f"sync-{fsync}", fsync=fsync)
+        await top_out(made(folder / f"sync-{fsync}"), fsync=fsync)
     with scripted_model("--seconds=0.9", "--deltas=60") as model:
         env = {
             "ANTHROPIC_BASE_URL": model,
             "ANTHROPIC_API_KEY": API_KEY,
             "MAGI_CONCURRENCY": str(SLOTS),
         }
-        one, four = [await throughput(folder / str(count), count, env) for count in (1, 4)]
+        one, four = [await throughput(made(folder / str(count)), count, env) for count in (1, 4)]
     print(f"Four replicas give {four / one:.2f} times one (at least {LEAST_GAIN})")
     return four / one >= LEAST_GAIN
 

@@ -44,7 +44,10 @@ async def fill(folder: Path, size: int, env: Mapping[str, str]) -> None:
         for number in range(size):
             id = f"case-{number}"
             copies = [
-                (e.subject.replace(MODEL_CASE, id), e.data.replace(MODEL_CASE.encode(), id.encode()))
+                (
+                    e.subject.replace(MODEL_CASE, id),
+                    e.data.replace(MODEL_CASE.encode(), id.encode()),
+                )
                 for e in entries
             ]
             for subject, data in copies[:-1]:

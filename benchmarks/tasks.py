@@ -7,7 +7,7 @@ import argparse
 import asyncio
 import statistics
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -184,5 +184,10 @@ if __name__ == "__main__":
     parser.add_argument("--together", action="store_true", help="votes and tasks in one process")
     arguments = parser.parse_args()
     configure_logs("error")
-    trials = {"growth": growth, "votes": partial(votes, arguments.together), "files": files}
-    run_in_folder(trials.get(arguments.trial) or partial(kills, arguments.seed))
+    trials: dict[str, Callable[[Path], Coroutine[None, None, bool]]] = {
+        "kills": partial(kills, arguments.seed),
+        "growth": growth,
+        "votes": partial(votes, arguments.together),
+        "files": files,
+    }
+    run_in_folder(trials[arguments.trial])

@@ -96,7 +96,8 @@ async def trial(folder: Path) -> bool:
                     found = await delays(up, bus.jetstream(), count)
                     pooled[count] += found
                     p50, p99 = (1000 * percentile(found, share) for share in (50, 99))
-                    print(f"{count:>5} sockets: {len(found)} timed, none lost, p50 {p50:.1f} ms, p99 {p99:.1f} ms")
+                    timed = f"{len(found)} timed, p50 {p50:.1f} ms, p99 {p99:.1f} ms"
+                    print(f"{count:>5} sockets: none lost, {timed}")
     few, many = (percentile(found, 99) for found in pooled.values())
     return at_most("p99 with 1,000 sockets over that with 10", many / few, 5)
 

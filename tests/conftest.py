@@ -12,6 +12,8 @@ from testbed.deployment import deployed
 from testbed.processes import is_users_setting
 from testbed.scripted_model import default
 
+pytest_plugins = ["tests.browser"]
+
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("quick")
 

@@ -3,12 +3,9 @@
 import asyncio
 import shutil
 import time
-from collections import defaultdict
-from unittest.mock import patch
+from unittest.mock import AsyncMock, patch
 
 import pytest
-from nats.js import JetStreamContext
-from nats.js.errors import ServiceUnavailableError
 
 from magi_persona.runtime.endings import Fenced
 from magi_persona.transcript import Transcript
@@ -21,6 +18,7 @@ from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Handoff, silence
 from magi_shared.contract.seats import COUNCIL
 from magi_shared.service.jobs import cancel
+from magi_shared.service.pulling import Pull
 from magi_shared.settings import Settings
 from testbed.cluster import nats_cluster
 from testbed.scripted_model import vote
@@ -133,17 +131,17 @@ async def test_the_deadline_stays_set_until_there_is_an_outcome(deploy):
     assert (await magi.client.result(case_id)).status == "failed"
 
 
-async def test_a_queue_with_no_leader_is_not_pulled_without_pause(deploy):
-    pulls = defaultdict(list)
+async def test_a_queue_with_no_leader_is_not_pulled_without_pause(magi):
+    pulls, nats = [], magi.bus.nats
 
-    async def refuse(pull, *_, **__):
-        pulls[pull].append(time.monotonic())
-        await asyncio.sleep(0)
-        raise ServiceUnavailableError
+    async def refuse(pull):
+        pulls.append(time.monotonic())
+        await nats.publish(pull.reply, headers={"Status": "503"})
 
-    with patch.object(JetStreamContext.PullSubscription, "fetch", refuse):
-        magi = await deploy("judge")
-        pulls.clear()
-        times = await eventually(lambda: next((t for t in pulls.values() if len(t) > 3), None))
-        await magi.stop()
-    assert times[3] - times[2] > 0.1
+    leaderless = await nats.subscribe("$JS.API.CONSUMER.MSG.NEXT.NO.leader", cb=refuse)
+    pull = Pull(nats, "NO", "leader", take=AsyncMock())
+    pulling = asyncio.create_task(pull.run(room=AsyncMock(return_value=1)))
+    await eventually(lambda: len(pulls) > 3)
+    await cancel(pulling)
+    await leaderless.unsubscribe()
+    assert pulls[3] - pulls[0] > 0.3

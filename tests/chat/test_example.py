@@ -10,7 +10,6 @@ from starlette.staticfiles import StaticFiles
 from magi_shared.service.web import listen, serving, url_of
 from tests.chat.errands import HERE
 from tests.chat.sdk import EXAMPLE, node_for
-from tests.console.conftest import browser  # noqa: F401
 
 pytestmark = pytest.mark.xdist_group("chat")
 
@@ -35,7 +34,7 @@ async def site(tmp_path_factory):
 
 
 @pytest.mark.parametrize("transport", ["sse", "websocket"])
-async def test_approve_and_deny(browser, site, magi, transport):  # noqa: F811
+async def test_approve_and_deny(browser, site, magi, transport):
     async with await browser.new_context(geolocation=HERE, permissions=["geolocation"]) as context:
         page, faults = await context.new_page(), []
         page.on("pageerror", faults.append)

@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -130,8 +131,10 @@ async def test_history_only_grows_until_cleared_and_follow_ups_see_the_last_ruli
             else:
                 await magi.client.ask(question, mode=step, conversation_id=talk)
                 shown = [text for _, text in magi.model.calls[-1].messages]
+                if step == "followup":
+                    material, shown[0] = re.split(r"</ruling-\w+>\s*", shown[0])
+                    assert f"The question: {ruling}" in material
                 assert shown[:-1:2] == expected[-1:]
-                assert step != "followup" or ruling in shown[-1]
                 expected.append(question)
                 ruling = question if step == "judge" else ruling
             assert await turns_of(magi, talk) == expected
