@@ -22,6 +22,7 @@ from magi import Client
 from magi._runtime.nats_server import nats_server
 from magi_shared.bus.connection import connect
 from magi_shared.bus.layout import CASES
+from magi_shared.bus.log import Entry
 from magi_shared.settings import Settings
 from testbed.fleet import run_in_folder
 from testbed.processes import Up, magi_up, scripted_model
@@ -30,6 +31,11 @@ from testbed.scripted_model import API_KEY
 MODEL_CASE = "the-model-case"
 DECISIONS, AT_ONCE, RESUMES, REPEATS = 300, 10, 50, 3
 MOST_RATIO = 1.2
+
+
+def copied(entry: Entry, case_id: str) -> tuple[str, bytes]:
+    data = entry.data.replace(MODEL_CASE.encode(), case_id.encode())
+    return entry.subject.replace(MODEL_CASE, case_id), data
 
 
 async def fill(folder: Path, size: int, env: Mapping[str, str]) -> None:
@@ -42,14 +48,7 @@ async def fill(folder: Path, size: int, env: Mapping[str, str]) -> None:
     ):
         entries = [entry async for entry in bus.log.read(">")]
         for number in range(size):
-            id = f"case-{number}"
-            copies = [
-                (
-                    e.subject.replace(MODEL_CASE, id),
-                    e.data.replace(MODEL_CASE.encode(), id.encode()),
-                )
-                for e in entries
-            ]
+            copies = [copied(entry, f"case-{number}") for entry in entries]
             for subject, data in copies[:-1]:
                 await bus.nats.publish(subject, data)
             if number % 50 == 49 or number == size - 1:

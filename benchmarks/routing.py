@@ -1,6 +1,6 @@
 """How often the gatekeeper routes an input rightly, and how often it asks first.
 
-    python -m benchmarks.routing [held_out|tuning|leanings] [--model SPEC]
+    python -m benchmarks.routing [held_out|tuning|leanings] [--model SPEC] [--threshold X]
 
 An input is routed rightly if it reaches the agent that its labelled intent belongs to. The inputs
 and their labels are a model's work. Fit the threshold on `tuning`, never on `held_out`. For the
@@ -52,7 +52,7 @@ async def leanings(name: str) -> dict[str, float]:
     return {intent: round(fmean(each[intent] for each in shares), 3) for intent in shares[0]}
 
 
-async def run(inputs: str, model: str) -> list[Trial]:
+async def run(inputs: str, model: str, threshold: float | None) -> list[Trial]:
     table = {DECISION.intent: DECISION} | {
         intent: Intent(intent=intent, route_to=agent.name, description=description)
         for agent in load_agents(None)
@@ -63,6 +63,8 @@ async def run(inputs: str, model: str) -> list[Trial]:
     async with aclosing(Classifier(Settings(routing_model=model))) as classifier:
         for row in rows(inputs):
             reading, label = await classifier.read(row["input"], table), row["intent"]
+            if threshold and reading.confidence:
+                reading = reading.model_copy(update={"sure": reading.confidence >= threshold})
             right = bool(reading.intent and table[reading.intent].route_to == table[label].route_to)
             trials.append(Trial(row["language"], reading, right, reading.intent == label))
             said = reading.cause.code if reading.cause else f"{reading.intent} {reading.confidence}"
@@ -109,11 +111,12 @@ def main() -> int:
         "inputs", nargs="?", default="held_out", choices=["held_out", "tuning", "leanings"]
     )
     parser.add_argument("--model", default="local")
+    parser.add_argument("--threshold", type=float, help="dispatch from this confidence on")
     options = parser.parse_args()
     if options.inputs == "leanings":
         print(asyncio.run(leanings(options.model)))
         return 0
-    trials = asyncio.run(run(options.inputs, options.model))
+    trials = asyncio.run(run(options.inputs, options.model, options.threshold))
     report(trials)
     if options.inputs == "tuning":
         print(f"\nFitted threshold, for at most {FITTED_TO:.0%} misrouted: {fit(trials)}")

@@ -4,6 +4,7 @@
 
 Contenders take turns, so that a change in the machine's speed meets them all. A rival hands its
 text to a function in its own process. MAGI sends it over a socket, and stores it too.
+The targets are judged only in a whole run.
 """
 
 import argparse
@@ -54,12 +55,13 @@ async def contest(options: argparse.Namespace, folder: Path) -> bool:
     report.print_table(results)
     if options.plot:
         report.plot(results, options.plot)
-    return bool(options.only) or report.meets_targets(results)
+    in_part = options.only or options.at_once != list(ASKS_EACH)
+    return bool(in_part) or report.meets_targets(results)
 
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--repeats", type=int, default=3)
 parser.add_argument("--at-once", type=int, nargs="+", choices=ASKS_EACH, default=list(ASKS_EACH))
-parser.add_argument("--only", nargs="+", metavar="CONTENDER", help="and judge no targets")
+parser.add_argument("--only", nargs="+", metavar="CONTENDER")
 parser.add_argument("--plot", type=Path, metavar="FILE")
 run_in_folder(partial(contest, parser.parse_args()))

@@ -54,14 +54,13 @@ class Classifier:
     async def read(self, text: str, table: Mapping[str, Intent]) -> Reading:
         """A failure is a reading too: one with no intent, and a cause."""
         spent: list[Usage] = []
-        least = self._settings.routing_confidence
         local = self._spec.provider == "local"
         patience_s = _LOCAL_PATIENCE_S if local else 2 * self._settings.silence_s
         try:
             await self._model.prepare()
             async with asyncio.timeout(patience_s):
                 if isinstance(self._model, LocalModel) and self._model.tiny:
-                    reading = await tiny.read(self._model, text, table, least)
+                    reading = await tiny.read(self._model, text, table)
                     spent.append(reading.usage)
                 else:
                     sorting = await self._persistently(_call(text, table), spent)

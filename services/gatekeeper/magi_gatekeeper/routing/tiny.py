@@ -8,14 +8,12 @@ from importlib.resources import files
 
 from magi_gatekeeper.routing.reading import Reading
 from magi_shared.contract.inbox import Intent
-from magi_shared.contract.model_spec import canonical
 from magi_shared.contract.result import Usage
 from magi_shared.models.local import LocalModel
 from magi_shared.models.local.language import is_foreign
 from magi_shared.models.vocabulary import Call, Message, ModelFailure
 
-# Both are from `python -m benchmarks.routing`, for the default model and the built-in intents.
-THRESHOLD = 0.791
+# From `python -m benchmarks.routing leanings`, for the default model and the built-in intents.
 LEANINGS = {
     "decision": 0.125,
     "product_feature": 0.079,
@@ -50,8 +48,8 @@ _OPENING = "This is a"
 _READ_CHARS = 1000
 
 
-async def read(model: LocalModel, text: str, table: Mapping[str, Intent], least: float) -> Reading:
-    """Its own threshold stands in for `least`, unless that is above 1 and so lets nothing by."""
+async def read(model: LocalModel, text: str, table: Mapping[str, Intent]) -> Reading:
+    """Only a guess for a person to confirm: no threshold lets enough through, and few wrongly."""
     shares, usage = await weigh(model, text)
     odds = {intent: share / LEANINGS[intent] for intent, share in shares.items() if intent in table}
     best = max(odds, key=odds.__getitem__)
@@ -60,10 +58,7 @@ async def read(model: LocalModel, text: str, table: Mapping[str, Intent], least:
     # To mistake one of an agent's intents for another of its own misroutes nothing.
     alike = (odds[intent] for intent in odds if table[intent].route_to == table[best].route_to)
     confidence = round(sum(alike) / sum(odds.values()), 3)
-    # The threshold says nothing of another model, another intent, or text that was not read.
-    fitted = str(model.spec) == canonical("local") and table.keys() == _LABELS.keys()
-    sure = fitted and len(text) <= _READ_CHARS and least <= 1 and confidence >= THRESHOLD
-    return Reading(intent=best, confidence=confidence, sure=sure, usage=usage)
+    return Reading(intent=best, confidence=confidence, usage=usage)
 
 
 async def weigh(model: LocalModel, text: str) -> tuple[dict[str, float], Usage]:
