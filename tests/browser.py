@@ -16,6 +16,11 @@ LOOPBACK_ONLY = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# Chromium draws its own toolbar as web pages, which costs a second for each window.
+NO_TOOLBAR = (
+    "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIReloadButton,WebUIOmniboxPopup,"
+    "WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,MediaRouter,OptimizationHints,PaintHolding"
+)
 
 
 @pytest.fixture(scope="session")
@@ -34,5 +39,5 @@ async def browser(microphone):
     ]
     async with async_playwright() as playwright:
         yield await playwright.chromium.launch(
-            executable_path=chromium, args=LOOPBACK_ONLY + hearing
+            executable_path=chromium, args=[*LOOPBACK_ONLY, NO_TOOLBAR, *hearing]
         )

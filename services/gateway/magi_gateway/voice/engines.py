@@ -37,7 +37,11 @@ class Speaker:
 
     async def say(self, text: str) -> AsyncIterator[bytes]:
         """16-bit mono PCM, a sentence at a time."""
-        sentences = iter(self._voice.synthesize(text))
+        from piper import SynthesisConfig
+
+        # With no noise, the same words always sound the same.
+        steady = SynthesisConfig(noise_scale=0, noise_w_scale=0)
+        sentences = iter(self._voice.synthesize(text, steady))
         while sentence := await _work(self._name, lambda: next(sentences, None)):
             yield sentence.audio_int16_bytes
 
