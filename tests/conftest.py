@@ -35,6 +35,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def pytest_collection_modifyitems(items):
     """A module, or the group that it names, stays on one worker, so its fixtures start once."""
     for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}.{item.path.stem}"))
 

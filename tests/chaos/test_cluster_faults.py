@@ -25,6 +25,8 @@ from testbed.scripted_model import vote
 from tests.programs import missing
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 
 async def test_a_vote_and_the_deadline_that_meet_leave_one_answer(tmp_path):
     if not shutil.which("setpriv"):

@@ -9,7 +9,7 @@ import pytest
 from testbed.scripted_model import Reply, default, vote
 from tests.chat.errands import HERE, PAYMENT, errands
 
-pytestmark = pytest.mark.xdist_group("chat")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("chat")]
 
 CONCIERGE, VALET = {"agent": "concierge"}, {"agent": "valet"}
 PERSONAS = {"MELCHIOR", "BALTHASAR", "CASPER"}

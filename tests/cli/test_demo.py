@@ -9,7 +9,7 @@ from magi_shared.contract.recording import NOTICE
 from testbed.processes import magi_up
 from testbed.sockets import socket_to
 
-pytestmark = pytest.mark.xdist_group("demo")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("demo")]
 
 
 @pytest.fixture(scope="module")

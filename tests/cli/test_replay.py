@@ -94,6 +94,7 @@ async def test_the_pace_is_scaled_and_a_wait_for_a_person_is_cut_short():
     assert time.monotonic() - started >= (5 + 2) / 100 - 0.002
 
 
+@pytest.mark.slow
 async def test_a_served_replay_goes_one_step_for_each_key():
     pipe = asyncio.subprocess.PIPE
     command = *MAGI, "replay", RECORDINGS / "rejection.jsonl", "--serve", "--step", "--port=0"

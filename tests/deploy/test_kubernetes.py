@@ -36,7 +36,7 @@ def pod_of(name, workload):
     return {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
 
 
-@pytest.mark.rehearsal
+@pytest.mark.slow
 def test_every_pod_is_admitted_under_the_restricted_profile(kubectl, objects):
     def create(*pods):
         listed = json.dumps({"apiVersion": "v1", "kind": "List", "items": pods})
@@ -50,7 +50,7 @@ def test_every_pod_is_admitted_under_the_restricted_profile(kubectl, objects):
     assert 'violates PodSecurity "restricted' in create(pods[0]).stderr
 
 
-@pytest.mark.rehearsal
+@pytest.mark.slow
 def test_the_overlays_are_accepted(kubectl, tmp_path):
     """Without the ScaledObjects, whose schema comes with KEDA."""
     known = [one for one in kustomized(tmp_path, "keda", "tls") if one["kind"] != "ScaledObject"]

@@ -23,6 +23,8 @@ from tests.deploy.nats_server import shipped_nats
 from tests.deploy.rehearsal import rehearse
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 
 async def stores(settings):
     async with connect(settings, "test", patience_s=60) as bus:

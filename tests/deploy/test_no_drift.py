@@ -14,7 +14,7 @@ from tests.deploy.rehearsal import rehearse
 from tests.programs import missing
 from tests.waiting import eventually
 
-pytestmark = [pytest.mark.rehearsal, pytest.mark.timeout(400)]
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(400)]
 
 
 @pytest.fixture

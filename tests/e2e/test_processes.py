@@ -18,6 +18,8 @@ from testbed.scripted_model import ScriptedModel, default, vote
 from testbed.sockets import socket_to
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 async def model():

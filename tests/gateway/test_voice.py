@@ -13,7 +13,7 @@ from testbed.deployment import deployed
 from testbed.scripted_model import vote
 from tests.programs import missing
 
-pytestmark = pytest.mark.xdist_group("voice")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("voice")]
 
 RECOGNISER = "openai/whisper-tiny"
 

@@ -3,7 +3,7 @@ import pytest
 
 from tests.inbox.owner import Owner
 
-pytestmark = pytest.mark.xdist_group("local")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("local")]
 
 
 def engines():

@@ -1,7 +1,11 @@
 import shutil
 
+import pytest
+
 from testbed.long_task import Job, through_kills
 from tests.programs import missing
+
+pytestmark = pytest.mark.slow
 
 
 async def test_a_long_task_finishes_through_kills_of_its_worker(tmp_path):

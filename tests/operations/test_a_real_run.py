@@ -18,6 +18,8 @@ from testbed.processes import MAGI, environment, magi_up
 from testbed.scripted_model import API_KEY, ScriptedModel
 from tests.operations.receiver import receiving
 
+pytestmark = pytest.mark.slow
+
 QUESTION = "Shall we buy the lighthouse?"
 CASES = ("one", "two")
 

@@ -21,6 +21,8 @@ from testbed.servers import empty_nats
 from tests.operations.receiver import SECRET
 from tests.waiting import eventually
 
+pytestmark = pytest.mark.slow
+
 BOOTSTRAP = "a-dummy-bootstrap-key-for-tests"
 
 

@@ -9,7 +9,7 @@ from testbed.mcp_server import calls, over_stdio
 from testbed.scripted_model import Reply
 from tests.waiting import eventually
 
-pytestmark = pytest.mark.xdist_group("mcp-agent")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("mcp-agent")]
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,7 @@ from testbed.child import lasting_port
 from testbed.mcp_server import calls, over_stdio
 from tests.waiting import eventually
 
-pytestmark = pytest.mark.xdist_group("mcp")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("mcp")]
 
 
 def reaching(**settings):

@@ -39,6 +39,7 @@ async def model():
         yield model
 
 
+@pytest.mark.slow
 async def test_the_threshold_decides_and_the_explanation_streams_after_the_vote(model, lens):
     voices = Transcript(), Transcript()
     lenses = (lens.model_copy(update={"threshold": t}) for t in (0.01, 0.99))
@@ -57,6 +58,7 @@ async def test_the_threshold_decides_and_the_explanation_streams_after_the_vote(
         assert voice.usage.cost_usd == 0.0
 
 
+@pytest.mark.slow
 async def test_context_in_another_language_gets_no_vote(model, lens):
     voice, context = Transcript(), "Die Tests sind gestern alle fehlgeschlagen."
     with pytest.raises(ModelFailure, match="only English"):

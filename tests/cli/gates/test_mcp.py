@@ -87,6 +87,7 @@ async def test_over_http(office, mode):
         await cancels(client, office.model)
 
 
+@pytest.mark.slow
 async def test_on_stdio_with_no_server_it_holds_the_folder_only_while_it_works(office, tmp_path):
     def is_free():
         try:

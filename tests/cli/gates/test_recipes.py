@@ -12,6 +12,8 @@ from ruamel.yaml import YAML
 from testbed.processes import MAGI, environment
 from testbed.scripted_model import vote
 
+pytestmark = pytest.mark.slow
+
 PAGE = (Path(__file__).parents[3] / "docs/gates.md").read_text()
 GITHUB, GITLAB, PRE_COMMIT = map(YAML().load, re.findall(r"```yaml\n(.*?)```", PAGE, re.S))
 *_, ASK, COMMENT = (step.get("run") for step in GITHUB["jobs"]["council"]["steps"])

@@ -98,6 +98,7 @@ async def test_a_detached_task_is_paused_told_something_and_resumed(office, run)
     assert "Use metric" in office.model.calls[-1].prompt
 
 
+@pytest.mark.slow
 async def test_with_no_server_a_question_outlives_the_command(alone, run, folders):
     alone.script = steps(Reply(calls=[("inquire", {"question": "Which bill?"})]), Reply("Done."))
     asked = await run(
@@ -128,6 +129,7 @@ async def test_bad_input_exits_2(run, flags, says):
     assert (ran.code, says in ran.err) == (2, True), ran.err
 
 
+@pytest.mark.slow
 async def test_at_a_terminal_it_prompts_and_ctrl_c_pauses(office):
     pty = pytest.importorskip("pty")
     pay = [("pay", {"amount": amount}) for amount in range(1, 5)]
