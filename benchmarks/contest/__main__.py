@@ -4,7 +4,7 @@
 
 Contenders take turns, so that a change in the machine's speed meets them all. A rival hands its
 text to a function in its own process. MAGI sends it over a socket, and stores it too.
-The targets are judged only in a whole run.
+A rival that fails drops out. The targets are judged only in a whole run.
 """
 
 import argparse
@@ -20,8 +20,9 @@ from testbed.fleet import run_in_folder
 from testbed.processes import running
 from testbed.scripted_model import API_KEY
 
-ASKS_EACH = {1: 4, 100: 3, 500: 1}
-"""By how many users ask at once."""
+ASKS_EACH = {1: 4, 100: 2, 500: 1}
+REPEATS = {1: 3, 100: 3, 500: 1}
+"""Both by how many users ask at once. A rival takes minutes over 500."""
 
 
 async def contest(options: argparse.Namespace, folder: Path) -> bool:
@@ -46,12 +47,15 @@ async def contest(options: argparse.Namespace, folder: Path) -> bool:
             started[name] = await stack.enter_async_context(field[name])
             await started[name].round(10, 1)
         for at_once in options.at_once:
-            for _ in range(options.repeats):
-                for name, contender in started.items():
-                    print(f"{name}, {at_once} at once", file=sys.stderr)
-                    results[name][at_once].append(
-                        await contender.round(at_once, ASKS_EACH[at_once])
-                    )
+            for _ in range(options.repeats or REPEATS[at_once]):
+                for name, contender in list(started.items()):
+                    try:
+                        measured = await contender.round(at_once, ASKS_EACH[at_once])
+                    except contenders.RivalFailed:
+                        del started[name]
+                    else:
+                        results[name][at_once].append(measured)
+                        print(f"{name}, {at_once} at once: {measured}", file=sys.stderr)
     report.print_table(results)
     if options.plot:
         report.plot(results, options.plot)
@@ -60,7 +64,7 @@ async def contest(options: argparse.Namespace, folder: Path) -> bool:
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--repeats", type=int, default=3)
+parser.add_argument("--repeats", type=int)
 parser.add_argument("--at-once", type=int, nargs="+", choices=ASKS_EACH, default=list(ASKS_EACH))
 parser.add_argument("--only", nargs="+", metavar="CONTENDER")
 parser.add_argument("--plot", type=Path, metavar="FILE")

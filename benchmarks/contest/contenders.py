@@ -22,6 +22,10 @@ _SETTLE_S = 0.7
 """For work that follows the answer, such as the recorder's."""
 
 
+class RivalFailed(Exception):
+    pass
+
+
 @dataclass(frozen=True)
 class Round:
     cpu_ms: float
@@ -96,7 +100,7 @@ async def rival(python: Path, env: Mapping[str, str], *arguments: str) -> AsyncI
         assert process.stdout
         process.stdin.write(f"{at_once} {each}\n".encode())
         if not (timings := await process.stdout.readline()):
-            raise RuntimeError(f"{arguments[0]} failed with {at_once} at once. Its error is above")
+            raise RivalFailed(f"{arguments[0]} failed with {at_once} at once. Its error is above")
         return [Timing(*each) for each in json.loads(timings)]
 
     try:

@@ -65,8 +65,10 @@ def plot(results: Results, file: Path) -> None:
 
 
 def _spread(values: Sequence[float]) -> str:
+    if not values:
+        return "failed"
     least, middle, most = (
         f"{value:.0f}" if value >= 100 else f"{value:.3g}"
         for value in (min(values), median(values), max(values))
     )
-    return f"{middle} ({least}-{most})"
+    return f"{middle} ({least}-{most})" if len(values) > 1 else middle
