@@ -90,6 +90,8 @@ def measure(model: str, rows: int, interrupted: bool) -> Spent:
 
 
 def main() -> int:
+    # A shell's background job ignores Ctrl-C, and would pass that on to the batch.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     rows = int(sys.argv[1]) if sys.argv[1:] else 10_000
     with scripted_model("--deltas=1") as model:
         small, large = measure(model, rows // 10, False), measure(model, rows, True)
