@@ -1,10 +1,11 @@
 """A call in the words of Anthropic's Messages API. Pure."""
 
 from base64 import b64encode
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 
 from magi_shared.models import schemas
+from magi_shared.models.bodies import translated
 from magi_shared.models.material import PDF, attached
 from magi_shared.models.thinking import ClaudeThinking
 from magi_shared.models.tool_calls import parameters
@@ -22,8 +23,9 @@ def request(model_id: str, call: Call, thinking: ClaudeThinking) -> Json:
     system, messages = _text(call.system), list(_messages(call))
     if call.cache:
         # The provider looks only 20 blocks back from a mark, so the last call's end has one too.
-        for blocks in (system, *_ends_of_calls(messages)[-2:]):
-            blocks[-1:] = [block | CACHED for block in blocks[-1:]]
+        for end in islice(_ends_of_calls(messages), 2):
+            messages[end] = messages[end] | {"content": _marked(messages[end]["content"])}
+        system = _marked(system)
     fields = {
         "model": model_id,
         "max_tokens": thinking.max_tokens,
@@ -56,15 +58,23 @@ def _messages(call: Call) -> Iterator[Json]:
     material = [block | CACHED for block in _text(call.material)]
     for message, after in pairwise([*call.messages, None]):
         assert message
-        own = [block for block in message.native if "type" in block]
-        yield {"role": message.role, "content": own or _blocks(message, material)}
+        yield from _message(message, material) if material else translated(message, _message)
         material = []
-        if message.role == "assistant" and not own and (not after or after.role == "assistant"):
+        paused = message.role == "assistant" and (not after or after.role == "assistant")
+        if paused and not _own(message):
             # A paused answer that has lost its blocks would be taken for a prefill, and refused.
             yield {"role": "user", "content": _text("Go on.")}
 
 
-def _blocks(message: Message, material: list[Json]) -> list[Json]:
+def _message(message: Message, material: Sequence[Json] = ()) -> Iterator[Json]:
+    yield {"role": message.role, "content": _own(message) or _blocks(message, material)}
+
+
+def _own(message: Message) -> list[Json]:
+    return [block for block in message.native if "type" in block]
+
+
+def _blocks(message: Message, material: Sequence[Json]) -> list[Json]:
     results = [
         {
             "type": "tool_result",
@@ -95,10 +105,14 @@ def _text(text: str) -> list[Json]:
     return [{"type": "text", "text": text}] if text.strip() else []
 
 
-def _ends_of_calls(messages: list[Json]) -> list[list[Json]]:
-    """The blocks of each message that the model was, or now is, asked to answer."""
-    return [
-        message["content"]
-        for message, after in pairwise([*messages, {"role": "assistant"}])
-        if (message["role"], after["role"]) == ("user", "assistant")
-    ]
+def _marked(blocks: list[Json]) -> list[Json]:
+    return [*blocks[:-1], *(block | CACHED for block in blocks[-1:])]
+
+
+def _ends_of_calls(messages: list[Json]) -> Iterator[int]:
+    """The places of the messages that the model is, or was, asked to answer. The latest first."""
+    after = "assistant"
+    for place in reversed(range(len(messages))):
+        if (messages[place]["role"], after) == ("user", "assistant"):
+            yield place
+        after = messages[place]["role"]

@@ -10,8 +10,9 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 
+from magi_shared.models.bodies import encode
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.sse import Events
 from magi_shared.models.vocabulary import Json
@@ -105,7 +106,7 @@ class Direct:
             response = await self._session.request(
                 "GET" if body is None else "POST",
                 self._base._replace(path=self._base.path.rstrip("/") + path).geturl(),
-                data=None if body is None else _payload(to_json(body)),
+                data=None if body is None else _payload(encode(body)),
                 headers=headers,
                 allow_redirects=False,  # The key would go along to wherever it leads.
             )

@@ -6,6 +6,7 @@ from base64 import b64encode
 from collections.abc import Iterator
 
 from magi_shared.models import schemas
+from magi_shared.models.bodies import translated
 from magi_shared.models.material import PDF, attached
 from magi_shared.models.tool_calls import parameters
 from magi_shared.models.vocabulary import Attachment, Call, Json, Message, ToolCall, ToolSpec
@@ -27,7 +28,7 @@ def request(model_id: str, call: Call) -> Json:
     messages = [{"role": "system", "content": system}] if system else []
     for index, message in enumerate(call.messages):
         # These servers cache a prompt's start by themselves.
-        messages += _messages(message, "" if index else call.material)
+        messages += translated(message, _messages) if index else _messages(message, call.material)
     return body | {"messages": messages}
 
 
@@ -41,7 +42,7 @@ def _tool(tool: ToolSpec) -> Json:
     return {"type": "function", "function": function}
 
 
-def _messages(message: Message, material: str) -> Iterator[Json]:
+def _messages(message: Message, material: str = "") -> Iterator[Json]:
     for result in message.results:
         content = f"Error: {result.content}" if result.is_error else result.content
         yield {"role": "tool", "tool_call_id": result.id, "content": content}

@@ -3,6 +3,7 @@
 from base64 import b64decode, b64encode
 from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import BeforeValidator, PlainSerializer
@@ -64,6 +65,11 @@ class Message:
     native: tuple[Json, ...] = ()
     """The provider's own blocks, signed thinking among them. If any, they are what is sent back."""
     attachments: tuple[Attachment, ...] = ()
+
+    @cached_property
+    def translations(self) -> dict[object, list[Json]]:
+        """This message in providers' words, as `bodies` keeps it. It is not stored."""
+        return {}
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -73,8 +74,8 @@ def threshold(tokens: int, window: int | None, call: Call) -> int:
 
 def size_of(call: Call, counted: int) -> int:
     """The provider's count up to its last answer, if it gave one, and an estimate of the rest."""
-    answers = (n for n, message in enumerate(call.messages, 1) if message.role == "assistant")
-    return counted + tokens_in(call.messages[max(answers, default=0) if counted else 0 :])
+    since = takewhile(lambda message: message.role != "assistant", reversed(call.messages))
+    return counted + tokens_in(list(since) if counted else call.messages)
 
 
 def parted(messages: Sequence[Message], keep: int) -> tuple[list[Message], list[Message]]:
