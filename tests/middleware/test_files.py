@@ -134,6 +134,20 @@ async def test_a_write_made_again_after_a_crash_happens_once(desk):
     assert (latest.version, await shelf.content(latest)) == (6, b"ab" * 5 + b"!")
 
 
+async def test_a_growing_file_is_fetched_only_from_where_it_was_last_read(desk):
+    shelf, stats = Shelf(desk.magi.bus, new_id()), desk.magi.bus.nats.stats
+    versions = [await shelf.write("/log", b"%d," % n, f"t{n}", append=True) for n in range(41)]
+    wanted = [b"".join(b"%d," % n for n in range(last + 1)) for last in range(41)]
+    assert await shelf.content(versions[39]) == wanted[39]
+    before = stats["out_msgs"]
+    assert await shelf.content(versions[40]) == wanted[40]
+    assert stats["out_msgs"] - before < 20
+    for number in (40, 7, 0, 9):
+        assert await shelf.content(versions[number]) == wanted[number]
+    await shelf.write("/log", b"new,", "again")
+    assert await shelf.content(await shelf.write("/log", b"x", "more", append=True)) == b"new,x"
+
+
 async def test_an_append_stores_only_what_it_adds_and_stops_at_the_limit(desk):
     bus = desk.magi.bus
     shelf = Shelf(bus, new_id())

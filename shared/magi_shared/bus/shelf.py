@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Literal, TypeVar
 
+from cachetools import LRUCache
+
 from magi_shared.bus import subjects
 from magi_shared.bus.blobs import Blob
 from magi_shared.bus.connection import Bus
@@ -40,6 +42,10 @@ class Shelf:
         self._root = subjects.work(case_id, f"file.{seat or '~'}")
         self._index: dict[tuple[str | None, str], Version] = {}
         self._indexed, self._indexing = 0, asyncio.Lock()
+        self._read: LRUCache[tuple[str, int], tuple[int, bytes]] = LRUCache(
+            MAX_FILE_BYTES, getsizeof=lambda read: len(read[1])
+        )
+        """For a path and a `since`: how far its appends were last read, and what they made."""
 
     async def latest(self) -> list[Version]:
         """The latest version of each file, the last written first."""
@@ -66,23 +72,26 @@ class Shelf:
         return (await self._last(path, token=token))[1]
 
     async def content(self, version: Version) -> bytes:
-        async def blobs() -> list[Blob]:
-            if version.since == version.version:
-                return [version.blob]
-            start, _ = await self._last(version.path, version.since)
-            entries = self._bus.work.read(self._subject(version.path), max(start - 1, 0))
-            chain = [Version.model_validate_json(entry.data) async for entry in entries]
-            return [v.blob for v in chain if version.since <= v.version <= version.version]
+        if version.since == version.version:
+            return await self._blob(version.blob)
+        key, nothing = (version.path, version.since), (version.since - 1, b"")
+        known = self._read.get(key, nothing)
+        reached, start = known if known[0] <= version.version else nothing
 
         async def whole() -> bytes:
-            parts: list[bytes] = []
-            for batch in batches(await blobs()):
+            seq, _ = await self._last(version.path, max(reached, version.since))
+            entries = self._bus.work.read(self._subject(version.path), max(seq - 1, 0))
+            chain = [Version.model_validate_json(entry.data) async for entry in entries]
+            parts = [start]
+            for batch in batches([v.blob for v in chain if reached < v.version <= version.version]):
                 parts += await asyncio.gather(*map(self._blob, batch))
             if sum(map(len, parts)) != version.size:
                 raise Behind
             return b"".join(parts)
 
-        return await persist(whole)
+        data = await persist(whole)
+        self._read[key] = version.version, data
+        return data
 
     async def write(self, path: str, data: bytes, token: str, *, append: bool = False) -> Version:
         async def given(_: Version | None) -> bytes:
