@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from abc import abstractmethod
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
@@ -89,8 +90,8 @@ class Tool(Strict):
     gives: ClassVar[type[Frozen]] = Standing
     reads_only: ClassVar[bool] = False
 
-    async def run(self, call: Call) -> Frozen:
-        raise NotImplementedError
+    @abstractmethod
+    async def run(self, call: Call) -> Frozen: ...
 
 
 CaseId = Annotated[Id, Field(description="From an earlier result")]
