@@ -105,6 +105,16 @@ async def test_a_retry_replaces_the_broken_text(magi):
     assert await shown_text(magi, result.case_id) == "Second thoughts."
 
 
+async def test_a_seats_attempts_are_numbered_from_one(magi):
+    magi.model.script = casper_gives(vote(fault="end_early"), vote())
+    result = await magi.client.ask("Ship it?")
+    numbers = {name: [] for name in PERSONAS}
+    async for event in magi.client.events(result.case_id):
+        if event.type in ("agent_start", "agent_complete"):
+            numbers[event.agent].append(event.attempt)
+    assert numbers == {"MELCHIOR": [1, 1], "BALTHASAR": [1, 1], "CASPER": [1, 2, 2]}
+
+
 async def test_text_before_a_break_stays_visible(magi):
     magi.model.script = casper_gives(vote(fault="end_early"), Reply(status=529))
     result = await magi.client.ask("Ship it?")

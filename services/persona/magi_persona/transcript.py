@@ -62,7 +62,7 @@ class Transcript:
         if self._leg == 1 and (
             seq := await self._log.append(subjects.of(first), data, chain=chain)
         ):
-            self.last, self._attempt = seq, 1
+            self.last, self.attempt = seq, 1
             return True
         if last := await self._log.last(chain):
             self.last = last.seq
