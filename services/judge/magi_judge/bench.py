@@ -1,12 +1,14 @@
 """Deciding a case: when its last seat is done, or when its time is up.
 
-The judge keeps nothing in memory. Each step reads the log afresh, so replicas can share the work.
+Each step goes by the log, so replicas can share the work. What one remembers only saves it reads.
 """
 
 import asyncio
+from collections.abc import Container
+from dataclasses import dataclass, field
 from datetime import datetime
-from weakref import WeakValueDictionary
 
+from cachetools import LRUCache
 from nats.aio.msg import Msg
 
 from magi_judge.calibration import Calibration
@@ -26,17 +28,30 @@ _LOOK_AGAIN_S = 10
 _WHILE_WAITING_S = 60
 
 
+@dataclass
+class _Count:
+    """Seats that finish together would each have the whole case read and counted."""
+
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    heard: set[str] = field(default_factory=set)
+    ruled_on: set[str] = field(default_factory=set)
+    """Both hold the subjects of seats' `agent_complete`."""
+
+
 class Bench:
     def __init__(self, bus: Bus, calibration: Calibration) -> None:
         self._bus, self._calibration = bus, calibration
-        self._counting = WeakValueDictionary[str, asyncio.Lock]()
+        self._counts: LRUCache[str, _Count] = LRUCache(1024)
 
     async def count(self, message: Msg) -> None:
         case_id = subjects.case_id_in(message.subject)
-        # Only to save work: seats that finish together would each have the whole case counted.
-        async with self._counting.setdefault(case_id, asyncio.Lock()):
+        count = self._counts.setdefault(case_id, _Count())
+        count.heard.add(message.subject)
+        async with count.turn:
+            if message.subject in count.ruled_on:
+                return
             if undecided := await self._bus.cases.undecided(case_id):
-                await self._rule_if_done(*undecided, known=message.subject)
+                count.ruled_on |= await self._rule_if_done(*undecided, heard=count.heard)
 
     async def keep_deadline(self, message: Msg) -> Later | None:
         """The timer is the opening event itself, put off again and again until it is due."""
@@ -60,14 +75,16 @@ class Bench:
         # Nothing comes after the deadline, so the timer stays until it finds an outcome.
         return Later(min(filter(None, extensions), default=1))
 
-    async def _rule_if_done(self, seq: int, claim: Claim, known: str = "") -> None:
+    async def _rule_if_done(self, seq: int, claim: Claim, heard: Container[str] = ()) -> set[str]:
+        """Gives the `agent_complete` subjects that there is no more need to count."""
         if claim.waiting or not claim.request:
-            return
-        for seat in () if claim.request.early else claim.seats:
-            done = subjects.seat(claim.case_id, seat.name, claim.round, "done")
-            if done != known and not await self._bus.log.last(done):
-                return
-        await self._rule(seq, claim)
+            return set()
+        awaited = () if claim.request.early else claim.seats
+        done = {subjects.seat(claim.case_id, seat.name, claim.round, "done") for seat in awaited}
+        for subject in done:
+            if subject not in heard and not await self._bus.log.last(subject):
+                return set()
+        return done if await self._rule(seq, claim) else set()
 
     async def _call_time_on(self, seat: Seat, claim: Claim) -> float | None:
         """Gives the seconds until the next look, for a seat whose clock stood still for a wait."""
@@ -91,17 +108,19 @@ class Bench:
         spent = await self._bus.cases.spent_by(claim, seat)
         await self._bus.cases.answer_for_seat(answer.model_copy(update={"usage": spent}))
 
-    async def _rule(self, seq: int, claim: Claim) -> None:
+    async def _rule(self, seq: int, claim: Claim) -> bool:
+        """False if the answers that are in do not make a result."""
         cases = self._bus.cases
         if not (
             result := conclude(claim, await cases.answers(claim.case_id, claim.seats, claim.round))
         ):
-            return
+            return False
         if result.final and result.final.not_cast:
             unheard = [seat for seat in claim.seats if seat.name in result.final.not_cast]
             spent = [await cases.spent_by(claim, seat) for seat in unheard]
             result = result.model_copy(update={"usage": sum(spent, result.usage)})
         await self._calibration.file(seq, claim, result)
+        return True
 
 
 def _seconds_until(deadline: datetime) -> float:

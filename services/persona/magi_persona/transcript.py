@@ -5,7 +5,6 @@ judge calls time on it, the first worker's next append fails, and it stops.
 """
 
 import asyncio
-from contextlib import suppress
 from typing import Literal
 
 from magi_persona.runtime.endings import Fenced
@@ -31,6 +30,7 @@ from magi_shared.contract.events import (
 )
 from magi_shared.contract.result import Usage
 from magi_shared.models.vocabulary import Searched
+from magi_shared.waiting import at_most
 
 _COALESCE_S = 0.1
 _MAX_REPORT_CHARS = 180_000
@@ -153,9 +153,7 @@ class Transcript:
                 else:
                     await self._append(item)
             if batch and isinstance(batch[-1], Delta | ToolStream):
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_COALESCE_S):
-                        await self._urgent.wait()
+                await at_most(_COALESCE_S, self._urgent)
 
     def _speak(self, kind: Literal["thinking", "reasoning"], text: str) -> None:
         match self._unwritten:

@@ -15,6 +15,7 @@ from magi_recorder.projection import Projection
 from magi_shared.bus.log import Log
 from magi_shared.contract.errors import Refusal, explain
 from magi_shared.contract.history import Progress
+from magi_shared.waiting import at_most
 
 Q = TypeVar("Q", bound=BaseModel)
 
@@ -50,9 +51,7 @@ class Recorder:
             except Refusal as refusal:
                 await self._suffer(refusal)
             passed.set()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_POLL_S):
-                    await self._wanted.wait()
+            await at_most(_POLL_S, self._wanted)
 
     async def answer(
         self, kind: type[Q], read: Callable[[AsyncConnection, Q], Awaitable[BaseModel]], body: bytes

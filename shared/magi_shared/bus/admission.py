@@ -1,5 +1,6 @@
 """The one way in for a request, whether it came through the gateway or over NATS."""
 
+import asyncio
 import time
 from typing import NamedTuple
 
@@ -8,7 +9,6 @@ import structlog
 from magi_shared import telemetry
 from magi_shared.bus.cases import Filed
 from magi_shared.bus.connection import Bus
-from magi_shared.bus.layout import CASES
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.records import Claim, Link, Outcome, Record, Route, Tombstone
 from magi_shared.contract.request import Request, new_id
@@ -111,16 +111,12 @@ class Admission:
         if time.monotonic() - self._sampled_at < _SAMPLE_S:
             return
         self._sampled_at = time.monotonic()
-        self._stored_bytes = await self._bus.log.size() + await self._bus.work.size()
+        log, work = self._bus.log, self._bus.work
+        cases, files, backlogs = await asyncio.gather(log.size(), work.size(), log.backlogs())
+        self._stored_bytes = cases + files
         telemetry.STORE_USED.set(self._stored_bytes / self._settings.max_store_bytes)
-        self._waiting = max(
-            (
-                (queue.num_pending or 0) + (queue.num_ack_pending or 0)
-                for queue in await self._bus.js.consumers_info(CASES)
-                if queue.name.startswith(_WORK_QUEUES)
-            ),
-            default=0,
-        )
+        work_queues = (name for name in backlogs if name.startswith(_WORK_QUEUES))
+        self._waiting = max((backlogs[name] for name in work_queues), default=0)
 
     async def _convene(self, claim: Claim, request: Request) -> Claim:
         if request.mode not in ("judge", "auto"):

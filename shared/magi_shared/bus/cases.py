@@ -1,12 +1,10 @@
 """The case log in the terms of the domain."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
-from nats.aio.client import Client
-from nats.aio.msg import Msg
 from pydantic import BaseModel
 
 from magi_shared.bus import subjects
@@ -14,6 +12,7 @@ from magi_shared.bus.attachments import Attachments
 from magi_shared.bus.faults import BUS_FAULTS, Behind
 from magi_shared.bus.ledger import spent_on
 from magi_shared.bus.log import Log
+from magi_shared.bus.signals import Signals
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import (
     EVENT,
@@ -30,6 +29,7 @@ from magi_shared.contract.events import (
 from magi_shared.contract.records import RECORD, Claim, Outcome, Record, Tombstone
 from magi_shared.contract.result import Result, Usage, Wait
 from magi_shared.contract.seats import Seat
+from magi_shared.waiting import at_most
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -42,8 +42,8 @@ class Filed(NamedTuple):
 
 
 class Cases:
-    def __init__(self, nats: Client, log: Log, work: Log) -> None:
-        self._nats, self._log, self._work = nats, log, work
+    def __init__(self, signals: Signals, log: Log, work: Log) -> None:
+        self._signals, self._log, self._work = signals, log, work
 
     async def standing(self, case_id: str) -> Filed | None:
         """The case's latest record."""
@@ -52,12 +52,11 @@ class Cases:
 
     async def undecided(self, case_id: str) -> tuple[int, Claim] | None:
         """For a case known to be stored: its claim and sequence, while there is work to do."""
-        match await self.standing(case_id):
-            case Filed(seq, Claim() as claim):
-                return seq, claim
-            case None:
-                raise Behind
-        return None
+        if not (entry := await self._log.last(subjects.record(case_id, "*"))):
+            raise Behind
+        if entry.subject != subjects.record(case_id, "claim"):
+            return None
+        return entry.seq, Claim.model_validate_json(entry.data)
 
     async def file(self, record: Record, *, after: int = 0) -> int | None:
         """Put a record on top of the one at `after`. None means that another was first."""
@@ -199,9 +198,9 @@ class Cases:
     ) -> Result | None:
         """Wait for a case to close, through any outage. None means that it was deleted."""
         signs = ("closed", "wait.*", "seat.*.*.wait") if or_waiting else ("closed",)
-        async with self._signal([subjects.live(case_id, sign) for sign in signs]) as signalled:
+        async with self._signals.of(case_id, signs) as signalled:
             if just_seen_open:
-                await _a_while(signalled)
+                await at_most(_RECHECK_S, signalled)
             while True:
                 signalled.clear()
                 with suppress(*BUS_FAULTS):
@@ -213,30 +212,8 @@ class Cases:
                         case Filed(_, Claim() as claim) if or_waiting:
                             if (result := await self.result(claim)).waiting:
                                 return result
-                await _a_while(signalled)
-
-    @asynccontextmanager
-    async def _signal(self, watched: Sequence[str]) -> AsyncIterator[asyncio.Event]:
-        signalled = asyncio.Event()
-
-        async def note(_: Msg) -> None:
-            signalled.set()
-
-        subscriptions = [await self._nats.subscribe(subject, cb=note) for subject in watched]
-        try:
-            yield signalled
-        finally:
-            with suppress(*BUS_FAULTS):
-                for subscription in subscriptions:
-                    await subscription.unsubscribe()
+                await at_most(_RECHECK_S, signalled)
 
     async def _last(self, subject: str, kind: type[M]) -> M | None:
         entry = await self._log.last(subject)
         return kind.model_validate_json(entry.data) if entry else None
-
-
-async def _a_while(signalled: asyncio.Event) -> None:
-    """Not for ever, since the live signal comes at most once."""
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_RECHECK_S):
-            await signalled.wait()

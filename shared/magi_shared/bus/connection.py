@@ -21,7 +21,9 @@ from magi_shared.bus.layout import WORK, provision
 from magi_shared.bus.log import Log
 from magi_shared.bus.pauses import Pauses
 from magi_shared.bus.pending import PendingList
+from magi_shared.bus.requests import Requests
 from magi_shared.bus.roster import Roster
+from magi_shared.bus.signals import Signals
 from magi_shared.bus.spending import Spending
 from magi_shared.contract.errors import Refusal
 from magi_shared.settings import Settings
@@ -34,9 +36,10 @@ class Bus:
         self.broker = broker
         self.nats = nats
         self.js = nats.jetstream(timeout=3)
-        self.log = Log(nats)
-        self.work = Log(nats, WORK)
-        self.cases = Cases(nats, self.log, self.work)
+        self.requests = Requests(nats)
+        self.log = Log(self.requests)
+        self.work = Log(self.requests, WORK)
+        self.cases = Cases(Signals(nats), self.log, self.work)
         self.pending = PendingList(self.log, self.cases)
         self.blobs = Blobs(self.work)
         self.attachments = Attachments(self.work)
@@ -80,6 +83,8 @@ async def connect(
             async with asyncio.timeout(patience_s):
                 bus = Bus(broker, await broker.connect())
                 _check_version(bus.nats)
+                bus.nats._parse_header_lines = _headers_in  # type: ignore[method-assign]
+                await bus.requests.listen()
                 if provide:
                     await persist(lambda: provision(bus.js, settings.nats_replicas))
         except TimeoutError:
@@ -89,6 +94,12 @@ async def connect(
     finally:
         if nats := broker._connection:
             await nats.close()
+
+
+def _headers_in(raw: bytes) -> dict[str, str]:
+    """nats-py checks each letter of each name, which takes a thirtieth of a decision's CPU."""
+    lines = (line.partition(":") for line in raw.decode(errors="replace").split("\r\n"))
+    return {name.strip(): value.strip() for name, colon, value in lines if colon}
 
 
 def _check_version(nats: Client) -> None:

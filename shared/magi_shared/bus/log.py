@@ -7,19 +7,18 @@ from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from typing import Any
 
-from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.js.errors import APIError
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from magi_shared.bus.faults import Behind, persist
 from magi_shared.bus.layout import CASES
+from magi_shared.bus.requests import TIMEOUT_S, Requests
 
 _WRONG_LAST_SEQUENCE = 10071
 _ANOTHER_WRITE_IN_FLIGHT = 10164
 _NO_SUCH_MESSAGE = 10037
 _ALREADY_DELETED = (10043, 10057)
-_TIMEOUT_S = 3
 _BATCH = {"batch": 500, "max_bytes": 2 << 20}
 
 
@@ -39,9 +38,9 @@ class Entry:
 class Log:
     """Any call may time out and still have happened, so every write is safe to repeat."""
 
-    def __init__(self, nats: Client, stream: str = CASES) -> None:
-        self._nats, self._stream = nats, stream
-        self._js = nats.jetstream(timeout=_TIMEOUT_S)
+    def __init__(self, requests: Requests, stream: str = CASES) -> None:
+        self._call, self._nats, self._stream = requests.call, requests.nats, stream
+        self._js = self._nats.jetstream(timeout=TIMEOUT_S)
 
     async def append(
         self, subject: str, data: bytes, *, after: int = 0, chain: str | None = None
@@ -53,7 +52,7 @@ class Log:
         headers = {"Nats-Expected-Last-Subject-Sequence": str(after)}
         if chain:
             headers["Nats-Expected-Last-Subject-Sequence-Subject"] = chain
-        give_up_at = time.monotonic() + _TIMEOUT_S
+        give_up_at = time.monotonic() + TIMEOUT_S
         while error := (answer := await self._call(subject, data, headers)).get("error"):
             if error.get("err_code") == _WRONG_LAST_SEQUENCE:
                 return None
@@ -89,11 +88,16 @@ class Log:
 
     async def require(self, seq: int) -> None:
         """Fail unless the leader has got as far as `seq`. Ask before trusting what it lacks."""
-        if (await self._js.stream_info(self._stream)).state.last_seq < seq:
+        if (await self._about("STREAM.INFO"))["state"]["last_seq"] < seq:
             raise Behind
 
     async def size(self) -> int:
-        return (await self._js.stream_info(self._stream)).state.bytes
+        return int((await self._about("STREAM.INFO"))["state"]["bytes"])
+
+    async def backlogs(self) -> dict[str, int]:
+        """For each queue, how many messages wait or are in hand."""
+        queues = (await self._about("CONSUMER.LIST"))["consumers"]
+        return {queue["name"]: queue["num_pending"] + queue["num_ack_pending"] for queue in queues}
 
     async def read(
         self, subject: str, after: int = 0, until: int | None = None
@@ -126,6 +130,12 @@ class Log:
             if error.err_code not in _ALREADY_DELETED:
                 raise
 
+    async def _about(self, topic: str) -> Any:
+        answer = await self._call(f"$JS.API.{topic}.{self._stream}")
+        if error := answer.get("error"):
+            APIError.from_error(error)
+        return answer
+
     async def _get(self, query: dict[str, object]) -> Entry | None:
         answer = await self._call(f"$JS.API.STREAM.MSG.GET.{self._stream}", to_json(query))
         if error := answer.get("error"):
@@ -135,11 +145,6 @@ class Log:
             APIError.from_error(error)
         found = answer["message"]
         return Entry(found["seq"], found["subject"], a2b_base64(found.get("data", "")))
-
-    async def _call(self, subject: str, data: bytes, headers: dict[str, str] | None = None) -> Any:
-        """nats-py's own calls would parse each stored header and time, which doubles their CPU."""
-        reply = await self._nats.request(subject, data, _TIMEOUT_S, headers=headers)
-        return from_json(reply.data)
 
     async def _batch(self, subject: str, after: int, until: int) -> list[Entry]:
         """One batched direct get, which nats-py does not offer."""
@@ -163,7 +168,7 @@ class Log:
             await self._nats.publish(
                 f"$JS.API.DIRECT.GET.{self._stream}", to_json(wanted), reply=inbox
             )
-            async with asyncio.timeout(_TIMEOUT_S):
+            async with asyncio.timeout(TIMEOUT_S):
                 await ended.wait()
         finally:
             if not self._nats.is_closed:

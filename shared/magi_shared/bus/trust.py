@@ -25,7 +25,7 @@ def _label_of(case_id: str) -> str:
 
 class Policies:
     def __init__(self, bus: Bus) -> None:
-        self._log = Log(bus.nats, TRUST)
+        self._log = Log(bus.requests, TRUST)
 
     async def get(self, council: str) -> Policy | None:
         """Never cached: no ruling may slip past a policy that has been set."""

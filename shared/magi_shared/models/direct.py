@@ -16,13 +16,14 @@ from magi_shared.models.bodies import encode
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.sse import Events
 from magi_shared.models.vocabulary import Json
+from magi_shared.waiting import at_most
 
 # The caller keeps the deadline, and watches for silence.
 _TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10)
 
-_EAGER_READS = 5
+_EAGER_EVENTS = 10
 """An answer's first words are never held back, and nor is its end."""
-_FEW_STREAMS, _READS_A_SECOND, _LONGEST_PAUSE_S = 30, 500, 0.4
+_FEW_STREAMS, _READS_A_SECOND, _LONGEST_PAUSE_S = 30, 250, 0.4
 
 
 class Direct:
@@ -54,14 +55,15 @@ class Direct:
     ) -> AsyncGenerator[list[Json]]:
         async with await self._send(endpoint, path, body, headers) as response:
             endpoint.check_stream(response.headers)
-            events, ended, reads = Events(), asyncio.Event(), 0
-            response.content.on_eof(ended.set)
+            events, due, count = Events(), asyncio.Event(), 0
+            response.content.on_eof(due.set)
             self._streams += 1
             try:
                 while received := await response.content.readany():
-                    yield events.feed(received)
-                    if (reads := reads + 1) > _EAGER_READS and self._streams > _FEW_STREAMS:
-                        await self._let_gather(ended)
+                    yield (arrived := events.feed(received))
+                    count += len(arrived)
+                    if count > _EAGER_EVENTS and self._streams > _FEW_STREAMS:
+                        await self._let_gather(response.content, due)
             except aiohttp.ClientError:
                 raise endpoint.cut() from None
             except ValueError:
@@ -69,11 +71,11 @@ class Direct:
             finally:
                 self._streams -= 1
 
-    async def _let_gather(self, ended: asyncio.Event) -> None:
+    async def _let_gather(self, content: aiohttp.StreamReader, due: asyncio.Event) -> None:
         """A busy process takes text in larger pieces, and so stores and sends fewer events."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(min(self._streams / _READS_A_SECOND, _LONGEST_PAUSE_S)):
-                await ended.wait()
+        if not content.is_eof():
+            due.clear()
+            await at_most(min(self._streams / _READS_A_SECOND, _LONGEST_PAUSE_S), due)
 
     async def ask(self, endpoint: Endpoint, path: str, body: Json | None = None) -> Json:
         """From a route that a server may lack, and then the answer is empty."""

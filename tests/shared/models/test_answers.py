@@ -80,6 +80,22 @@ async def test_text_arrives_as_it_is_written_and_leaving_ends_the_call(name):
         await asyncio.wait_for(server.idle.wait(), 10)
 
 
+async def test_a_busy_client_takes_larger_pieces_and_loses_nothing():
+    words = " ".join(map(str, range(200)))
+
+    async def pieces():
+        chunks = [chunk async for chunk in model.stream(QUESTION)]
+        return [chunk.content for chunk in chunks if isinstance(chunk, Text) and chunk.content]
+
+    async with (
+        ScriptedModel(lambda _: Reply(words, seconds=1, deltas=100)) as server,
+        aclosing(model_at(server.url, CLAUDE)) as model,
+    ):
+        answers = await asyncio.gather(*(pieces() for _ in range(50)))
+    assert {"".join(answer) for answer in answers} == {words}
+    assert sum(map(len, answers)) < 50 * 50
+
+
 ADAPTIVE = {"type": "adaptive", "display": "summarized"}
 
 
