@@ -21,7 +21,7 @@ from testbed.processes import running
 from testbed.scripted_model import API_KEY
 
 ASKS_EACH = {1: 4, 100: 2, 500: 1}
-REPEATS = {1: 3, 100: 3, 500: 1}
+REPEATS = {1: 5, 100: 5, 500: 1}
 """Both by how many users ask at once. A rival takes minutes over 500."""
 
 
