@@ -49,12 +49,13 @@ def plot(results: Results, file: Path) -> None:
 
     figure = Figure(figsize=(9, 3), layout="constrained")
     panels = {"cpu_ms": "CPU for one decision, ms", "p50_s": "Median time for one decision, s"}
-    order = sorted(results, key=lambda name: -results[name][_JUDGED_AT][0].cpu_ms)
+    rounds = {name: results[name][_JUDGED_AT] for name in results}
+    order = sorted(rounds, key=lambda name: -median(each.cpu_ms for each in rounds[name]))
     colours = ["#F97316" if name in (MAGI, SYNCED) else "#94A3B8" for name in order]
     for axes, (measure, title) in zip(
         figure.subplots(1, 2, sharey=True), panels.items(), strict=True
     ):
-        values = [[getattr(each, measure) for each in results[name][_JUDGED_AT]] for name in order]
+        values = [[getattr(each, measure) for each in rounds[name]] for name in order]
         spread = [[abs(end(each) - median(each)) for each in values] for end in (min, max)]
         bars = axes.barh(order, list(map(median, values)), xerr=spread, color=colours)
         axes.bar_label(bars, fmt="%.3g", padding=4)
