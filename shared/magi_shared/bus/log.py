@@ -19,7 +19,7 @@ _WRONG_LAST_SEQUENCE = 10071
 _ANOTHER_WRITE_IN_FLIGHT = 10164
 _NO_SUCH_MESSAGE = 10037
 _ALREADY_DELETED = (10043, 10057)
-_BATCH = {"batch": 500, "max_bytes": 2 << 20}
+_PAGE, _PAGE_BYTES = 500, 2 << 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,23 +102,30 @@ class Log:
     async def read(
         self, subject: str, after: int = 0, until: int | None = None
     ) -> AsyncGenerator[Entry]:
-        """Every entry past `after`, up to `until` or else to what is stored now."""
-        if until is None:
-            last = await self.last(subject)
-            until = last.seq if last else 0
-        while after < until:
-            batch = await self._batch(subject, after, until)
+        """Every entry past `after`, up to `until` or else to what is stored now.
+
+        Asked for more than a pattern has left, the server searches the rest of the stream,
+        which takes seconds in a large one. So no request asks for more than is known to be there.
+        """
+        if until is None or subject != ">":
+            until = await self._end_of(subject, until)
+        if after >= until:
+            return
+        at, left = await self._start_of(subject, after) if subject != ">" else (after, _PAGE)
+        while at < until:
+            batch, left = await self._batch(subject, at, min(left or 1, _PAGE, until - at))
             if not batch:
                 # Either nothing is left, or a follower that lags has answered.
                 await self.require(until)
-                if not (entry := await self.next(subject, after)):
+                if not (entry := await self.next(subject, at)):
                     return
                 batch = [entry]
             for entry in batch:
                 if entry.seq > until:
                     return
-                yield entry
-            after = batch[-1].seq
+                if entry.seq > after:
+                    yield entry
+            at = batch[-1].seq
 
     async def purge(self, subject: str, *, before: int | None = None) -> None:
         await self._js.purge_stream(self._stream, subject=subject, seq=before)
@@ -146,12 +153,31 @@ class Log:
         found = answer["message"]
         return Entry(found["seq"], found["subject"], a2b_base64(found.get("data", "")))
 
-    async def _batch(self, subject: str, after: int, until: int) -> list[Entry]:
-        """One batched direct get, which nats-py does not offer."""
+    async def _end_of(self, subject: str, until: int | None) -> int:
+        if until:
+            await self.require(until)
+        last = await self.last(subject)
+        end = last.seq if last else 0
+        return end if until is None else min(end, until)
+
+    async def _start_of(self, subject: str, after: int) -> tuple[int, int]:
+        """Where to read from, and how many entries are sure to follow.
+
+        Only a batch from the stream's start is counted by the server's index and not by a search,
+        so a short subject is read from there.
+        """
+        first, more = await self._batch(subject, 0, 1)
+        total = len(first) + more
+        return (after, 1) if after and total > _PAGE else (0, total)
+
+    async def _batch(self, subject: str, after: int, size: int) -> tuple[list[Entry], int]:
+        """One batched direct get, which nats-py does not offer, and how many more there are."""
         entries: list[Entry] = []
+        left = 0
         ended = asyncio.Event()
 
         async def collect(message: Msg) -> None:
+            nonlocal left
             headers = message.headers or {}
             previous = entries[-1].seq if entries else 0
             # Each names the one before it. A connection that breaks can lose some in the middle.
@@ -159,9 +185,10 @@ class Log:
                 ended.set()
             else:
                 entries.append(Entry.copied_in(message))
+                left = int(headers["Nats-Num-Pending"])
 
-        wanted = _BATCH | {"seq": after + 1, "next_by_subj": subject}
-        wanted["batch"] = min(_BATCH["batch"], until - after)
+        wanted = {"seq": after + 1, "next_by_subj": subject, "batch": size}
+        wanted["max_bytes"] = _PAGE_BYTES
         inbox = self._nats.new_inbox()
         subscription = await self._nats.subscribe(inbox, cb=collect)
         try:
@@ -173,4 +200,4 @@ class Log:
         finally:
             if not self._nats.is_closed:
                 await subscription.unsubscribe()
-        return entries
+        return entries, left

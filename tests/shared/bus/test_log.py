@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -23,6 +24,27 @@ async def test_reading_crosses_batches_and_holes(magi):
         await log.purge(f"magi.conversation.big.{number}")
     read = [entry.data[0] async for entry in log.read("magi.conversation.big.*", until=until)]
     assert read == [0, 1, 2, 4, 5, 6, 7]
+
+
+@pytest.mark.parametrize(
+    ("stored", "skipped"), [(0, 0), (9, 0), (9, 4), (9, 9), (620, 0), (620, 7)]
+)
+async def test_reading_never_makes_the_server_search_past_the_last_match(magi, stored, skipped):
+    log, nats, pattern = magi.bus.log, magi.bus.nats, f"magi.conversation.{stored}-{skipped}.*"
+    seqs = [await log.add(pattern.replace("*", str(n % 5)), b"") for n in range(stored)]
+    for _ in range(3):
+        head = await log.add("magi.conversation.later.a", b"")
+    heard = await nats.subscribe("$JS.API.>")
+
+    read = [entry.seq async for entry in log.read(pattern, [0, *seqs][skipped], head)]
+
+    assert read == seqs[skipped:]
+    await nats.flush()
+    requests = [(await heard.next_msg()).data for _ in range(heard.pending_msgs)]
+    searches = [json.loads(r) for r in requests if b"next_by" in r and pattern.encode() in r]
+    assert searches or not read
+    for search in searches:
+        assert search.get("batch", 1) <= sum(seq >= search["seq"] for seq in seqs)
 
 
 async def test_a_store_from_a_later_release_is_refused(deploy):
