@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 from asyncio.subprocess import PIPE, Process
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -46,9 +46,17 @@ def program() -> str:
 
 @asynccontextmanager
 async def nats_server(
-    data_dir: Path | None, *, port: int | None, fsync: bool, wait_s: float = 0
+    data_dir: Path | None,
+    *,
+    port: int | None,
+    fsync: bool,
+    wait_s: float = 0,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> AsyncIterator[NatsServer]:
-    """With no `data_dir` the store is thrown away. With no `port` the server is private."""
+    """With no `data_dir` the store is thrown away. With no `port` the server is private.
+
+    `meanwhile` runs as the server reads its index, which takes a second or two in a large store.
+    """
     scratch = Path(tempfile.mkdtemp(prefix="magi-"))
     store = data_dir or scratch
     token = secrets.token_hex(16) if port is None else None
@@ -73,6 +81,7 @@ async def nats_server(
         start_new_session=True,
     )
     try:
+        meanwhile()
         while not (url := _announced(scratch)):
             if process.returncode == tether.BUSY:
                 raise StoreBusy(data_dir)

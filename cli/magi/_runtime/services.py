@@ -14,9 +14,12 @@ from magi_shared.service.jobs import cancel
 from magi_shared.settings import Settings
 
 
+def wiring(name: str, **options: object) -> Wiring:
+    return partial(import_module(f"magi_{name}.service").wire, **options)
+
+
 def host(name: str, settings: Settings, **options: object) -> Host:
-    wire: Wiring = partial(import_module(f"magi_{name}.service").wire, **options)
-    return Host(name, wire, settings)
+    return Host(name, wiring(name, **options), settings)
 
 
 def persona(settings: Settings, names: Sequence[str] = ()) -> Host:

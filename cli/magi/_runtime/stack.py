@@ -57,6 +57,7 @@ async def stack(
                     port=settings.nats_port if lasting else None,
                     fsync=settings.fsync and not scratch,
                     wait_s=wait_s,
+                    meanwhile=lambda: [services.wiring(name) for name in (*names, "gateway")],
                 )
             )
             nats_url, until_lost = server.url, server.process.wait
