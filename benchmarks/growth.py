@@ -29,7 +29,7 @@ from testbed.processes import Up, magi_up, scripted_model
 from testbed.scripted_model import API_KEY
 
 MODEL_CASE = "the-model-case"
-DECISIONS, AT_ONCE, RESUMES, REPEATS = 300, 10, 50, 3
+DECISIONS, AT_ONCE, OLD_CASES, REPEATS = 300, 10, 15, 5
 MOST_RATIO = 1.2
 
 
@@ -80,15 +80,22 @@ async def cpu_ms(up: Up, client: Client) -> float:
     return 1000 * (cpu_seconds(up.process.pid) - before) / DECISIONS
 
 
-async def resume_ms(client: Client, size: int) -> float:
-    """Reading a whole old case, none of which has been read before."""
-    taken = []
-    for number in range(0, size, size // RESUMES):
+async def reading_ms(client: Client, size: int) -> tuple[float, float]:
+    """Reading an old case whole, and then resuming it from its middle.
+
+    The cases are so few that in either store each lies in a file that the server has yet to load.
+    """
+    whole, resumed = [], []
+    for number in range(0, size, size // OLD_CASES):
         start = time.perf_counter()
         events = [event async for event in client.events(f"case-{number}")]
-        taken.append(time.perf_counter() - start)
+        between, half = time.perf_counter(), len(events) // 2
+        rest = [event async for event in client.events(f"case-{number}", events[half].seq)]
+        resumed.append(time.perf_counter() - between)
+        whole.append(between - start)
         assert events[-1].result
-    return 1000 * median(taken)
+        assert rest == events[half + 1 :]
+    return 1000 * median(whole), 1000 * median(resumed)
 
 
 async def trial(folder: Path) -> bool:
@@ -105,7 +112,9 @@ async def trial(folder: Path) -> bool:
                 async with Client(up.url) as client:
                     await client.ask("Ship it?")
                     found["CPU a decision, ms"][size].append(await cpu_ms(up, client))
-                    found["resuming a case, ms"][size].append(await resume_ms(client, size))
+                    whole, resumed = await reading_ms(client, size)
+                    found["reading an old case, ms"][size].append(whole)
+                    found["resuming it, ms"][size].append(resumed)
                 print(f"{size:,} cases: {resident_mib(up.process.pid):.0f} MiB resident")
     met = []
     for name, by_size in found.items():
