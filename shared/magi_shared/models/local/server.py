@@ -44,6 +44,9 @@ def _end_with_parent() -> None:
 
 
 def _parameters(key: str) -> Any:
+    # OpenMP reads this as it loads. Its idle threads otherwise spin so long that any other work
+    # on a core slows the model severalfold.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     try:
         import xllamacpp  # type: ignore[import-untyped]
     except ImportError as error:
@@ -67,14 +70,14 @@ def _parameters(key: str) -> Any:
     parameters.cache_ram_mib = 256
     parameters.ctx_shift = False  # Shifting would silently drop the start of the input.
     parameters.n_batch = 512
-    # With every core taken, any other work makes llama.cpp's spinning threads ten times slower.
     parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = _threads()
     return parameters
 
 
 def _threads() -> int:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(1, min(cores - 1, 8))
+    """Only Linux has the limit on spinning, so elsewhere one core is left for other work."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else (os.cpu_count() or 1) - 1
+    return max(1, min(cores, 8))
 
 
 def _serve(parameters: Any, path: Path) -> Any:
