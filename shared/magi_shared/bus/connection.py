@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import structlog
 from faststream.nats import NatsBroker
@@ -93,7 +93,8 @@ async def connect(
         yield bus
     finally:
         if nats := broker._connection:
-            await nats.close()
+            with suppress(OSError):  # It tries to send what is unsent, even if the server has gone.
+                await nats.close()
 
 
 def _headers_in(raw: bytes) -> dict[str, str]:
