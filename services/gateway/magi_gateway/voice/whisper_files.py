@@ -14,11 +14,15 @@ import platformdirs
 from ctranslate2.specs import WhisperSpec
 from filelock import FileLock
 from gguf.utility import SafetensorsLocal
-from huggingface_hub import snapshot_download
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from magi_shared.models.local.downloads import download_if_there
+
 _CONVERTED = "model.bin"
+_DESCRIPTIONS = ("config.json", "tokenizer.json", "preprocessor_config.json")
+_BESIDE_CONVERTED = ("vocabulary.json", "vocabulary.txt")
+_TO_CONVERT = ("generation_config.json", "model.safetensors")
 _ELEMENTS = {"F16": "<f2", "F32": "<f4"}
 
 
@@ -29,16 +33,23 @@ def located(name: str) -> Path:
     with FileLock(f"{cached}.lock"):
         if cached.is_dir():
             return cached
-        wanted = ["*.json", "vocabulary.*", _CONVERTED, "model.safetensors"]
-        source = Path(
-            name if Path(name).is_dir() else snapshot_download(name, allow_patterns=wanted)
-        )
+        source = Path(name) if Path(name).is_dir() else _download(name)
         if (source / _CONVERTED).exists():
             return source
         staging = Path(f"{cached}.partial")
         staging.mkdir(exist_ok=True)
         _convert(source, staging)
         return staging.rename(cached)
+
+
+def _download(repository: str) -> Path:
+    """Each file is asked for by name, since a mirror may be unable to list a repository."""
+    converted = download_if_there(repository, _CONVERTED)
+    wanted = (*_DESCRIPTIONS, *(_BESIDE_CONVERTED if converted else _TO_CONVERT))
+    config, *_ = [download_if_there(repository, file) for file in wanted]
+    if not config:
+        raise FileNotFoundError(f"The model hub has no Whisper model {repository}")
+    return config.parent
 
 
 def _convert(source: Path, target: Path) -> None:
