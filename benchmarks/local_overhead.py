@@ -9,7 +9,6 @@ Times mean little on a busy machine, so CPU is shown too: for MAGI, that of all 
 import argparse
 import asyncio
 import csv
-import math
 import os
 import statistics
 import sys
@@ -28,7 +27,7 @@ import psutil
 import magi
 from magi_persona.agent_files import load_agents
 from magi_persona.tiny import Lens
-from magi_persona.tiny.voting import answer_for, decide, prompt
+from magi_persona.tiny.voting import prompt
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.seats import COUNCIL
 from magi_shared.models.local.hub import locate
@@ -77,16 +76,8 @@ async def seat(http: aiohttp.ClientSession, lens: Lens, slot: int, question: str
 
     call = prompt(lens, question)
     text = (await post("/apply-template", messages=request("", call)["messages"]))["prompt"]
-    usual = {"temperature": 0, "id_slot": slot}
-    first = await post("/completion", prompt=text, n_predict=1, n_probs=40, **usual)
-    likeliest = first["completion_probabilities"][0]["top_logprobs"]
-    good, bad = (
-        sum(math.exp(t["logprob"]) for t in likeliest if t["token"].strip().lower() == word)
-        for word in ("good", "bad")
-    )
-    text += answer_for(lens, decide(good / (good + bad), lens.threshold)[0])
-    limits = {"n_predict": call.max_tokens, "stop": ["\n"], "repeat_penalty": 1.1}
-    return 1 + int((await post("/completion", prompt=text, **limits, **usual))["tokens_predicted"])
+    once = {"n_predict": 1, "n_probs": 40, "temperature": 0}
+    return int((await post("/completion", prompt=text, id_slot=slot, **once))["tokens_predicted"])
 
 
 @asynccontextmanager
@@ -115,8 +106,8 @@ async def direct(model: Path, threads: int, layout: str) -> AsyncIterator[Conten
 async def through_magi(model: str) -> AsyncIterator[Contender]:
     async def rule(question: str) -> int:
         result = await client.ask(question, deadline_s=1800)
-        if not result.final or result.final.vote_count.abstain:
-            raise RuntimeError(f"Not every seat voted: {result}")
+        if result.usage.output_tokens != len(COUNCIL):
+            raise RuntimeError(f"Not every seat was heard: {result}")
         return result.usage.output_tokens
 
     with TemporaryDirectory() as folder, magi_up(Path(folder), env={"MAGI_MODEL": model}) as up:

@@ -24,6 +24,7 @@ from magi_persona.agent_files import load_agents
 from magi_shared.contract.inbox import CONTROL, DECISION, Intent
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.local import LocalModel
+from magi_shared.models.pacer import Pacers
 from magi_shared.settings import Settings
 
 DATA = Path(__file__).parent / "data"
@@ -52,15 +53,19 @@ async def leanings(name: str) -> dict[str, float]:
     return {intent: round(fmean(each[intent] for each in shares), 3) for intent in shares[0]}
 
 
-async def run(inputs: str, model: str, threshold: float | None) -> list[Trial]:
+def built_in_intents() -> dict[str, Intent]:
     table = {DECISION.intent: DECISION} | {
         intent: Intent(intent=intent, route_to=agent.name, description=description)
         for agent in load_agents(None)
         for intent, description in agent.intents.items()
     }
-    table = dict(sorted(table.items()))
+    return dict(sorted(table.items()))
+
+
+async def run(inputs: str, model: str, threshold: float | None) -> list[Trial]:
+    table = built_in_intents()
     trials = []
-    async with aclosing(Classifier(Settings(routing_model=model))) as classifier:
+    async with aclosing(Classifier(Settings(routing_model=model), Pacers(1))) as classifier:
         for row in rows(inputs):
             reading, label = await classifier.read(row["input"], table), row["intent"]
             if threshold and reading.confidence:

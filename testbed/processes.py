@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,11 +34,16 @@ class Up:
 
 
 @contextmanager
-def magi_up(data_dir: Path, *arguments: str, env: Mapping[str, str] | None = None) -> Iterator[Up]:
+def magi_up(
+    data_dir: Path,
+    *arguments: str,
+    env: Mapping[str, str] | None = None,
+    program: Sequence[str] = MAGI,
+) -> Iterator[Up]:
     """`magi up` on free ports, unless `arguments` name some. It returns once MAGI is up."""
     data_dir.mkdir(parents=True, exist_ok=True)
     log = data_dir / "magi-up.log"
-    command = [*MAGI, "up", "--port=0", "--nats-port=0", f"--data-dir={data_dir}", *arguments]
+    command = [*program, "up", "--port=0", "--nats-port=0", f"--data-dir={data_dir}", *arguments]
     with log.open("a") as errors, running(command, env, errors.fileno()) as process:
         assert process.stdout
         banner = process.stdout.readline() + process.stdout.readline()

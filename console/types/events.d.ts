@@ -37,6 +37,7 @@ type WorkReport = { subagent_id?: string | null } & (
 
 type SeatEvent = { agent: string; seat: string; round?: number; ts: string } & (
   | { type: "agent_start" | "agent_complete" }
+  | { type: "reading"; tokens_read: number; tokens: number }
   | { type: "thinking" | "reasoning" | "response" | "followup"; content: string }
   | (ToolEvent &
       (

@@ -47,6 +47,8 @@ interface Seat extends SeatName, Round {
   working: boolean;
   /** What it waits for: a `waiting` event's reason, or `case`. */
   wait: string | null;
+  /** From 0 to 1, while a local model reads its prompt. */
+  promptRead: number | null;
   reports: Reports;
   subagents: Subagent[];
   /** How many times it has written a file. */

@@ -6,16 +6,22 @@ from typing import Annotated, Literal, TypeVar
 
 from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, FilePath, SecretStr
+from pydantic_core import from_json
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from magi_shared.contract.base import AnyCase
 from magi_shared.contract.model_spec import DEFAULT_HOSTED, ModelName
+from magi_shared.models.options import NO_OPTIONS, ModelOptions
 
 T = TypeVar("T")
 
 
 def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _json(value: object) -> object:
+    return from_json(value) if isinstance(value, str) else value
 
 
 Listed = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split)]
@@ -53,13 +59,14 @@ class Settings(BaseSettings):
     # Models and agents
     model: ModelName | None = None
     models: Listed[ModelName] = ()
+    model_options: Annotated[dict[ModelName, ModelOptions], NoDecode, BeforeValidator(_json)] = {}
     routing_model: ModelName | None = None
     routing_confidence: float = Field(0.8, ge=0)
     agents: Path | None = None
     councils: Path | None = None
     model_tries: int = Field(5, ge=1)
     backoff_s: float = Field(1, gt=0)
-    silence_s: float = Field(30, gt=0)
+    silence_s: float = Field(45, gt=0)
     history_messages: int = Field(20, ge=0)
     history_chars: int = Field(4000, ge=100)
 
@@ -97,6 +104,9 @@ class Settings(BaseSettings):
         """The model that was named, or Claude if there is a key for it."""
         keys = (os.environ.get(name, "") for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"))
         return self.model or (DEFAULT_HOSTED if any(key.strip() for key in keys) else None)
+
+    def options_for(self, model: str) -> ModelOptions:
+        return self.model_options.get(model, NO_OPTIONS)
 
     def on_embedded(self, url: SecretStr) -> "Settings":
         """For an embedded server, to which another server's credentials do not apply."""

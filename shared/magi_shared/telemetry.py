@@ -20,6 +20,7 @@ CASE_SECONDS = Histogram(
 VOTES = Counter("magi_votes", "Votes counted in a ruling", ["seat", "verdict"])
 ABSTENTIONS = Counter("magi_abstentions", "Abstentions counted in a ruling", ["seat", "cause"])
 MODEL_CALLS = Counter("magi_model_calls", "Tries at a model call", ["model", "outcome"])
+CALLS_QUEUED = Gauge("magi_model_calls_queued", "Calls that wait for their turn", ["model"])
 TOKENS = Counter("magi_tokens", "Tokens spent", ["agent", "model", "direction"])
 COST = Counter("magi_cost_usd", "Spend on models whose price is known", ["agent", "model"])
 REFUSALS = Counter("magi_refusals", "Requests refused", ["code"])

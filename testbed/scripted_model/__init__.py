@@ -1,5 +1,6 @@
 """A model server for tests and benchmarks. It says what a script tells it to, on loopback."""
 
+from testbed.scripted_model.rate_limit import RateLimit
 from testbed.scripted_model.script import (
     Reply,
     Result,
@@ -14,6 +15,7 @@ from testbed.scripted_model.server import API_KEY, ScriptedModel
 
 __all__ = [
     "API_KEY",
+    "RateLimit",
     "Reply",
     "Result",
     "ScriptedModel",

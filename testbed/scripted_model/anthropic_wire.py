@@ -61,6 +61,9 @@ class Anthropic:
     def error_event(self, message: str | None) -> bytes:
         return self.event("error", error=self.error(529, message)["error"])
 
+    def ping(self) -> bytes:
+        return self.event("ping")
+
     def closing(self, seen: Seen, reply: Reply) -> bytes:
         usage: Json = {"output_tokens": reply.output_tokens}
         if searches := sum(search.urls is not None for search in reply.searches):
@@ -136,6 +139,13 @@ class Anthropic:
         pieces[-1] += b"".join(event("content_block_delta", delta=delta) for delta in last)
         pieces[-1] += event("content_block_stop")
         return pieces
+
+
+class Vertex(Anthropic):
+    def objection(self) -> str | None:
+        if "model" in self.body or "anthropic_version" not in self.body:
+            return "The model goes in the path, and anthropic_version in the body"
+        return super().objection()
 
 
 class Bedrock(Anthropic):

@@ -59,6 +59,9 @@ class OpenAI:
     def error_event(self, message: str | None) -> bytes:
         return f"data: {json.dumps(self.error(529, message))}\n\n".encode()
 
+    def ping(self) -> bytes:
+        return b": keep-alive\n\n"
+
     def closing(self, seen: Seen, reply: Reply) -> bytes:
         end = self._choice({}, FINISH.get(reply.stop_reason, "length"))
         if self.body.get("stream_options", {}).get("include_usage"):

@@ -22,7 +22,7 @@ def anthropic_objections(model: str, body: Json) -> Iterator[str]:
         yield "max_tokens and at least one message are required"
         return
     yield from anthropic_history(body)
-    yield from _anthropic_tools(body)
+    yield from _anthropic_tools(model, body)
     yield from _thinking(model, body)
     if not BUDGET_ONLY.search(model):
         for name in {"temperature", "top_p", "top_k"} & body.keys():
@@ -49,6 +49,9 @@ def openai_objections(body: Json) -> Iterator[str]:
     if re.match(r"gpt-[5-9]|o\d", body.get("model", "")):
         for name in {"max_tokens", "temperature", "top_p"} & body.keys():
             yield f"Unsupported parameter: '{name}' is not supported with this model"
+    later = re.match(r"gpt-(5\.[4-9]|[6-9])", body.get("model", ""))
+    if later and functions and "reasoning_effort" in body:
+        yield "Function tools with reasoning_effort are not supported. Please use /v1/responses"
     output = body.get("response_format", {}).get("json_schema")
     if output and not output.get("name"):
         yield "Missing required parameter: 'response_format.json_schema.name'"
@@ -64,8 +67,11 @@ def _paused(message: Json) -> bool:
     return isinstance(content, list) and any(b["type"] == "server_tool_use" for b in content)
 
 
-def _anthropic_tools(body: Json) -> Iterator[str]:
+def _anthropic_tools(model: str, body: Json) -> Iterator[str]:
     tools = body.get("tools", ())
+    older_in_a_cloud = "anthropic_version" in body and BUDGET_ONLY.search(model)
+    if older_in_a_cloud and any("eager_input_streaming" in tool for tool in tools):
+        yield "tools.0.custom.eager_input_streaming: Extra inputs are not permitted"
     if "anthropic_version" in body and any(
         tool.get("type", "custom") != "custom" for tool in tools
     ):

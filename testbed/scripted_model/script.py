@@ -3,8 +3,8 @@
 import asyncio
 import json
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 Json = dict[str, Any]
@@ -93,6 +93,9 @@ class Reply:
     """Strikes half way through the text."""
     gate: asyncio.Event | None = None
     """The stream pauses half way through the text until this is set."""
+    pings: Sequence[float] = ()
+    """Half way through the text, a ping is sent after each of these pauses."""
+    headers: Mapping[str, str] = field(default_factory=dict)
     raw: bytes | None = None
     """A recorded body, to send as it is."""
 

@@ -1,6 +1,8 @@
 """The HTTP side: it checks a call, asks the script, and plays the reply with its faults."""
 
 import asyncio
+import json
+import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -8,9 +10,11 @@ from typing import Self
 
 from aiohttp import web
 
-from testbed.scripted_model.anthropic_wire import Anthropic, Bedrock
+from testbed.scripted_model.anthropic_wire import Anthropic, Bedrock, Vertex
 from testbed.scripted_model.openai_wire import OpenAI
 from testbed.scripted_model.prompt_cache import PromptCache
+from testbed.scripted_model.rate_limit import RateLimit
+from testbed.scripted_model.responses_wire import Responses
 from testbed.scripted_model.script import Reply, Script, Seen, default
 from testbed.scripted_model.wire import Wire
 
@@ -20,7 +24,9 @@ API_KEY = "scripted-dummy-key"
 ROUTES: dict[str, type[Wire]] = {
     "/v1/messages": Anthropic,
     "/model/{model}/invoke-with-response-stream": Bedrock,
+    "/projects/{project}/locations/{region}/publishers/anthropic/models/{model}:{verb}": Vertex,
     "/v1/chat/completions": OpenAI,
+    "/v1/responses": Responses,
 }
 
 
@@ -43,6 +49,7 @@ class ScriptedModel:
         self.objections: list[str] = []
         """Why each request was refused that the real API would refuse."""
         self.window = window
+        self.limit: RateLimit | None = None
         self.idle = asyncio.Event()
         """Set while no reply is being played."""
         self.idle.set()
@@ -99,6 +106,12 @@ class ScriptedModel:
         if seen.input_tokens > self.window:
             sizes = f"{seen.input_tokens} tokens > {self.window} maximum"
             return self._object(wire, f"prompt is too long: {sizes}")
+        headers: dict[str, str] = {}
+        if self.limit:
+            taken, headers = self.limit.admit(seen.input_tokens, time.monotonic())
+            if not taken:
+                message = f"Rate limit reached for {self.limit.measure}"
+                return _refuse(wire, Reply(status=429, error_message=message, headers=headers))
         if isinstance(wire, Anthropic):
             read, written = self._cache.use(wire.model, body)
             seen = replace(seen, cache_read=read, cache_write=written)
@@ -108,9 +121,10 @@ class ScriptedModel:
         reply = self.script(seen)
         if reply.status != 200:
             return _refuse(wire, reply)
+        headers |= {"Content-Type": wire.content_type, **reply.headers}
         if reply.raw is not None:
-            return web.Response(body=reply.raw, content_type=wire.content_type)
-        response = web.StreamResponse(headers={"Content-Type": wire.content_type})
+            return web.Response(body=reply.raw, headers=headers)
+        response = web.StreamResponse(headers=headers)
         self._playing += 1
         self.idle.clear()
         try:
@@ -134,8 +148,8 @@ def _has_key(request: web.Request) -> bool:
 
 def _refuse(wire: Wire, reply: Reply) -> web.Response:
     headers = {} if reply.retry_after is None else {"Retry-After": f"{reply.retry_after:g}"}
-    body = wire.error(reply.status, reply.error_message)
-    return web.json_response(body, status=reply.status, headers=headers)
+    body = reply.raw or json.dumps(wire.error(reply.status, reply.error_message)).encode()
+    return web.json_response(body=body, status=reply.status, headers={**headers, **reply.headers})
 
 
 async def _play(
@@ -158,6 +172,9 @@ async def _play(
     await send(range(half))
     if reply.gate:
         await reply.gate.wait()
+    for seconds in reply.pings:
+        await asyncio.sleep(seconds)
+        await response.write(wire.ping())
     match reply.fault:
         case None:
             await send(range(half, len(pieces)))

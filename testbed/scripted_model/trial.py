@@ -2,9 +2,13 @@
 
 from contextlib import aclosing
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
 
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.result import Usage
+from magi_shared.models.endpoint import Endpoint
+from magi_shared.models.options import ModelOptions
 from magi_shared.models.providers import open_model
 from magi_shared.models.vocabulary import (
     Call,
@@ -13,6 +17,7 @@ from magi_shared.models.vocabulary import (
     Model,
     ModelFailure,
     Reasoning,
+    Retraction,
     Text,
     Turn,
 )
@@ -20,7 +25,8 @@ from testbed.scripted_model.server import API_KEY
 
 CLAUDE = "anthropic:claude-sonnet-5-6"
 BEDROCK = "bedrock:global.anthropic.claude-sonnet-5-6"
-OPENAI = "openai:gpt-5"
+VERTEX = "vertex:claude-sonnet-5-6"
+OPENAI = "openai:gpt-6.1-sol"
 OLLAMA = "ollama:qwen3"
 QUESTION = Call("You are MELCHIOR.", (Message("user", "Ship it?"),))
 
@@ -32,7 +38,8 @@ class Trial:
 
     @property
     def text(self) -> str:
-        return "".join(c.content for c in self.chunks if isinstance(c, Text))
+        standing = takewhile(lambda c: not isinstance(c, Retraction), reversed(self.chunks))
+        return "".join(c.content for c in reversed(list(standing)) if isinstance(c, Text))
 
     @property
     def reasoning(self) -> str:
@@ -58,17 +65,17 @@ class Trial:
         return self.failure.problem.code if self.failure else None
 
 
-def model_at(url: str | None, name: str, key: str | None = API_KEY) -> Model:
+def model_at(url: str | None, name: str, key: str | None = API_KEY, **options: Any) -> Model:
     spec = ModelSpec.parse(name)
     base_url = f"{url}/v1" if url and spec.provider == "openai" else url
-    return open_model(spec, base_url=base_url, api_key=key, on_progress=lambda *_: None)
+    return open_model(Endpoint.find(spec, base_url, key, ModelOptions(**options)))
 
 
 async def try_call(
-    url: str | None, name: str, call: Call = QUESTION, key: str | None = API_KEY
+    url: str | None, name: str, call: Call = QUESTION, key: str | None = API_KEY, **options: Any
 ) -> Trial:
     chunks: list[Chunk] = []
-    async with aclosing(model_at(url, name, key)) as model:
+    async with aclosing(model_at(url, name, key, **options)) as model:
         try:
             async for chunk in model.stream(call):
                 chunks.append(chunk)

@@ -5,7 +5,7 @@ from magi._runtime.nats_server import nats_server
 from magi_persona.agent_files import load_agents
 from magi_shared.bus import layout, subjects
 from magi_shared.settings import Settings
-from testbed.scripted_model import Reply, ScriptedModel
+from testbed.scripted_model import Reply, ScriptedModel, vote
 from tests.waiting import eventually
 
 AGENTS = {agent.name.lower() for agent in load_agents(None, ())}
@@ -22,6 +22,7 @@ def stopped(tmp_path):
 
 
 async def test_a_sound_deployment_has_every_model_called_where_it_runs(magi):
+    magi.model.script = lambda seen: Reply(calls=[(*seen.tools, {})]) if seen.tools else vote()
     diagnosis = await examine(Settings(nats_url=magi.nats_url, url=magi.url))
 
     assert found(diagnosis, "fault") == {}
@@ -30,6 +31,16 @@ async def test_a_sound_deployment_has_every_model_called_where_it_runs(magi):
     parts.add("councils")
     assert set(found(diagnosis, "ok")) >= parts | AGENTS
     assert {call.model for call in magi.model.calls} >= {"claude-sonnet-5-6", "gpt-5"}
+
+
+async def test_a_model_that_cannot_vote_or_call_a_tool_is_found(magi):
+    diagnosis = await examine(Settings(nats_url=magi.nats_url))
+    assert "was asked to call a tool, and did not" in found(diagnosis, "warning")["worker"]
+    assert "melchior" not in found(diagnosis, "warning")
+
+    magi.model.script = lambda _: Reply("OK")
+    diagnosis = await examine(Settings(nats_url=magi.nats_url))
+    assert "no JSON object" in found(diagnosis, "fault")["melchior"]
 
 
 async def test_each_fault_of_a_deployment_is_named_with_its_mend(deploy):
@@ -102,7 +113,7 @@ async def test_with_nothing_running_a_bad_key_shows_and_nothing_is_made(stopped,
         monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy-hunter2")
         unsound = await examine(settings)
 
-    assert (sound.healthy, sound.situation, model.call_count) == (True, "stopped", 1)
+    assert (sound.healthy, sound.situation, model.call_count) == (True, "stopped", 3)
     assert set(found(unsound, "fault")) == AGENTS
     assert "hunter2" not in unsound.model_dump_json()
     assert not settings.data_dir.exists()

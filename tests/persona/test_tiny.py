@@ -1,11 +1,10 @@
-import asyncio
 from contextlib import aclosing
 
 import pytest
 
 from magi_persona.agent_files import load_agents
 from magi_persona.tiny import require_english, vote
-from magi_persona.tiny.voting import decide
+from magi_persona.tiny.voting import approval, decide, prompt
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.result import Usage
 from magi_shared.models.local import LocalModel
@@ -40,29 +39,27 @@ async def model():
 
 
 @pytest.mark.slow
-async def test_the_threshold_decides_and_the_explanation_streams_after_the_vote(model, lens):
-    voices = Transcript(), Transcript()
-    lenses = (lens.model_copy(update={"threshold": t}) for t in (0.01, 0.99))
-    ballots = await asyncio.gather(
-        *(
-            vote(model, lens=lens, question=FRIDAY, context=None, voice=voice)
-            for lens, voice in zip(lenses, voices, strict=True)
-        )
-    )
-    assert [ballot.verdict for ballot in ballots] == ["approve", "reject"]
-    for ballot, voice in zip(ballots, voices, strict=True):
-        assert "written after the vote" in voice.said[0]
-        assert len(voice.said) > 3
-        assert "".join(voice.said) == ballot.analysis
-        assert ballot.rationale.startswith(lens.opening)
-        assert voice.usage.cost_usd == 0.0
+async def test_the_threshold_decides_and_close_to_it_the_seat_abstains(model, lens):
+    async def cast(threshold):
+        voice, moved = Transcript(), lens.model_copy(update={"threshold": threshold})
+        asked = {"role": "the scientist", "question": FRIDAY, "context": None}
+        ballot = await vote(model, lens=moved, voice=voice, **asked)
+        assert ("".join(voice.said), voice.usage.cost_usd) == (ballot.analysis, 0)
+        return ballot.verdict, ballot.rationale
+
+    assert await cast(0.01) == ("approve", "To the scientist, this sounds like a good idea.")
+    assert await cast(0.99) == ("reject", "To the scientist, this sounds like a bad idea.")
+    share, _ = await approval(model, prompt(lens, FRIDAY))
+    with pytest.raises(ModelFailure, match=r"unsure.*local:capable") as failure:
+        await cast(share)
+    assert failure.value.problem.code == "unsure"
 
 
 @pytest.mark.slow
 async def test_context_in_another_language_gets_no_vote(model, lens):
     voice, context = Transcript(), "Die Tests sind gestern alle fehlgeschlagen."
     with pytest.raises(ModelFailure, match="only English"):
-        await vote(model, lens=lens, question="Ship it?", context=context, voice=voice)
+        await vote(model, lens=lens, role="", question="Ship it?", context=context, voice=voice)
     assert voice.said == []
 
 

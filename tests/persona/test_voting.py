@@ -67,7 +67,6 @@ async def test_extended_thinking_streams_as_reasoning(magi):
     ("reply", "code", "calls"),
     [
         (Reply(status=401), "bad_key", 1),
-        (Reply(status=429), "rate_limited", 5),
         (Reply(status=429, retry_after=3600), "rate_limited", 1),
         (Reply(status=529), "unavailable", 5),
         (vote(stop="refusal"), "refusal", 1),
@@ -207,3 +206,22 @@ async def test_a_request_changes_one_persona_for_itself_alone(magi):
         c.body["output_config"]["effort"] for c in magi.model.calls if c.persona == "MELCHIOR"
     ]
     assert efforts == ["high", "medium"]
+
+
+@pytest.mark.parametrize("wrapped", ["```json\n{}\n```", "<think>Say {{no}}?</think>\n{}"])
+async def test_a_ballot_is_read_in_a_fence_or_after_a_thought(magi, wrapped):
+    magi.model.script = casper_gives(Reply(wrapped.format(vote("reject", analysis="No.").text)))
+    result = await magi.client.ask("Ship it?")
+    assert (result.casper.verdict, len(caspers(magi.model.calls))) == ("reject", 1)
+    assert await shown_text(magi, result.case_id) == "No."
+
+
+async def test_two_ballots_are_no_vote_and_the_repair_says_so(magi):
+    magi.model.script = casper_gives(Reply(vote("reject").text + vote("approve").text))
+    assert (await magi.client.ask("Ship it?")).casper.error.code == "invalid_output"
+    assert "a second object" in caspers(magi.model.calls)[-1].prompt
+
+
+async def test_a_schema_that_claude_failed_to_keep_is_tried_again(magi):
+    magi.model.script = casper_gives(vote(stop="schema_enforcement_failed"), vote("reject"))
+    assert (await magi.client.ask("Ship it?")).casper.verdict == "reject"

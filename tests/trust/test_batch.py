@@ -176,3 +176,20 @@ async def test_two_runs_cannot_share_an_output(magi, run):
     with journal_at(Path("out.csv.journal"), None):
         done = await run(*BATCH)
     assert (done.code, "Another run" in done.err) == (2, True)
+
+
+async def test_rows_that_lost_a_seat_are_counted_and_asked_again(magi, run):
+    def script(seen):
+        lost = seen.persona == "CASPER" and "Ship 1?" in seen.prompt
+        return Reply(status=400) if lost else default(seen)
+
+    magi.model.script = script
+    questions(3)
+    first = await run(*BATCH)
+    assert (first.code, "3 rows: 3 approved. 1 lost a seat." in first.out) == (0, True)
+
+    magi.model.script = default
+    magi.model.calls.clear()
+    assert "lost a seat" not in (await run(*BATCH)).out
+    assert [call.prompt for call in magi.model.calls] == ["Ship 1?"] * 3
+    assert column("out.csv", "magi_casper-3_vote") == ["approve"] * 3

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 from pydantic_core import from_json
@@ -15,7 +16,7 @@ from magi_shared.service.jobs import cancel
 
 _RATE_WINDOW_S = 65
 _MOST_BAD_KEYS = 10
-_LONGEST_WAIT_S = 600
+_PATIENCE_S = 600
 
 
 class Asking:
@@ -95,19 +96,29 @@ class Asking:
 
     async def _put(self, due: Due, case_id: str) -> Result:
         request = from_json(due.request) | self._fields | {"case_id": case_id}
-        timeout = request.get("deadline_s", 0) + _LONGEST_WAIT_S
         since = time.monotonic()
         while True:
             try:
-                response = await self._api.request(
-                    "POST", "cases", params={"wait": True}, json=request, timeout=timeout
-                )
-                return Result.model_validate_json(response.content)
+                return await self._ask(request)
             except MagiError as error:
                 # A limit that outlasts a minute is the one on the day's spend.
                 if error.code != "rate_limited" or time.monotonic() - since > _RATE_WINDOW_S:
                     raise
                 await asyncio.sleep(1)
+
+    async def _ask(self, request: dict[str, Any]) -> Result:
+        """A case may be queued for any length of time, and asking again only waits again."""
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_PATIENCE_S):
+                    response = await self._api.request(
+                        "POST",
+                        "cases",
+                        params={"wait": True},
+                        json=request,
+                        timeout=2 * _PATIENCE_S,
+                    )
+                    return Result.model_validate_json(response.content)
 
     def _record(self, due: Due, result: Result, seconds: float | None) -> None:
         self._budget.charge(self._journal.record(due.key, result, seconds), result.usage)

@@ -27,7 +27,9 @@ PRAGMA user_version = {FORMAT};
 _DUE = """
 CREATE TEMP TABLE due AS
 SELECT wanted.rowid AS place, iif(status IN ('running', 'waiting'), case_id, NULL) AS case_id
-FROM wanted LEFT JOIN cases USING (key) WHERE status IS NOT 'completed' AND status IS NOT ?
+FROM wanted LEFT JOIN cases USING (key)
+WHERE (status IS NOT 'completed' AND status IS NOT ?)
+    OR (status = 'completed' AND instr(result, '"degraded":true') AND lost_a_seat(result))
 ORDER BY CASE WHEN status IN ('running', 'waiting') THEN 0 WHEN status IS NULL THEN 1 ELSE 2 END,
     place
 """
@@ -47,9 +49,17 @@ class Answered(NamedTuple):
     """The first row that asks this. Its repeats share the case."""
 
 
+def lost_a_seat(result: Result) -> bool:
+    """Whether the council ruled without a seat that might vote if it were asked again."""
+    if not (final := result.final) or result.status != "completed" or final.by:
+        return False
+    return any(vote.error and vote.error.code != "unsure" for vote in final.agent_verdicts)
+
+
 class Journal:
     def __init__(self, db: sqlite3.Connection, model: str | None) -> None:
         self._db, self._model = db, model or ""
+        db.create_function("lost_a_seat", 1, lambda r: lost_a_seat(Result.model_validate_json(r)))
 
     def want(self, requests: Iterable[tuple[int, Request]], votes_only: bool) -> tuple[int, int]:
         """Takes rows' numbers and requests. Gives how many differ, and how many are still due."""

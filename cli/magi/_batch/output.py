@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from magi._batch import columns
-from magi._batch.journal import Journal
+from magi._batch.journal import Journal, lost_a_seat
 from magi._batch.questions import Questions
 from magi._cli.exits import Exit
 from magi._tables.rows import Row
@@ -31,6 +31,7 @@ class Tally:
     rows: Counter[str] = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)
     councils: set[object] = field(default_factory=set)
+    short_of_a_seat: int = 0
 
     def count(self, row: Row, cells: dict[str, object]) -> None:
         self.rows[str(cells.get("verdict") or cells["status"])] += 1
@@ -41,7 +42,8 @@ class Tally:
 
     def __str__(self) -> str:
         counts = (f"{self.rows[kind]:,} {said}" for kind, said in _SAID.items() if self.rows[kind])
-        return f"{self.rows.total():,} row{'s' * (self.rows.total() != 1)}: {', '.join(counts)}"
+        rows = f"{self.rows.total():,} row{'s' * (self.rows.total() != 1)}: {', '.join(counts)}"
+        return f"{rows}. {self.short_of_a_seat:,} lost a seat" if self.short_of_a_seat else rows
 
     @property
     def exit(self) -> int:
@@ -62,8 +64,10 @@ def write_rulings(
     def ruled(row: Row) -> dict[str, object]:
         if isinstance(request := questions.request(row, fields), str):
             return {"status": "invalid", "error": request}
-        answered = journal.answer(request)
-        return columns.cells_for(answered, row.number) if answered else {"status": "pending"}
+        if not (answered := journal.answer(request)):
+            return {"status": "pending"}
+        tally.short_of_a_seat += lost_a_seat(answered.result)
+        return columns.cells_for(answered, row.number)
 
     def rows() -> Iterator[Cells]:
         for row in table.rows():

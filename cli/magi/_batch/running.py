@@ -5,6 +5,7 @@ import signal
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic_core import from_json
 from rich import progress
@@ -15,7 +16,7 @@ from magi._batch.journal import Journal
 from magi._cli.convening import outlasting
 from magi._cli.hearing import on_model
 from magi._cli.loading import show_loading
-from magi._cli.reach import COUNCIL, find_running, reach
+from magi._cli.reach import COUNCIL, Gateway, find_running, reach
 from magi._cli.terminal import err
 from magi._connection import MagiError
 from magi_shared.contract.errors import Refusal
@@ -61,9 +62,11 @@ async def _work(run: Run, journal: Journal, label: str, total: int, done: int) -
                     await gateway.client.cancel(result.case_id)
             bar.update(task, advance=1, cost=f"${budget.spent:,.2f}" if budget.spent else "")
 
-        fields = {}
+        fields = await _in_background(gateway)
         if settings.model and not gateway.own:
-            fields = await on_model(gateway, from_json(next(journal.due()).request), settings.model)
+            fields |= await on_model(
+                gateway, from_json(next(journal.due()).request), settings.model
+            )
         asking = Asking(gateway.api, journal, budget, fields, told)
         loading = asyncio.create_task(show_loading(gateway.api))
         loading.add_done_callback(lambda _: bar.start())
@@ -78,6 +81,12 @@ async def _work(run: Run, journal: Journal, label: str, total: int, done: int) -
             await asking.let_go()
             await cancel(loading)
             bar.stop()
+
+
+async def _in_background(gateway: Gateway) -> dict[str, Any]:
+    """A gateway that has not been upgraded yet would refuse the key."""
+    known = (await gateway.api.request("GET", "server")).json().get("later_keys", ())
+    return {"background": True} if "request.background" in known else {}
 
 
 async def _wind_down(asking: Asking) -> None:

@@ -38,6 +38,7 @@ class _Column:
     reasoning: str = ""
     text: str = ""
     ending: Text | None = None
+    reading: str = ""
 
 
 class Board:
@@ -108,11 +109,12 @@ class Board:
         thought = column.reasoning.strip() if self.live else ""
         steps = Text("\n").join(column.steps)
         parts = [steps, plain(thought, "dim italic"), plain(column.text.strip()), column.ending]
+        parts.append(Text(column.reading if self.live else "", "dim"))
         return Text("\n\n").join(filter(None, parts)) or Text("…", "dim")
 
 
 def _fill(column: _Column, event: Event) -> None:
-    fields = fields_of(event)
+    fields, column.reading = fields_of(event), reading_prompt(event)
     match event.type:
         case "agent_start":
             column.reasoning, column.text, column.ending = "", "", None
@@ -140,6 +142,14 @@ def _fill(column: _Column, event: Event) -> None:
 def fields_of(event: Event) -> dict[str, Any]:
     """Those that only its type has."""
     return event.model_extra or {}
+
+
+def reading_prompt(event: Event) -> str:
+    """Empty for any event but one that says that a local model is still reading."""
+    fields = fields_of(event)
+    if event.type != "reading" or fields["tokens_read"] >= fields["tokens"]:
+        return ""
+    return f"Reading the prompt: {fields['tokens_read']:,} of {fields['tokens']:,} tokens"
 
 
 def tool_call(use: dict[str, Any]) -> Text:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 Url = Annotated[str | None, Option(help="A running gateway. Also MAGI_URL.")]
 Model = Annotated[
     str | None,
-    Option(help="anthropic:ID, bedrock:ID, openai:ID, ollama:ID or local. Also MAGI_MODEL."),
+    Option(help="Such as anthropic:ID, openai:ID, ollama:ID or local:capable. Also MAGI_MODEL."),
 ]
 DataDir = Annotated[Path | None, Option(help="Where cases are kept. Also MAGI_DATA_DIR.")]
 Agents = Annotated[Path | None, Option(help="A folder of agent files. Also MAGI_AGENTS.")]
@@ -59,5 +59,6 @@ def settings_from(env_file: Path | None, **flags: Any) -> "Settings":
         fault = error.errors()[0]
         name = str(fault["loc"][0])
         source = f"--{name.replace('_', '-')}" if name in given else f"MAGI_{name.upper()}"
+        inside = [part for part in fault["loc"][1:] if isinstance(part, str) and part != "[key]"]
         message = fault["msg"].removeprefix("Value error, ")
-        raise Refusal("invalid_request", f"{source}: {message}") from None
+        raise Refusal("invalid_request", ": ".join([source, *inside, message])) from None

@@ -7,7 +7,7 @@ from rich.panel import Panel
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from magi._cli.board import fields_of, tool_call, tool_failure
+from magi._cli.board import fields_of, reading_prompt, tool_call, tool_failure
 from magi._cli.terminal import exactly, one_line, plain
 from magi._client import Event
 
@@ -40,6 +40,8 @@ class Worksheet:
         match event.type, event.data:
             case "agent_start", _:
                 self._text = ""
+            case "reading", _:
+                self._progress = reading_prompt(event)
             case "thinking", _:
                 self._text += event.content or ""
             case "tool_use", _:

@@ -14,6 +14,7 @@ from magi_persona.stable import Stable
 from magi_shared.bus.connection import Bus
 from magi_shared.bus.roster import Card
 from magi_shared.contract.seats import CLERK, COUNCIL
+from magi_shared.models.pacer import Pacers
 from magi_shared.settings import Settings
 
 _SEATED = [seat.agent for seat in (*COUNCIL, CLERK)]
@@ -27,7 +28,7 @@ async def check_running(bus: Bus) -> list[Finding]:
 
 
 async def check_here(bus: Bus, agents: Sequence[Agent], settings: Settings) -> list[Finding]:
-    async with aclosing(Stable(agents, settings, bus.roster)) as stable:
+    async with aclosing(Stable(agents, settings, bus.roster, Pacers(settings.backoff_s))) as stable:
         checkup = Checkup(stable, settings)
         reports = await asyncio.gather(*map(checkup.report, agents))
     return [finding for report in reports for finding in _read(report)]
@@ -81,6 +82,10 @@ def _read(report: Report) -> list[Finding]:
         elif tried.untried:
             detail = f"{tried.model} was not called: {tried.untried}"
             findings.append(warning(check, detail, "`magi up` downloads it"))
+        elif tried.tool_fault and report.has_tools:
+            mend = "Give this agent a model that calls tools. See MAGI_MODEL_OPTIONS too"
+            findings.append(warning(check, tried.tool_fault, mend))
         else:
-            findings.append(ok(check, f"{tried.model} answered"))
+            did = "voted" if tried.tool_fault else "voted and called a tool"
+            findings.append(ok(check, f"{tried.model} {did if tried.voted else 'answered'}"))
     return findings

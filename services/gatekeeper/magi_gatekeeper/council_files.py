@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from magi_shared.contract.base import AnyCase, Strict
 from magi_shared.contract.councils import MAX_SEATS, Council
+from magi_shared.contract.later_keys import later_keys
 from magi_shared.contract.model_spec import ModelName
 from magi_shared.contract.request import AgentName, CouncilName, OnSplit, Rule
 from magi_shared.contract.seats import Seat
@@ -53,7 +54,9 @@ class _CouncilFile(Strict):
 
     def council(self) -> Council:
         seats = tuple(entry.at(place) for place, entry in enumerate(self.seats, 1))
-        return Council(**self.model_dump(exclude={"version", "seats"}), seats=seats)
+        needs = later_keys("council", self).union(*(later_keys("seat", s) for s in self.seats))
+        fields = self.model_dump(exclude={"version", "seats"})
+        return Council(**fields, seats=seats, needs=frozenset(needs))
 
 
 def load_councils(folder: Path | None) -> list[Council]:

@@ -28,4 +28,5 @@ def handoff(claim: Claim, seat: Seat, deadline: datetime, leg: int = 1) -> Hando
         round=claim.round,
         leg=leg,
         deadline=deadline,
+        background=claim.background and claim.mode != "task",
     )

@@ -14,6 +14,7 @@ from magi_shared.bus.admission import Admission
 from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import persist
 from magi_shared.service.host import Desk, Service
+from magi_shared.service.pacing import shared_pacers
 from magi_shared.service.worker import Queue
 from magi_shared.settings import Settings
 
@@ -24,7 +25,8 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
     await persist(lambda: bus.councils.announce(councils))
     admission, resuming = Admission(bus, settings), Resuming(bus)
     intake = Intake(bus, admission)
-    async with aclosing(Classifier(settings)) as classifier:
+    pacers, share_pace = await shared_pacers(bus, settings)
+    async with aclosing(Classifier(settings, pacers)) as classifier:
         routing = Dispatching(bus, admission, classifier, settings.public_url)
         unread = subjects.item("*", "input", "classifying")
         yield Service(
@@ -39,4 +41,5 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
                 Queue("routing-outcomes", subjects.record("*", "outcome"), routing.on_outcome),
             ],
             desks=[Desk(subjects.DECIDE, intake.decide)],
+            chores=[share_pace],
         )

@@ -7,6 +7,7 @@ from magi_shared.bus.pending import Posted
 from magi_shared.contract.base import now
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.events import ApprovalResponse, InputResponse, Reply
+from magi_shared.contract.later_keys import require_known
 from magi_shared.contract.pending import Decision, Kind, Pending, PersonsRuling, Supplied, split_id
 from magi_shared.contract.records import Claim, Outcome
 from magi_shared.contract.result import Result
@@ -53,6 +54,7 @@ async def rule(office: Office, caller: Caller, case_id: str, ruling: PersonsRuli
     cases = office.bus.cases
     seq, record = await office.find(caller, case_id, to_decide=True)
     if isinstance(record, Claim):
+        require_known(record.needs)
         if not (record.waiting and record.proposed):
             raise Refusal("conflict", f"Case {case_id} is not waiting for a person's ruling")
         approves = ruling.verdict.startswith("approve")
@@ -93,6 +95,7 @@ async def _open(office: Office, caller: Caller, id: str, *kinds: Kind) -> Pendin
                 raise Refusal(
                     "conflict", f"Case {record.case_id} has closed, and waits for nothing"
                 )
+            require_known(record.needs)
             if posted and posted.pending.kind in kinds:
                 if posted.pending.expires and posted.pending.expires <= now():
                     raise Refusal("conflict", "It has expired")

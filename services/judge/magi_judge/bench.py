@@ -26,6 +26,7 @@ from magi_shared.service.worker import Later
 _LOOK_AGAIN_S = 10
 """A timer is dropped this soon after its case has closed, however far off the deadline was."""
 _WHILE_WAITING_S = 60
+_WHILE_QUEUED_S = 5
 
 
 @dataclass
@@ -93,8 +94,20 @@ class Bench:
                 return min(max(seconds or 0, 1), _WHILE_WAITING_S)
             case Resumed(deadline=datetime() as deadline) if (left := _seconds_until(deadline)) > 0:
                 return min(left, _LOOK_AGAIN_S)
+        if claim.background and (left := await self._left_after_queueing(seat, claim)) > 0:
+            return min(left, _LOOK_AGAIN_S)
         await self._give_up_on(seat, claim)
         return None
+
+    async def _left_after_queueing(self, seat: Seat, claim: Claim) -> float:
+        """A seat that a live agent has not taken up yet is still in that agent's queue."""
+        place = claim.case_id, seat.name, claim.round
+        if await self._bus.cases.awaits_worker(*place):
+            card, paused = await self._bus.roster.card(seat.agent), await self._bus.pauses.refresh()
+            if card and card.state != "offline" and seat.agent not in paused:
+                return _WHILE_QUEUED_S
+        deadline = await self._bus.extensions.latest(*place)
+        return _seconds_until(deadline) if deadline else 0
 
     async def _give_up_on(self, seat: Seat, claim: Claim) -> None:
         """This takes effect only if the seat has not answered."""

@@ -4,21 +4,19 @@ import asyncio
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime
 
 from magi_persona import tiny
 from magi_persona.agent import Agent
 from magi_persona.attached import attachments_of
-from magi_persona.ballot import Ballot
-from magi_persona.balloting import Balloting, analysis_in
-from magi_persona.briefing import brief, config_for
-from magi_persona.calling import Line, Patience
+from magi_persona.balloting import Balloting, analysis_in, ballot_in
+from magi_persona.briefing import brief
 from magi_persona.history import Window
 from magi_persona.middleware.budget import Budget
 from magi_persona.middleware.checkpoints import Checkpoints
+from magi_persona.middleware.missteps import Missteps
 from magi_persona.recall import recall
 from magi_persona.runtime.journal import Journal
-from magi_persona.runtime.loop import NOTHING, fingerprint, framed, work
+from magi_persona.runtime.loop import fingerprint, framed, work
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.post import Post
 from magi_persona.runtime.run import Run
@@ -30,9 +28,12 @@ from magi_shared.bus.admission import NO_MODEL, Admission
 from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import persist
 from magi_shared.contract.events import Answer, NoResponse, Response, Verdict
+from magi_shared.contract.later_keys import later_keys
 from magi_shared.contract.records import Claim
 from magi_shared.contract.result import Vote
 from magi_shared.contract.seats import Seat
+from magi_shared.models.calling import NOTHING
+from magi_shared.models.clock import Clock
 from magi_shared.models.material import TEXT
 from magi_shared.models.vocabulary import ModelFailure
 from magi_shared.settings import Settings
@@ -52,6 +53,7 @@ class Answering:
         self._stable, self._settings, self._stopping = stable, settings, stopping
         self._window = Window(settings.history_messages, settings.history_chars)
         self._toolbox = Toolbox(agent)
+        self.needs = later_keys("agent", agent)
 
     async def aclose(self) -> None:
         await self._toolbox.aclose()
@@ -59,7 +61,7 @@ class Answering:
     def stall_for(self, claim: Claim, seat: Seat) -> Stall:
         """The gateway has checked this too, but against a card that may have been out of date."""
         assert claim.request
-        wanted = config_for(self._agent, claim.request).model_id
+        wanted = claim.request.model_for(self._agent.name)
         if wanted and wanted not in self._agent.allowed_models(self._settings):
             raise ModelFailure("unavailable", f"{wanted} is not allowed. Add it to MAGI_MODELS.")
         has_material = claim.request.context or claim.request.attachments
@@ -68,10 +70,10 @@ class Answering:
         return self._stable.stall(self._agent, wanted or seat.model)
 
     async def answer(
-        self, claim: Claim, seat: Seat, stall: Stall, deadline: datetime, transcript: Transcript
+        self, claim: Claim, seat: Seat, stall: Stall, clock: Clock, transcript: Transcript
     ) -> Answer:
         await stall.prepare()
-        run = await self._run(claim, seat, stall, deadline, transcript)
+        run = await self._run(claim, seat, stall, clock, transcript)
         if claim.mode == "judge":
             return await self._vote(run, stall)
         if stall.tiny:
@@ -94,7 +96,7 @@ class Answering:
         )
 
     async def _run(
-        self, claim: Claim, seat: Seat, stall: Stall, deadline: datetime, transcript: Transcript
+        self, claim: Claim, seat: Seat, stall: Stall, clock: Clock, transcript: Transcript
     ) -> Run:
         agent, settings = self._agent, self._settings
         earlier = await persist(lambda: recall(self._bus, claim, self._window))
@@ -103,16 +105,13 @@ class Answering:
         if attachments := await persist(lambda: attachments_of(self._bus, claim)):
             asking = replace(call.messages[-1], attachments=tuple(attachments))
             call = replace(call, messages=(*call.messages[:-1], asking))
-        # A local model may be silent for long, reading a prompt or busy with another seat.
-        silence_s = None if stall.local else settings.silence_s
-        patience = Patience(settings.model_tries, settings.backoff_s, silence_s, deadline)
         post = Post(
             self._bus,
             self._admission,
             settings,
             claim,
             transcript,
-            Line(stall.model, stall.name, patience, transcript),
+            stall.line(settings, clock, transcript),
             lambda: stall.window,
             agent.approval_timeout_s,
             self._stopping,
@@ -127,7 +126,7 @@ class Answering:
         transcript, lens = run.post.transcript, self._agent.tiny
         if not stall.tiny:
             prompt_sha256 = fingerprint(replace(framed(run), material=""))
-            ballot = Ballot.model_validate_json(await work(run, analysis_in))
+            ballot = ballot_in(await work(run, analysis_in), len(run.post.claim.seats))
         elif run.tools or run.brief.web_search:
             raise stall.tiny.cannot_call_tools()
         elif lens:
@@ -135,6 +134,7 @@ class Answering:
             ballot = await tiny.vote(
                 stall.tiny,
                 lens=lens,
+                role=self._agent.role,
                 question=run.request.question,
                 context=_for_tiny(run),
                 voice=transcript,
@@ -154,7 +154,7 @@ class Answering:
 
 
 def _with_essentials(chosen: list[Middleware], claim: Claim, lasting: bool) -> list[Middleware]:
-    needed = {Checkpoints: claim.mode == "task", Budget: lasting}
+    needed = {Checkpoints: claim.mode == "task", Budget: lasting, Missteps: lasting}
     missing = [
         kind()
         for kind, wanted in needed.items()

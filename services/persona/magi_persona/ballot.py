@@ -16,3 +16,6 @@ class Ballot(BaseModel):
         description="The deciding point, in about 200 characters"
     )
     confidence: float = Field(ge=0, le=1, strict=True, description="From 0 to 1")
+
+
+BALLOT_SCHEMA = Ballot.model_json_schema() | {"required": list(Ballot.model_fields)}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from magi_persona.agent import Agent
-from magi_persona.ballot import Ballot
+from magi_persona.ballot import BALLOT_SCHEMA
 from magi_persona.history import (
     Turn,
     Window,
@@ -23,8 +23,6 @@ from magi_shared.models.vocabulary import Attachment, Call, Message, Thinking
 
 _RULING_CHARS = 100_000
 """A follow-up sees far more of its ruling than the window would show."""
-
-_BALLOT = Ballot.model_json_schema() | {"required": list(Ballot.model_fields)}
 
 
 def config_for(agent: Agent, request: Request) -> AgentConfig:
@@ -71,7 +69,7 @@ def brief(
     return Call(
         system="\n\n".join(filter(None, system)),
         messages=(*window.over(history), Message("user", asked, attachments=tuple(attachments))),
-        schema=_BALLOT if mode == "judge" else None,
+        schema=BALLOT_SCHEMA if mode == "judge" else None,
         thinking=Thinking(config.interleaved_thinking, budget) if budget else None,
         max_tokens=agent.max_tokens,
         web_search=agent.web_search,

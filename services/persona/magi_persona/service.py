@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
 from magi_persona.agent import Agent
@@ -15,6 +15,7 @@ from magi_shared.bus.admission import Admission
 from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import persist
 from magi_shared.service.host import Desk, Service
+from magi_shared.service.pacing import shared_pacers
 from magi_shared.service.worker import Queue
 from magi_shared.settings import Settings
 
@@ -22,7 +23,9 @@ from magi_shared.settings import Settings
 @asynccontextmanager
 async def wire(bus: Bus, settings: Settings, *, agents: Sequence[Agent]) -> AsyncIterator[Service]:
     async with AsyncExitStack() as opened:
-        stable = await opened.enter_async_context(aclosing(Stable(agents, settings, bus.roster)))
+        pacers, share_pace = await shared_pacers(bus, settings)
+        stable = Stable(agents, settings, bus.roster, pacers)
+        opened.push_async_callback(stable.aclose)
         await stable.prepare(local=False)
         await persist(stable.register)
         admission, stopping = Admission(bus, settings), asyncio.Event()
@@ -37,10 +40,11 @@ async def wire(bus: Bus, settings: Settings, *, agents: Sequence[Agent]) -> Asyn
             answering = Answering(agent, bus, admission, stable, settings, halting)
             opened.push_async_callback(answering.aclose)
             sit, name = Sitting(bus, answering, settings).sit, agent.name
-            turns, tasks = subjects.handoffs_to(name, "turns"), subjects.handoffs_to(name, "tasks")
+            lane = partial(subjects.handoffs_to, name)
             queues += [
-                Queue(f"persona-{name}", turns, sit, settings.concurrency),
-                Queue(f"tasks-{name}", tasks, sit, settings.task_concurrency),
+                Queue(f"persona-{name}", lane("turns"), sit, settings.concurrency),
+                Queue(f"background-{name}", lane("background"), sit, settings.concurrency),
+                Queue(f"tasks-{name}", lane("tasks"), sit, settings.task_concurrency),
             ]
         checkup = Checkup(stable, settings)
         yield Service(
@@ -50,6 +54,11 @@ async def wire(bus: Bus, settings: Settings, *, agents: Sequence[Agent]) -> Asyn
                 for agent in agents
             ],
             # A download may take minutes. The cards say so, and cases wait unopened.
-            chores=[partial(stable.prepare, local=True), stable.keep_registered, bus.pauses.follow],
+            chores=[
+                partial(stable.prepare, local=True),
+                stable.keep_registered,
+                bus.pauses.follow,
+                share_pace,
+            ],
             on_stopping=stopping.set,
         )

@@ -7,15 +7,16 @@ from nats.aio.msg import Msg
 
 from magi_persona.answering import Answering
 from magi_persona.runtime.endings import Fenced, HandBack, Suspended
+from magi_persona.timekeeping import Timekeeper
 from magi_persona.transcript import Transcript
 from magi_shared import telemetry
 from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import Behind
-from magi_shared.contract.base import now
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Answer, Handoff, Waiting, silence
 from magi_shared.contract.records import Claim, page_of
 from magi_shared.contract.result import Usage
+from magi_shared.models.clock import Clock
 from magi_shared.models.vocabulary import ModelFailure
 from magi_shared.service.jobs import cancel
 from magi_shared.service.worker import Later
@@ -33,9 +34,9 @@ class Sitting:
     async def sit(self, message: Msg) -> Later | None:
         handoff = Handoff.model_validate_json(message.data)
         undecided = await self._bus.cases.undecided(handoff.case_id)
-        if not undecided or undecided[1].round > handoff.round or now() >= handoff.deadline:
+        if not undecided or undecided[1].round > handoff.round:
             return None
-        claim = undecided[1]
+        seq, claim = undecided
         if claim.round < handoff.round or not claim.seats:
             raise Behind
         pauses = self._bus.pauses
@@ -43,11 +44,20 @@ class Sitting:
         paused = await pauses.refresh() if handoff.mode == "task" else pauses.agents
         if handoff.to_agent in paused:
             return Later(min(0.2 * message.metadata.num_delivered, _WHILE_PAUSED_S))
+        if not (needs := self._answering.needs) <= claim.needs:
+            # From here on, no service that would ignore a key of this agent's file takes part.
+            await self._bus.cases.file(claim.amended(needs=claim.needs | needs), after=seq)
+            return Later(0.01)
+        timekeeper = Timekeeper(self._bus, handoff, claim)
+        await timekeeper.start()
+        if timekeeper.clock.seconds_left <= 0:
+            return None
         structlog.contextvars.bind_contextvars(agent=handoff.to_agent)
         transcript = Transcript(self._bus.log, handoff)
         try:
             if await transcript.begin():
-                await self._work(handoff, claim, transcript, message.metadata.num_delivered)
+                deliveries = message.metadata.num_delivered
+                await self._work(handoff, claim, transcript, timekeeper, deliveries)
         except Fenced:
             # The message is the other worker's now. It must come again if that one dies too.
             return Later(self._settings.ack_wait_s)
@@ -56,14 +66,22 @@ class Sitting:
         return None
 
     async def _work(
-        self, handoff: Handoff, claim: Claim, transcript: Transcript, deliveries: int
+        self,
+        handoff: Handoff,
+        claim: Claim,
+        transcript: Transcript,
+        timekeeper: Timekeeper,
+        deliveries: int,
     ) -> None:
         """Until the answer or a wait is stored, or the case closes without it."""
+        clock = timekeeper.clock
         tasks = [
-            asyncio.create_task(self._think(handoff, claim, transcript, deliveries)),
+            asyncio.create_task(self._think(handoff, claim, transcript, clock, deliveries)),
             asyncio.create_task(transcript.write()),
             asyncio.create_task(self._bus.cases.until_closed(claim.case_id, just_seen_open=True)),
         ]
+        if clock.background:
+            tasks.append(asyncio.create_task(timekeeper.keep_judge_told()))
         try:
             for done in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                 done.result()
@@ -71,7 +89,7 @@ class Sitting:
             await cancel(*tasks)
 
     async def _think(
-        self, handoff: Handoff, claim: Claim, transcript: Transcript, deliveries: int
+        self, handoff: Handoff, claim: Claim, transcript: Transcript, clock: Clock, deliveries: int
     ) -> None:
         """Whatever goes wrong, the seat gets its answer."""
         seat = next(seat for seat in claim.seats if seat.name == handoff.seat)
@@ -84,9 +102,9 @@ class Sitting:
                 raise ModelFailure("unavailable", f"{tries - 1} workers stopped on this case.")
             stall = self._answering.stall_for(claim, seat)
             model = transcript.model = stall.name
-            answer = await self._answering.answer(claim, seat, stall, handoff.deadline, transcript)
+            answer = await self._answering.answer(claim, seat, stall, clock, transcript)
         except Suspended as wait:
-            transcript.add(self._waiting(handoff, wait))
+            transcript.add(self._waiting(handoff, wait, clock))
             await transcript.flush()
             return
         except HandBack:
@@ -108,7 +126,7 @@ class Sitting:
             structlog.get_logger().info("seat answered", model=model)
         await transcript.conclude(answer, model)
 
-    def _waiting(self, handoff: Handoff, wait: Suspended) -> Waiting:
+    def _waiting(self, handoff: Handoff, wait: Suspended, clock: Clock) -> Waiting:
         return Waiting(
             type="consulting" if wait.reason == "case" else "waiting",
             case_id=handoff.case_id,
@@ -119,7 +137,7 @@ class Sitting:
             reason=wait.reason,
             url=page_of(handoff.case_id, self._settings.public_url),
             ids=wait.ids,
-            seconds_left=(handoff.deadline - now()).total_seconds(),
+            seconds_left=clock.seconds_left,
         )
 
 

@@ -12,9 +12,14 @@ import structlog
 from magi_persona.agent import Agent
 from magi_shared.bus.roster import HEARTBEAT_S, Card, Roster
 from magi_shared.contract.model_spec import ModelSpec
+from magi_shared.models.calling import Line, Patience
+from magi_shared.models.clock import Clock
+from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.local import LocalModel
+from magi_shared.models.pacer import Pacer, Pacers
 from magi_shared.models.providers import open_model
 from magi_shared.models.vocabulary import Model, ModelFailure
+from magi_shared.models.voice import Voice
 from magi_shared.settings import Settings
 
 _PROGRESS_S = 0.2
@@ -23,14 +28,11 @@ _PROGRESS_S = 0.2
 class Stall:
     """One model, shared by every agent that reaches it in the same way."""
 
-    def __init__(self, place: "_Place", changed: asyncio.Event) -> None:
-        self.name = str(place.spec)
-        self.local = place.spec.provider == "local"
-        # An unset variable must not fall back to another provider's key.
-        key = None if place.api_key_env is None else os.environ.get(place.api_key_env, "")
-        self.model: Model = open_model(
-            place.spec, base_url=place.base_url, api_key=key, on_progress=self._progress
-        )
+    def __init__(self, endpoint: Endpoint, pacer: Pacer, changed: asyncio.Event) -> None:
+        self.name, self.endpoint = str(endpoint.spec), endpoint
+        self.local = endpoint.spec.provider == "local"
+        self.model: Model = open_model(endpoint, self._progress)
+        self._pacer = pacer
         self.status: dict[str, object] = {"state": "loading" if self.local else "ready"}
         self._changed = changed
 
@@ -42,6 +44,10 @@ class Stall:
     @property
     def window(self) -> int | None:
         return self.model.window
+
+    def line(self, settings: Settings, clock: Clock, voice: Voice) -> Line:
+        patience = Patience.for_model(self.endpoint, settings, clock)
+        return Line(self.model, self.name, self._pacer, patience, voice)
 
     async def prepare(self) -> None:
         try:
@@ -68,8 +74,10 @@ class _Place:
 
 
 class Stable:
-    def __init__(self, agents: Sequence[Agent], settings: Settings, roster: Roster) -> None:
-        self._agents, self._settings, self._roster = agents, settings, roster
+    def __init__(
+        self, agents: Sequence[Agent], settings: Settings, roster: Roster, pacers: Pacers
+    ) -> None:
+        self._agents, self._settings, self._roster, self._pacers = agents, settings, roster, pacers
         self._allowed = {agent.name: agent.allowed_models(settings) for agent in agents}
         self._changed = asyncio.Event()
         self._stalls: dict[_Place, Stall] = {}
@@ -84,7 +92,11 @@ class Stable:
         if spec.provider == own.provider != "local":
             place = _Place(spec, agent.base_url, agent.api_key_env)
         if place not in self._stalls:
-            self._stalls[place] = Stall(place, self._changed)
+            # An unset variable must not fall back to another provider's key.
+            key = None if place.api_key_env is None else os.environ.get(place.api_key_env, "")
+            options = self._settings.options_for(str(spec))
+            endpoint = Endpoint.find(spec, place.base_url, key, options)
+            self._stalls[place] = Stall(endpoint, self._pacers.of(endpoint), self._changed)
         return self._stalls[place]
 
     async def prepare(self, *, local: bool) -> None:
@@ -121,6 +133,7 @@ class Stable:
             "role_description": agent.role_description.strip(),
             "model": stalls[0].name,
             "models": self._allowed[agent.name],
+            "slow_models": [stall.name for stall in stalls if stall.endpoint.slow],
             "intents": agent.intents,
             "fallback": agent.falls_back(self._settings),
         }

@@ -19,6 +19,7 @@ from magi_shared.contract.events import (
     Delta,
     Event,
     Handoff,
+    ReadingPrompt,
     Report,
     Resumed,
     Speaker,
@@ -29,7 +30,7 @@ from magi_shared.contract.events import (
     Waiting,
 )
 from magi_shared.contract.result import Usage
-from magi_shared.models.vocabulary import Searched
+from magi_shared.models.vocabulary import PromptRead, Searched
 from magi_shared.waiting import at_most
 
 _COALESCE_S = 0.1
@@ -103,6 +104,9 @@ class Transcript:
         said = {"output": result.content[: self.OUTPUT_CHARS], "is_error": result.is_error}
         self.add(ToolUse.model_validate(about | {"input": call.input}))
         self.add(ToolOutput.model_validate(about | said))
+
+    def reading(self, progress: PromptRead) -> None:
+        self.add(ReadingPrompt(**self.speaker, tokens_read=progress.done, tokens=progress.total))
 
     def spend(self, usage: Usage) -> None:
         self.usage += usage

@@ -9,7 +9,9 @@ import structlog
 from magi_shared import telemetry
 from magi_shared.bus.cases import Filed
 from magi_shared.bus.connection import Bus
+from magi_shared.contract import local_speed
 from magi_shared.contract.errors import Refusal
+from magi_shared.contract.later_keys import later_keys, require_known
 from magi_shared.contract.records import Claim, Link, Outcome, Record, Route, Tombstone
 from magi_shared.contract.request import Request, new_id
 from magi_shared.settings import Settings
@@ -23,7 +25,7 @@ NO_MODEL = (
     "Set ANTHROPIC_API_KEY or MAGI_MODEL, or name the tiny one with --model local"
 )
 
-_WORK_QUEUES = ("gatekeeper-", "persona-", "tasks-")
+_WORK_QUEUES = ("gatekeeper-", "persona-", "tasks-", "background-")
 _SAMPLE_S = 0.25
 
 
@@ -59,6 +61,7 @@ class Admission:
             request_sha256=request.sha256(),
             parent=parent,
             route=route,
+            needs=frozenset(later_keys("request", request)),
         )
         try:
             await self.check_room()
@@ -66,7 +69,9 @@ class Admission:
             await self._check_models(claim, request)
             await self._check_task(claim, request)
             await self._check_ruling(claim)
-            await self._bus.attachments.hold(case_id, owner, request.attachments)
+            attached_bytes = await self._bus.attachments.hold(case_id, owner, request.attachments)
+            if "deadline_s" not in request.model_fields_set:
+                claim = await self._allow_for_slow_models(claim, attached_bytes)
         except Refusal:
             # A repeat gets its stored case even when a new one would be refused.
             if not (request.case_id and await self._bus.cases.standing(case_id)):
@@ -124,7 +129,21 @@ class Admission:
         council = (await self._bus.councils.named(request.council)).convened_for(request)
         # As it applies, so that a client can send the request from `case_opened` again.
         applied = {"case_id": claim.case_id, "rule": council.rule, "on_split": council.on_split}
-        return claim.amended(council=council, request=request.model_copy(update=applied))
+        require_known(council.needs)
+        request, needs = request.model_copy(update=applied), claim.needs | council.needs
+        return claim.amended(council=council, request=request, needs=needs)
+
+    async def _allow_for_slow_models(self, claim: Claim, attached_bytes: int) -> Claim:
+        assert claim.request
+        request, slow_seats = claim.request, 0
+        for seat in claim.seats:
+            if card := await self._bus.roster.card(seat.agent):
+                model = request.model_for(seat.agent) or seat.model or card.model
+                slow_seats += model in card.slow_models or model.startswith("local:")
+        if not slow_seats:
+            return claim
+        seconds = local_speed.deadline_s(len(request.content()) + attached_bytes, slow_seats)
+        return claim.amended(request=request.model_copy(update={"deadline_s": seconds}))
 
     async def _check_task(self, claim: Claim, request: Request) -> None:
         if request.mode != "task":
@@ -141,9 +160,8 @@ class Admission:
             raise Refusal("not_found", f"You have no task {source} to take a snapshot of")
 
     async def _check_models(self, claim: Claim, request: Request) -> None:
-        chosen = {name.upper(): config.model_id for name, config in request.agent_configs.items()}
         for seat in claim.seats:
-            model = chosen.get(seat.agent)
+            model = request.model_for(seat.agent)
             if seat.model or not (model or request.context or request.attachments):
                 continue
             card = await self._bus.roster.card(seat.agent)

@@ -37,8 +37,8 @@ class Attachments:
         blob = Blob(sha256=attached.sha256, size=attached.size)
         return await self._blobs.get(_shelf(attached.id), blob)
 
-    async def hold(self, case_id: str, owner: str, ids: Sequence[str]) -> None:
-        """Keep them for a case, or refuse it."""
+    async def hold(self, case_id: str, owner: str, ids: Sequence[str]) -> int:
+        """Keep them for a case, or refuse it. Gives their size."""
         size = 0
         for id in ids:
             if not (attached := await self.find(id)) or attached.owner != owner:
@@ -49,6 +49,7 @@ class Attachments:
         for id in ids:
             await self._work.append(subjects.work(case_id, f"attached.{id}"), id.encode())
             await self._work.append(_subject(id, f"held.{case_id}"), b"")
+        return size
 
     async def release(self, case_id: str) -> None:
         """For a case that is being deleted."""

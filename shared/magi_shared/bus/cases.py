@@ -26,6 +26,7 @@ from magi_shared.contract.events import (
     Steer,
     Waiting,
 )
+from magi_shared.contract.later_keys import require_known
 from magi_shared.contract.records import RECORD, Claim, Outcome, Record, Tombstone
 from magi_shared.contract.result import Result, Usage, Wait
 from magi_shared.contract.seats import Seat
@@ -56,10 +57,14 @@ class Cases:
             raise Behind
         if entry.subject != subjects.record(case_id, "claim"):
             return None
-        return entry.seq, Claim.model_validate_json(entry.data)
+        claim = Claim.model_validate_json(entry.data)
+        require_known(claim.needs)
+        return entry.seq, claim
 
     async def file(self, record: Record, *, after: int = 0) -> int | None:
         """Put a record on top of the one at `after`. None means that another was first."""
+        if isinstance(record, Claim):
+            require_known(record.needs)  # Else it would be stored without the keys unknown here.
         return await self._log.append(
             subjects.record(record.case_id, record.kind),
             record.model_dump_json().encode(),
@@ -113,6 +118,11 @@ class Cases:
             return None
         go = await self.event(subjects.seat(claim.case_id, seat.name, claim.round, "go"))
         return go if isinstance(go, Resumed) and go.leg > wait.leg else wait
+
+    async def awaits_worker(self, case_id: str, seat: str, round: int) -> bool:
+        """Whether nobody has taken up the seat since it was last handed on."""
+        last = await self.event(subjects.seat(case_id, seat, round, "*"))
+        return last is None or isinstance(last, Resumed)
 
     async def end_wait(self, case_id: str) -> None:
         """Say that the case's wait for a person is over, if it had one."""

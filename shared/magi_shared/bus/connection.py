@@ -15,6 +15,7 @@ from magi_shared.bus.blobs import Blobs
 from magi_shared.bus.cases import Cases
 from magi_shared.bus.conversations import Conversations
 from magi_shared.bus.councils import Councils
+from magi_shared.bus.extensions import Extensions
 from magi_shared.bus.faults import persist
 from magi_shared.bus.items import Items
 from magi_shared.bus.layout import WORK, provision
@@ -41,6 +42,7 @@ class Bus:
         self.work = Log(self.requests, WORK)
         self.cases = Cases(Signals(nats), self.log, self.work)
         self.pending = PendingList(self.log, self.cases)
+        self.extensions = Extensions(self.work)
         self.blobs = Blobs(self.work)
         self.attachments = Attachments(self.work)
         self.councils = Councils(self.js)

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from cachetools import TTLCache
 from nats.js import JetStreamContext
+from pydantic import Field
 
 from magi_shared.bus.bucket import Bucket
 from magi_shared.bus.layout import COUNCILS
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Refusal, quote
+from magi_shared.contract.later_keys import unset
 
 _KEY = "all"
 _FRESH_S = 1
@@ -17,6 +19,8 @@ _FRESH_S = 1
 
 class Announced(Frozen):
     councils: tuple[Council, ...]
+    later: tuple[Council, ...] = Field((), exclude_if=unset)
+    """Those with `needs`, where the first release does not see them."""
 
 
 class Councils:
@@ -25,7 +29,9 @@ class Councils:
         self._recent: TTLCache[str, Announced] = TTLCache(1, _FRESH_S)
 
     async def announce(self, councils: Sequence[Council]) -> None:
-        await self._bucket.put(_KEY, Announced(councils=tuple(councils)))
+        plain = tuple(council for council in councils if not council.needs)
+        later = tuple(council for council in councils if council.needs)
+        await self._bucket.put(_KEY, Announced(councils=plain, later=later))
 
     async def all(self) -> tuple[Council, ...]:
         """Before any gatekeeper has run, there is only the default."""
@@ -33,7 +39,7 @@ class Councils:
             if not (announced := await self._bucket.get(_KEY)):
                 return (Council(),)
             self._recent[_KEY] = announced
-        return announced.councils
+        return announced.councils + announced.later
 
     async def named(self, name: str) -> Council:
         councils = {council.name: council for council in await self.all()}

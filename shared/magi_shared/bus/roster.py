@@ -12,6 +12,7 @@ from magi_shared.bus.layout import AGENTS
 from magi_shared.contract.base import Frozen, now
 from magi_shared.contract.drafts import keyword
 from magi_shared.contract.inbox import DECISION, Intent
+from magi_shared.contract.later_keys import unset
 
 HEARTBEAT_S = 10
 _FRESH_S = 1
@@ -27,6 +28,9 @@ class Card(Frozen):
     role_description: str
     model: str
     models: tuple[str, ...] = Field(description="What a request may choose for this agent")
+    slow_models: tuple[str, ...] = Field(
+        (), exclude_if=unset, description="Those of its models that get a longer default deadline"
+    )
     fallback: bool = Field(description="No model was set, and the tiny local one stands in")
     intents: dict[str, str] = Field({}, description="What is routed to it, and how to tell")
     state: Literal["ready", "loading", "failed", "offline"]

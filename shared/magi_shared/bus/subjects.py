@@ -16,14 +16,16 @@ ITEMS = "magi.item.>"
 PAUSES = "magi.pause.>"
 WORK = "magi.work.>"
 SPEND = "magi.spend.>"
+PACE = "magi.pace"
 
-Lane = Literal["turns", "tasks"]
-"""Long tasks queue apart, so that no vote waits behind one."""
+Lane = Literal["turns", "tasks", "background"]
+"""Long tasks and batches queue apart, so that no gate waits behind one."""
 Step = Literal["start", "text", "tool", "cost", "report", "wait", "go", "answer", "done", "*"]
 _STEPS: dict[str, Step] = {
     "agent_start": "start",
     "thinking": "text",
     "reasoning": "text",
+    "reading": "text",
     "tool_use": "tool",
     "tool_result": "tool",
     "approval_request": "tool",
@@ -108,7 +110,8 @@ def of(event: Event) -> str:
         case events.CaseOpened():
             return case(case_id, "opened")
         case events.Handoff():
-            lane: Lane = "tasks" if event.mode == "task" else "turns"
+            lane: Lane = "background" if event.background else "turns"
+            lane = "tasks" if event.mode == "task" else lane
             place = f"{event.seat}.{event.round}.{event.leg}"
             return case(case_id, f"handoff.{event.to_agent}.{lane}.{place}")
         case events.SeatEvent():

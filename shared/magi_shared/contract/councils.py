@@ -4,6 +4,7 @@ from pydantic import Field
 
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
+from magi_shared.contract.later_keys import unset
 from magi_shared.contract.request import OnSplit, Request, Rule
 from magi_shared.contract.seats import COUNCIL, Seat
 
@@ -18,6 +19,9 @@ class Council(Frozen):
     rule: Rule = "majority"
     on_split: OnSplit = "rule"
     rounds: int = Field(2, description="The most rounds of voting in a debate, the first included")
+    needs: frozenset[str] = Field(
+        frozenset(), exclude_if=unset, description="The keys of its file that a first release lacks"
+    )
 
     def convened_for(self, request: Request) -> "Council":
         """With what the request asks for. It may tighten a council, and never loosen one."""

@@ -24,6 +24,7 @@ AbstentionCode = Literal[
     "cut_stream",
     "context_too_long",
     "invalid_output",
+    "unsure",
     "unsupported_language",
     "unsupported_attachment",
     "model_error",

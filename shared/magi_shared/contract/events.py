@@ -7,7 +7,8 @@ from pydantic import Field, JsonValue, TypeAdapter
 
 from magi_shared.contract.base import Frozen, now
 from magi_shared.contract.errors import Problem
-from magi_shared.contract.request import Mode, Request
+from magi_shared.contract.later_keys import unset
+from magi_shared.contract.request import Mode, StoredRequest
 from magi_shared.contract.result import Final, Result, Usage, Vote
 from magi_shared.contract.seats import Seat
 
@@ -20,7 +21,7 @@ class CaseEvent(Frozen):
 
 class CaseOpened(CaseEvent):
     type: Literal["case_opened"] = "case_opened"
-    request: Request | None = Field(description="Null if the request was refused")
+    request: StoredRequest | None = Field(description="Null if the request was refused")
     conversation_id: str
     owner: str
     seats: tuple[Seat, ...]
@@ -39,6 +40,7 @@ class Handoff(CaseEvent):
     round: int = 1
     leg: int = Field(1, description="Rises each time the seat goes on after a wait")
     deadline: datetime
+    background: bool = Field(False, exclude_if=unset, description="It queues with batches")
 
 
 class SeatEvent(CaseEvent):
@@ -68,6 +70,14 @@ class Delta(SeatEvent):
 
     type: Literal["thinking", "reasoning"]
     content: str
+
+
+class ReadingPrompt(SeatEvent):
+    """A local model is reading the prompt, and writes nothing until it has."""
+
+    type: Literal["reading"] = "reading"
+    tokens_read: int
+    tokens: int
 
 
 class ToolEvent(SeatEvent):
@@ -234,7 +244,7 @@ Reply = ApprovalResponse | InputResponse
 Event = (
     CaseOpened | Handoff | AgentStart | Delta | Answer | AgentComplete | Ruled | CaseClosed
     | ToolUse | ToolStream | ToolOutput | ApprovalRequest | InputRequest | Reply
-    | Report | Waiting | Resumed | Steer
+    | ReadingPrompt | Report | Waiting | Resumed | Steer
 )  # fmt: skip
 
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])

@@ -7,16 +7,17 @@ clients see the events that derive from them.
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field, SerializerFunctionWrapHandler, TypeAdapter, field_serializer
 
 from magi_shared.contract.base import Frozen, now
 from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Answer, CaseOpened, NoResponse, Response, Verdict
+from magi_shared.contract.later_keys import unset
 from magi_shared.contract.ledger import Line
-from magi_shared.contract.request import Mode, Request
+from magi_shared.contract.request import Mode, StoredRequest
 from magi_shared.contract.result import Final, Result, Usage, Wait
 from magi_shared.contract.seats import CLERK, COUNCIL, Seat
 
@@ -66,7 +67,7 @@ class Claim(Standing):
     kind: Literal["claim"] = "claim"
     key_id: str | None = None
     request_sha256: str
-    request: Request | None
+    request: StoredRequest | None
     refusal: Problem | None = None
     """Stands in place of the request, for a sender who cannot be answered directly."""
     council: Council = Council()
@@ -81,6 +82,19 @@ class Claim(Standing):
     spent: Usage = Usage()
     """On routing and on earlier rounds."""
     notice: str | None = None
+    needs: frozenset[str] = Field(frozenset(), exclude_if=unset)
+    """See `later_keys`."""
+
+    @field_serializer("request", mode="wrap")
+    def _shut_out_first_release(self, request: object, dump: SerializerFunctionWrapHandler) -> Any:
+        """It knows nothing of `needs`, but leaves alone a case whose request has a strange key."""
+        fields = dump(request)
+        return fields | {"needs": sorted(self.needs)} if fields and self.needs else fields
+
+    @property
+    def background(self) -> bool:
+        """Whether it yields to gates and people."""
+        return self.mode == "task" or bool(self.request and self.request.background)
 
     @property
     def mode(self) -> Mode:
@@ -118,7 +132,8 @@ class Claim(Standing):
     def opening(self) -> CaseOpened:
         return CaseOpened(
             case_id=self.case_id,
-            request=self.request,
+            # Released clients read this strictly.
+            request=self.request and self.request.model_copy(update={"background": False}),
             conversation_id=self.conversation_id,
             owner=self.owner,
             seats=self.seats,

@@ -18,6 +18,7 @@ from pydantic_core import PydanticSerializationError, from_json
 
 from magi_shared.contract.base import AnyCase, Strict
 from magi_shared.contract.errors import Refusal, explain, quote
+from magi_shared.contract.later_keys import unset
 from magi_shared.contract.model_spec import ModelName
 
 MAX_REQUEST_BYTES = 512 * 1024
@@ -118,6 +119,11 @@ class Request(Strict):
         pattern=r"^[A-Za-z0-9_-]{1,64}(@[0-9]{1,6})?$",
         description="Go on from another task: its id, or `id@step`",
     )
+    background: StrictBool = Field(
+        False,
+        exclude_if=unset,
+        description="Nobody is waiting: it yields to other cases, and its time in a queue is free",
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -134,15 +140,28 @@ class Request(Strict):
                 raise ValueError(f"{name!r} is for {modes[0]} mode, and this is {self.mode}")
         return self
 
+    def model_for(self, agent: str) -> str | None:
+        chosen = (c.model_id for name, c in self.agent_configs.items() if name.upper() == agent)
+        return next(chosen, None)
+
     def content(self) -> bytes:
-        """The request in one spelling, less its id. Fields added later leave it as it is."""
+        """What is asked, in one spelling. Fields added later leave it as it is."""
         in_order = self.model_copy(
             update={"agent_configs": dict(sorted(self.agent_configs.items()))}
         )
-        return in_order.model_dump_json(exclude={"case_id"}, exclude_defaults=True).encode()
+        incidental = {"case_id", "background"}
+        return in_order.model_dump_json(exclude=incidental, exclude_defaults=True).encode()
 
     def sha256(self) -> str:
         return hashlib.sha256(self.content()).hexdigest()
+
+
+def _tolerantly(given: object) -> object:
+    return Request.model_validate(given, extra="ignore") if isinstance(given, dict) else given
+
+
+StoredRequest = Annotated[Request, BeforeValidator(_tolerantly)]
+"""It was checked when it came in, so a key that is unknown here is from a later release."""
 
 
 def read_fields(body: bytes) -> dict[str, Any]:

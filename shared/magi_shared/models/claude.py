@@ -1,13 +1,11 @@
-"""Claude, from Anthropic or through Bedrock."""
+"""Claude, from Anthropic or through Bedrock or Vertex."""
 
 import os
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.claude_answer import Answer
 from magi_shared.models.claude_request import request
-from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.material import readable
 from magi_shared.models.prices import Tokens
 from magi_shared.models.served import Connection, ServedModel, heard
@@ -16,13 +14,9 @@ from magi_shared.models.vocabulary import Call, Chunk, ModelFailure, Text
 
 
 class Claude(ServedModel[Connection]):
-    def __init__(self, spec: ModelSpec, *, base_url: str | None, api_key: str | None) -> None:
-        super().__init__(Endpoint.find(spec, base_url, api_key))
-        self._has_own_key = api_key is not None
-
     def _connect(self) -> Connection:
         endpoint = self._endpoint
-        if self._has_own_key and not endpoint.key:
+        if endpoint.own_key and not endpoint.key:
             raise endpoint.bad_key("has no key")  # The SDK would take someone else's.
         plain = (
             endpoint.spec.provider == "anthropic" and "ANTHROPIC_CUSTOM_HEADERS" not in os.environ
@@ -41,16 +35,20 @@ class Claude(ServedModel[Connection]):
     ) -> AsyncGenerator[Chunk]:
         call = await readable(call, images=True, pdf=True)
         endpoint = self._endpoint.during(call)
-        if call.web_search and endpoint.spec.provider == "bedrock":
+        if call.web_search and endpoint.spec.provider != "anthropic":
             raise endpoint.cannot_search()
         thinking, answer = for_claude(endpoint.spec.id, call), Answer(call, tokens)
-        body = request(endpoint.spec.id, call, thinking)
+        limit = endpoint.options.capped(thinking.max_tokens)
+        body = request(endpoint.spec, call, thinking) | {"max_tokens": limit}
         headers = {"anthropic-beta": thinking.beta} if thinking.beta else {}
+        workspace = os.environ.get("ANTHROPIC_WORKSPACE_ID", "").strip()
+        if workspace and endpoint.spec.provider == "anthropic":
+            headers["anthropic-workspace-id"] = workspace
         stream = client.stream(endpoint, "/v1/messages", body, headers)
         async with aclosing(heard(endpoint, stream, answer)) as pieces:
             async for piece in pieces:
                 yield piece
-        if failure := self._bad_stop(call, answer, thinking.max_tokens):
+        if failure := self._bad_stop(call, answer, limit):
             raise failure
         if held := answer.release():
             yield Text(held)
@@ -77,6 +75,9 @@ class Claude(ServedModel[Connection]):
                 return endpoint.overran(limit)
             case "model_context_window_exceeded":
                 return endpoint.too_long()
+            case "schema_enforcement_failed":
+                advice = "did not keep to the schema. Try again, or use another model"
+                return endpoint.failure("invalid_output", advice, transient=True)
             case other:
                 advice = "stopped without a whole answer. Try again, or use another model"
                 return endpoint.failure("invalid_output", advice, str(other))

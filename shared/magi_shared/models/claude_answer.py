@@ -1,17 +1,20 @@
 """Claude's stream of events, turned into chunks and gathered into blocks to send back. Pure."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import quote, urlsplit
 
 from magi_shared.models.prices import Tokens
+from magi_shared.models.sse import rejoined
 from magi_shared.models.tool_calls import new_id, read_call
 from magi_shared.models.vocabulary import (
     Call,
     Json,
     Piece,
     Reasoning,
+    Retraction,
     Searched,
     Text,
     ToolCall,
@@ -41,7 +44,7 @@ class _Block:
     pieces: list[str] = field(default_factory=list)
 
     def whole(self) -> Json:
-        kind, streamed = self.fields["type"], "".join(self.pieces)
+        kind, streamed = self.fields["type"], rejoined("".join(self.pieces))
         if kind in ("text", "thinking"):
             return self.fields | {kind: self.fields.get(kind, "") + streamed}
         if "input" in self.fields and streamed:
@@ -56,6 +59,7 @@ class Answer:
         self._call, self._tokens = call, tokens
         self._counts: dict[str, int] = {}
         self._blocks: dict[int, _Block] = {}
+        self._speaking: _Block | None = None
         # Words before a search are no part of the JSON that a schema asks for.
         self._held: list[str] | None = [] if call.web_search and call.schema is not None else None
 
@@ -63,7 +67,8 @@ class Answer:
         """Any event but a ping gives a piece, if only empty text as a sign of life."""
         match event["type"]:
             case "content_block_delta":
-                return (self._delta(self._blocks[event["index"]], event["delta"]),)
+                block, delta = self._blocks[event["index"]], event["delta"]
+                return (*self._disown_earlier_text(block, delta), self._delta(block, delta))
             case "content_block_start":
                 self._blocks[event["index"]] = _Block(event["content_block"])
                 if event["content_block"]["type"] == "server_tool_use" and self._held:
@@ -84,7 +89,7 @@ class Answer:
 
     def release(self) -> str:
         """The text that was held back since the last search."""
-        text = "".join(self._held or ())
+        text = rejoined("".join(self._held or ()))
         self._held = None if self._held is None else []
         return text
 
@@ -102,14 +107,25 @@ class Answer:
                 id = id if id not in taken and re.fullmatch(r"[\w-]+", id, re.A) else new_id()
                 taken.add(id)
                 cut_off = block is blocks[-1] and self.stop["stop_reason"] == "max_tokens"
-                call = read_call(id, whole["name"], "".join(block.pieces), cut_off=cut_off)
-                if not (block.pieces or cut_off):  # Some gateways send the arguments whole.
-                    call = ToolCall(id, call.name, dict(whole.get("input") or {}))
+                # Some gateways send the arguments whole.
+                arguments = "".join(block.pieces) or json.dumps(whole.get("input") or {})
+                call = read_call(id, whole["name"], arguments, cut_off=cut_off)
                 calls.append(call)
                 whole = whole | {"id": id, "input": call.input}
             if whole["type"] != "text" or whole["text"].strip():  # The API refuses blank text.
                 native.append(whole)
         return Turn(tuple(calls), tuple(native), self.stop["stop_reason"] == "pause_turn")
+
+    def _disown_earlier_text(self, block: _Block, delta: Json) -> tuple[Piece, ...]:
+        """Under a schema, only the last block of text is the answer."""
+        if self._call.schema is None or block is self._speaking:
+            return ()
+        if delta["type"] != "text_delta" or not delta["text"].strip():
+            return ()
+        earlier, self._speaking = self._speaking, block
+        if self._held:
+            return (Reasoning(self.release()),)
+        return (Retraction(),) if earlier and self._held is None else ()
 
     def _delta(self, block: _Block, delta: Json) -> Piece:
         match delta["type"]:

@@ -4,10 +4,11 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models import schemas
 from magi_shared.models.bodies import translated
 from magi_shared.models.material import PDF, attached
-from magi_shared.models.thinking import ClaudeThinking
+from magi_shared.models.thinking import ClaudeThinking, claude_version
 from magi_shared.models.tool_calls import parameters
 from magi_shared.models.vocabulary import Attachment, Call, Json, Message
 
@@ -16,7 +17,7 @@ WEB_SEARCH = {"type": "web_search_20260318", "name": "web_search", "allowed_call
 CACHED = {"cache_control": {"type": "ephemeral"}}
 
 
-def request(model_id: str, call: Call, thinking: ClaudeThinking) -> Json:
+def request(spec: ModelSpec, call: Call, thinking: ClaudeThinking) -> Json:
     output: Json = {"effort": thinking.effort} if thinking.effort else {}
     if call.schema is not None:
         output["format"] = {"type": "json_schema", "schema": schemas.for_claude(call.schema)}
@@ -27,11 +28,11 @@ def request(model_id: str, call: Call, thinking: ClaudeThinking) -> Json:
             messages[end] = messages[end] | {"content": _marked(messages[end]["content"])}
         system = _marked(system)
     fields = {
-        "model": model_id,
+        "model": spec.id,
         "max_tokens": thinking.max_tokens,
         "system": system,
         "messages": messages,
-        "tools": _tools(call),
+        "tools": _tools(spec, call),
         "thinking": thinking.config,
         "output_config": output,
         "stream": True,
@@ -39,15 +40,14 @@ def request(model_id: str, call: Call, thinking: ClaudeThinking) -> Json:
     return {name: value for name, value in fields.items() if value}
 
 
-def _tools(call: Call) -> list[Json]:
+def _tools(spec: ModelSpec, call: Call) -> list[Json]:
+    # Without this, each argument is held back until it is whole, which looks like silence.
+    # The clouds refuse it for older models.
+    takes_it = spec.provider == "anthropic" or (claude_version(spec.id) or (0, 0)) >= (4, 7)
+    eagerly = {"eager_input_streaming": True} if takes_it else {}
     tools: list[Json] = [
-        {
-            "name": tool.name,
-            "description": tool.description,
-            "input_schema": parameters(tool),
-            # Otherwise each argument is held back until it is whole, which looks like silence.
-            "eager_input_streaming": True,
-        }
+        {"name": tool.name, "description": tool.description, "input_schema": parameters(tool)}
+        | eagerly
         for tool in call.tools
     ]
     return [*tools, WEB_SEARCH] if call.web_search else tools

@@ -1,31 +1,48 @@
-"""Anthropic's SDK, for what takes more than a key: Bedrock, profiles and federated identity."""
+"""Anthropic's SDK, for what takes more than a key: Bedrock, Vertex, profiles and federation."""
 
 import os
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import Mapping
+from importlib.util import find_spec
 from typing import Any, cast
 
 import anthropic
+import httpx2
 
 from magi_shared.models.endpoint import Endpoint
-from magi_shared.models.vocabulary import Json
+from magi_shared.models.error_responses import failure_for
+from magi_shared.models.rate_limits import limits_in
+from magi_shared.models.served import Arrivals
+from magi_shared.models.sse import Events
+from magi_shared.models.vocabulary import Accepted, Json
+
+_Client = (
+    anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
+)
 
 
 class ThroughSdk:
     def __init__(self, endpoint: Endpoint) -> None:
-        bedrock = endpoint.spec.provider == "bedrock"
-        self._client = _for_bedrock(endpoint) if bedrock else _for_anthropic(endpoint)
+        clouds = {"bedrock": _for_bedrock, "vertex": _for_vertex}
+        self._client = clouds.get(endpoint.spec.provider, _for_anthropic)(endpoint)
 
     async def stream(
         self, endpoint: Endpoint, path: str, body: Json, headers: Mapping[str, str]
-    ) -> AsyncGenerator[list[Json]]:
+    ) -> Arrivals:
         async with await self._open(endpoint, path, body, headers) as stream:
             endpoint.check_stream(stream.response.headers)
+            if limits := limits_in(stream.response.headers):
+                yield Accepted(limits)
             try:
-                async for event in stream:
-                    yield [event]
+                if endpoint.spec.provider == "bedrock":
+                    async for event in stream:
+                        yield [event]
+                else:
+                    events = Events()  # The SDK's own reader hides pings.
+                    async for received in stream.response.aiter_bytes():
+                        yield events.feed(received)
             except anthropic.APIStatusError as error:
                 yield [cast(Json, error.body)]  # An error event, which is read like any other.
-            except anthropic.APIConnectionError:
+            except (anthropic.APIConnectionError, httpx2.TransportError):
                 raise endpoint.cut() from None
             except Exception:  # Each way in which a frame can be bad has its own type.
                 raise endpoint.garbled() from None
@@ -47,17 +64,18 @@ class ThroughSdk:
                 stream_cls=anthropic.AsyncStream[object],
             )
         except anthropic.APIStatusError as error:
-            raise endpoint.refused(error.status_code, error.body, error.response.headers) from None
+            said = error.body, error.response.headers
+            raise failure_for(endpoint, error.status_code, *said) from None
         except anthropic.APIConnectionError as error:
             raise endpoint.unreachable(error) from None
         except Exception as error:
-            # Profiles and AWS's chain find credentials only now, and fail in many types.
+            # Profiles and the clouds' chains find credentials only now, and fail in many types.
             if endpoint.key:
                 raise
             raise endpoint.bad_key("has no usable credentials", str(error)) from None
 
 
-def _for_anthropic(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
+def _for_anthropic(endpoint: Endpoint) -> _Client:
     # The SDK would take a blank variable for a URL.
     usual = "https://api.anthropic.com" if "ANTHROPIC_BASE_URL" in os.environ else None
     try:
@@ -74,7 +92,7 @@ def _for_anthropic(endpoint: Endpoint) -> anthropic.AsyncAnthropic:
     return client
 
 
-def _for_bedrock(endpoint: Endpoint) -> anthropic.AsyncAnthropicBedrock:
+def _for_bedrock(endpoint: Endpoint) -> _Client:
     from botocore.exceptions import BotoCoreError  # type: ignore[import-untyped]
 
     try:
@@ -89,3 +107,25 @@ def _for_bedrock(endpoint: Endpoint) -> anthropic.AsyncAnthropicBedrock:
     except (ValueError, BotoCoreError) as error:
         advice = "needs a region. Set AWS_REGION, or an AWS_PROFILE that has one"
         raise endpoint.failure("model_error", advice, str(error)) from None
+
+
+def _for_vertex(endpoint: Endpoint) -> _Client:
+    if not (project := os.environ.get("ANTHROPIC_VERTEX_PROJECT_ID", "").strip()):
+        raise endpoint.failure("model_error", "needs a project. Set ANTHROPIC_VERTEX_PROJECT_ID")
+    if not (endpoint.key or (find_spec("google") and find_spec("google.auth"))):
+        advice = (
+            "needs Google's library to sign in. Install MAGI with its `vertex` extra, "
+            f"or set {endpoint.key_source}"
+        )
+        raise endpoint.failure("bad_key", advice)
+    if not endpoint.url and os.environ.get("ANTHROPIC_VERTEX_BASE_URL") is not None:
+        advice = "has no usable URL. Unset ANTHROPIC_VERTEX_BASE_URL, which is blank"
+        raise endpoint.failure("model_error", advice)
+    return anthropic.AsyncAnthropicVertex(
+        base_url=endpoint.address,
+        access_token=endpoint.key,
+        project_id=project,
+        region=os.environ.get("CLOUD_ML_REGION", "").strip() or "global",
+        max_retries=0,
+        http_client=anthropic.DefaultAioHttpClient(auth=endpoint.login),
+    )

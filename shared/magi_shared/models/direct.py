@@ -1,7 +1,7 @@
 """Plain HTTP to a model's server. An SDK would take seconds to import, and double a call's CPU."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib.metadata import version
 from io import BytesIO
@@ -14,8 +14,11 @@ from pydantic_core import from_json
 
 from magi_shared.models.bodies import encode
 from magi_shared.models.endpoint import Endpoint
+from magi_shared.models.error_responses import failure_for
+from magi_shared.models.rate_limits import limits_in
+from magi_shared.models.served import Arrivals
 from magi_shared.models.sse import Events
-from magi_shared.models.vocabulary import Json
+from magi_shared.models.vocabulary import Accepted, Json
 from magi_shared.waiting import at_most
 
 # The caller keeps the deadline, and watches for silence.
@@ -49,12 +52,17 @@ class Direct:
             self._tls = httpx2.create_ssl_context()  # The system's roots, or SSL_CERT_FILE.
         self._session: aiohttp.ClientSession | None = None
         self._streams = 0
+        self.server = ""
+        """What the server last called itself."""
 
     async def stream(
         self, endpoint: Endpoint, path: str, body: Json, headers: Mapping[str, str]
-    ) -> AsyncGenerator[list[Json]]:
+    ) -> Arrivals:
         async with await self._send(endpoint, path, body, headers) as response:
             endpoint.check_stream(response.headers)
+            self.server = response.headers.get("server", "")
+            if limits := limits_in(response.headers):
+                yield Accepted(limits)
             events, due, count = Events(), asyncio.Event(), 0
             response.content.on_eof(due.set)
             self._streams += 1
@@ -117,7 +125,7 @@ class Direct:
         if response.status < 300 or (optional and response.status == 404):
             return response
         async with response:
-            raise endpoint.refused(response.status, await _body(response), response.headers)
+            raise failure_for(endpoint, response.status, await _body(response), response.headers)
 
 
 async def _body(response: aiohttp.ClientResponse) -> object:

@@ -1,6 +1,6 @@
 """Where a model is served, and what to tell the user when a call to it fails."""
 
-import math
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -11,28 +11,20 @@ from urllib.parse import unquote, urlsplit
 from magi_shared.contract.errors import AbstentionCode
 from magi_shared.contract.model_spec import ModelSpec, Provider
 from magi_shared.models.material import binaries
-from magi_shared.models.vocabulary import Call, ModelFailure
+from magi_shared.models.options import NO_OPTIONS, ModelOptions
+from magi_shared.models.vocabulary import Call, ModelFailure, Throttled
 
 # The variables that hold each provider's URL and key.
 VARIABLES: dict[Provider, tuple[str, str]] = {
     "anthropic": ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"),
     "bedrock": ("ANTHROPIC_BEDROCK_BASE_URL", "AWS_BEARER_TOKEN_BEDROCK"),
+    "vertex": ("ANTHROPIC_VERTEX_BASE_URL", "ANTHROPIC_VERTEX_ACCESS_TOKEN"),
     "openai": ("OPENAI_BASE_URL", "OPENAI_API_KEY"),
     "ollama": ("OLLAMA_HOST", "OLLAMA_API_KEY"),
 }
 OTHER_SECRETS = ("ANTHROPIC_AUTH_TOKEN", "AWS_ACCESS_KEY_ID", "AWS_SESSION_TOKEN")
-
-# Few servers have a code for these, so their wording is all there is to go by.
-TOO_LONG = re.compile(
-    r"(prompt|input) is too long|context_length_exceeded|maximum context length"
-    r"|exceeds?\b.{0,40}\bcontext (size|length|window|limit)|context size has been exceeded",
-    re.I,
-)
-NO_TOOLS = re.compile(r"does not support tools|enable-auto-tool-choice|tools param requires", re.I)
-BAD_FILE = re.compile(
-    r"\b(images?|image_url|vision|multi-?modal|pdf)\b|\.(document|file)\b|invalid_file", re.I
-)
-NO_CREDIT = re.compile(r"insufficient_quota|credit balance|spend(ing)? limit", re.I)
+_OTHER_CREDENTIALS = {"bedrock": ", or AWS credentials,", "vertex": ", or Google's credentials,"}
+_LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 @dataclass(frozen=True)
@@ -42,11 +34,20 @@ class Endpoint:
     key: str | None = field(repr=False)
     url_source: str
     key_source: str
+    options: ModelOptions = NO_OPTIONS
+    own_key: bool = False
+    """The agent names its key, so no other may stand in."""
     sent_files: bool = False
     """The call in hand has images or PDFs, which an error may then be about."""
 
     @classmethod
-    def find(cls, spec: ModelSpec, base_url: str | None, api_key: str | None) -> Self:
+    def find(
+        cls,
+        spec: ModelSpec,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        options: ModelOptions = NO_OPTIONS,
+    ) -> Self:
         """What is given wins over the provider's variables. A blank value is no value."""
         url_name, key_name = VARIABLES.get(spec.provider, ("", ""))
         url = os.environ.get(url_name, "") if base_url is None else base_url
@@ -57,6 +58,8 @@ class Endpoint:
             key.strip() or None,
             url_name if base_url is None else "the agent's base_url",
             key_name if api_key is None else "the variable that the agent's api_key_env names",
+            options,
+            own_key=api_key is not None,
         )
 
     def during(self, call: Call) -> Self:
@@ -73,6 +76,24 @@ class Endpoint:
         if parts.username is None:
             return None
         return unquote(parts.username), unquote(parts.password or "")
+
+    @property
+    def host(self) -> str | None:
+        return urlsplit(self.url).hostname if self.url and _is_http(self.url) else None
+
+    @property
+    def slow(self) -> bool:
+        """Whether the model may be running on a plain processor."""
+        if self.options.slow is not None:
+            return self.options.slow
+        provider = self.spec.provider
+        if provider == "ollama":
+            return not (self.spec.id.endswith("cloud") or self.host == "ollama.com")
+        return provider == "local" or (provider == "openai" and self.host in _LOOPBACK)
+
+    def setting(self, **options: object) -> str:
+        """Words that tell the user how to set these options for this model."""
+        return f"MAGI_MODEL_OPTIONS='{json.dumps({str(self.spec): options})}'"
 
     def check(self) -> None:
         """Refuse a URL or a key that no request could carry."""
@@ -97,56 +118,20 @@ class Endpoint:
         *,
         transient: bool = False,
         retry_after_s: float | None = None,
+        throttled: Throttled | None = None,
     ) -> ModelFailure:
         """`advice` continues a sentence that starts with the model; `said` is from outside."""
         message = f"{self.spec} {advice}."
         if said := " ".join(self._without_secrets(said).split()):
             message += f" ({said[:300]!r})"
-        return ModelFailure(code, message, transient=transient, retry_after_s=retry_after_s)
+        return ModelFailure(
+            code, message, transient=transient, retry_after_s=retry_after_s, throttled=throttled
+        )
 
     def bad_key(self, cause: str, said: str = "") -> ModelFailure:
-        other = ", or AWS credentials," if self.spec.provider == "bedrock" else ""
+        other = _OTHER_CREDENTIALS.get(self.spec.provider, "")
         advice = f"{cause}. Set {self.key_source}{other} to a key that may use this model"
         return self.failure("bad_key", advice, said)
-
-    def refused(
-        self, status: int, body: object, headers: Mapping[str, str] | None = None
-    ) -> ModelFailure:
-        """The failure for an error response, or for an error event that stands for one."""
-        said, whole = _message_in(body) or f"HTTP {status}", str(body)
-        if status in (401, 403):
-            return self.bad_key("refused the key" if self.key else "refused the call", said)
-        if status == 402 or NO_CREDIT.search(whole):
-            advice = "has no credit left. Add some, or raise the account's spending limit"
-            return self.failure("rate_limited", advice, said)
-        if status == 413 or (status != 429 and TOO_LONG.search(whole)):
-            return self.too_long(said)
-        if "content_filter" in whole:
-            return self.declined(said)
-        if NO_TOOLS.search(whole):
-            return self.cannot_call_tools(said)
-        if BAD_FILE.search(whole) and status in (400, 404, 415, 422, 500) and self.sent_files:
-            advice = "cannot read an attachment. Attach it in another form, or use another model"
-            return self.failure("unsupported_attachment", advice, said)
-        if 300 <= status < 400:
-            advice = f"has moved. Set {self.url_source} to where it is now"
-            return self.failure("model_error", advice, (headers or {}).get("location", ""))
-        if status == 404:
-            pull = f"run `ollama pull {self.spec.id}`, or " * (self.spec.provider == "ollama")
-            advice = f"was not found: {pull}check the model's id and {self.url_source}"
-            return self.failure("model_error", advice, said)
-        code: AbstentionCode
-        if status == 429:
-            code, advice = "rate_limited", "is rate limited. Ask less often, or raise the limit"
-        elif status in (408, 504):
-            code, advice = "timeout", "timed out at the provider. Try again later"
-        elif status == 409 or status >= 500:
-            code, advice = "unavailable", "is overloaded or down. Try again later"
-        else:
-            advice = "rejected the request. Check that it takes streaming and JSON schemas"
-            return self.failure("model_error", advice, said)
-        wait = _retry_after(headers or {})
-        return self.failure(code, advice, said, transient=True, retry_after_s=wait)
 
     def unreachable(self, error: BaseException) -> ModelFailure:
         place = f" at {urlsplit(self.address).netloc}" if self.address else ""
@@ -168,7 +153,10 @@ class Endpoint:
         return self.failure("context_too_long", advice, said)
 
     def cannot_call_tools(self, said: str = "") -> ModelFailure:
-        advice = "cannot call tools, and this agent has some. Give the agent another model"
+        advice = (
+            "cannot call tools, and this agent has some. Give the agent another model, or set "
+            + self.setting(tool_calls="constrained")
+        )
         return self.failure("model_error", advice, said)
 
     def cannot_search(self) -> ModelFailure:
@@ -201,17 +189,3 @@ def _is_http(url: str) -> bool:
     except ValueError:
         return False
     return named and parts.scheme in ("http", "https") and url.isprintable()
-
-
-def _message_in(body: object) -> str:
-    while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
-        body = inner
-    return str(body or "")
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    try:
-        seconds = float(headers.get("retry-after", ""))
-    except ValueError:
-        return None
-    return seconds if 0 <= seconds < math.inf else None

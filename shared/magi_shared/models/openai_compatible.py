@@ -1,4 +1,4 @@
-"""Any server that speaks OpenAI's chat completions: OpenAI, vLLM, llama.cpp, Ollama and more."""
+"""Any server that speaks OpenAI's formats: OpenAI, Azure, vLLM, llama.cpp, Ollama and more."""
 
 import os
 from collections.abc import AsyncGenerator
@@ -6,30 +6,49 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from magi_shared.contract.model_spec import ModelSpec
-from magi_shared.models import ollama
+from magi_shared.models import ollama, openai_answer, openai_request, openai_responses
+from magi_shared.models.constrained_steps import constrained
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.material import binaries, readable
-from magi_shared.models.openai_answer import Answer
-from magi_shared.models.openai_request import OPENAI_S_OWN, request
 from magi_shared.models.prices import Tokens
 from magi_shared.models.served import ServedModel, heard
 from magi_shared.models.thinking import for_openai
-from magi_shared.models.vocabulary import Call, Chunk, ModelFailure
+from magi_shared.models.vocabulary import Call, Chunk, Json, ModelFailure
 
 if TYPE_CHECKING:
     from magi_shared.models.direct import Direct
 
 ACCOUNT = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 
+_Answer = openai_answer.Answer | openai_responses.Answer
+
 
 class OpenAICompatible(ServedModel["Direct"]):
-    def __init__(self, spec: ModelSpec, *, base_url: str | None, api_key: str | None) -> None:
-        endpoint = Endpoint.find(spec, base_url, api_key)
-        self._is_ollama = spec.provider == "ollama"
+    def __init__(self, endpoint: Endpoint, extra: Json | None = None) -> None:
+        """`extra` is added to every request."""
+        self._is_ollama = endpoint.spec.provider == "ollama"
         if self._is_ollama:
             endpoint = replace(endpoint, url=ollama.base_url(endpoint.url))
         super().__init__(endpoint)
+        self._extra = extra or {}
+        at_openai = not endpoint.url or f".{endpoint.host}".endswith(".api.openai.com")
+        self._api = endpoint.options.api or ("responses" if at_openai else "chat")
+
+    def stream(self, call: Call) -> AsyncGenerator[Chunk]:
+        if call.tools and self._constrains(call):
+            return constrained(super().stream, call)
+        return super().stream(call)
+
+    def _constrains(self, call: Call) -> bool:
+        """Unless the operator has chosen, a model's own calls are used until it botches one."""
+        if chosen := self._endpoint.options.tool_calls:
+            return chosen == "constrained"
+        return call.constrain and self._has_grammars
+
+    @property
+    def _has_grammars(self) -> bool:
+        is_llama_cpp = self._client is not None and self._client.server == "llama.cpp"
+        return is_llama_cpp or self._endpoint.spec.provider in ("local", "ollama")
 
     def _connect(self) -> "Direct":
         endpoint = self._endpoint
@@ -43,24 +62,31 @@ class OpenAICompatible(ServedModel["Direct"]):
         return Direct(endpoint, endpoint.address or "https://api.openai.com/v1", headers)
 
     async def _answer(self, client: "Direct", call: Call, tokens: Tokens) -> AsyncGenerator[Chunk]:
-        spec = self._endpoint.spec
+        spec, options = self._endpoint.spec, self._endpoint.options
         if call.web_search:
             raise self._endpoint.cannot_search()
-        call = await readable(call, images=True, pdf=bool(OPENAI_S_OWN.match(spec.id)))
+        reads_pdf = bool(options.reasons or openai_request.OPENAI_S_OWN.match(spec.id))
+        call = await readable(call, images=True, pdf=reads_pdf)
         endpoint = self._endpoint.during(call)
         own_routes = ollama.Routes(client, endpoint) if self._is_ollama else None
         if own_routes and binaries(call):
             call = await readable(call, images=await own_routes.sees(), pdf=False)
-        limit, limit_fields = for_openai(spec, call)
-        body, answer = request(spec.id, call) | limit_fields, Answer(tokens)
-        if own_routes:
-            await own_routes.try_input(body)
-        path = "/v1/chat/completions" if own_routes else "/chat/completions"
-        stream = client.stream(endpoint, path, body, {})
+        thinking = for_openai(spec, options, call)
+        answer: _Answer
+        if self._api == "responses":
+            path, answer = "/responses", openai_responses.Answer(call, tokens)
+            body = openai_responses.request(spec.id, call, options, thinking)
+        else:
+            path, answer = "/chat/completions", openai_answer.Answer(tokens)
+            body = openai_request.request(spec.id, call, options, by_grammar=self._has_grammars)
+            body |= openai_request.thinking_fields(spec.id, call, thinking)
+            if own_routes:
+                await own_routes.try_input(body)
+        stream = client.stream(endpoint, "/v1" * self._is_ollama + path, body | self._extra, {})
         async with aclosing(heard(endpoint, stream, answer)) as pieces:
             async for piece in pieces:
                 yield piece
-        if failure := self._bad_finish(call, answer, tokens, limit):
+        if failure := self._bad_finish(call, answer, tokens, thinking.max_tokens):
             raise failure
         if own_routes and (used := tokens.input + tokens.output) > ollama.SMALLEST_WINDOW:
             self.window = await own_routes.window() or self.window
@@ -70,14 +96,29 @@ class OpenAICompatible(ServedModel["Direct"]):
             yield answer.turn()
 
     def _bad_finish(
-        self, call: Call, answer: Answer, tokens: Tokens, limit: int
+        self, call: Call, answer: _Answer, tokens: Tokens, limit: int
     ) -> ModelFailure | None:
         endpoint, finish = self._endpoint, answer.finish
         if answer.refusal or finish == "content_filter":
             return endpoint.declined(answer.refusal)
-        # The word stands for both limits. Stopping short of ours means a full window.
-        if finish == "length" and 0 < tokens.output < limit:
+        if finish == "length" and _filled_window(tokens, limit):
             return endpoint.too_long()
         if finish == "length" and not (call.tools and answer.calls_tools):
-            return endpoint.overran(limit)
+            return endpoint.overran(min(limit, tokens.output or limit))
+        if finish is None and answer.done:
+            advice = (
+                "ended its answer without saying why, so it may have been cut. If this server "
+                f"never says, set {endpoint.setting(finish_reason=False)}"
+            )
+            doubted = endpoint.options.finish_reason
+            return endpoint.failure("cut_stream", advice, transient=True) if doubted else None
         return endpoint.cut() if finish in (None, "error", "abort") else None
+
+
+def _filled_window(tokens: Tokens, limit: int) -> bool:
+    """`length` stands for a full window too, and only the counts tell which was met.
+
+    A server may count a little short, or stop at a round limit of its own.
+    """
+    is_round = tokens.output % 1024 == 0 or tokens.output % 1000 == 0
+    return tokens.output < 0.9 * limit and not is_round

@@ -68,7 +68,7 @@ def listing(spec: ModelSpec, url: str | None) -> "tuple[Provider, ModelInfo] | N
     from genai_prices.data_snapshot import get_snapshot
 
     table = get_snapshot()
-    seller: str = "aws" if spec.provider == "bedrock" else spec.provider
+    seller: str = {"bedrock": "aws", "vertex": "google"}.get(spec.provider, spec.provider)
     if url and spec.provider == "openai":
         # A known host, such as OpenRouter, has its own prices. Any other is taken for a proxy.
         seller = next((p.id for p in table.providers if re.match(p.api_pattern, url)), seller)

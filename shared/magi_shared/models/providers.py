@@ -3,28 +3,24 @@
 from collections.abc import Callable
 from typing import assert_never
 
-from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.claude import Claude
+from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.openai_compatible import OpenAICompatible
 from magi_shared.models.vocabulary import Model
 
+OnProgress = Callable[[str, int, int | None], None]
 
-def open_model(
-    spec: ModelSpec,
-    *,
-    base_url: str | None,
-    api_key: str | None,
-    on_progress: Callable[[str, int, int | None], None],
-) -> Model:
-    """Quick, with no I/O. Where the URL or the key is None, the provider's variables apply."""
-    match spec.provider:
-        case "anthropic" | "bedrock":
-            return Claude(spec, base_url=base_url, api_key=api_key)
+
+def open_model(endpoint: Endpoint, on_progress: OnProgress = lambda *_: None) -> Model:
+    """Quick, with no I/O. `on_progress` hears of a download."""
+    match endpoint.spec.provider:
+        case "anthropic" | "bedrock" | "vertex":
+            return Claude(endpoint)
         case "openai" | "ollama":
-            return OpenAICompatible(spec, base_url=base_url, api_key=api_key)
+            return OpenAICompatible(endpoint)
         case "local":
             from magi_shared.models.local import LocalModel
 
-            return LocalModel.shared(spec, on_progress)
+            return LocalModel.shared(endpoint.spec, on_progress, endpoint.options)
         case _:
-            assert_never(spec.provider)
+            assert_never(endpoint.spec.provider)

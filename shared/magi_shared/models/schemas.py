@@ -9,6 +9,8 @@ CLAUDE_TAKES = {
     "$defs", "$ref", "additionalProperties", "allOf", "anyOf", "const", "description", "enum",
     "items", "properties", "required", "title", "type",
 }  # fmt: skip
+_SHAPE = ("description", "type", "enum", "const", "required", "default", "minimum", "maximum")
+_MOST_REFERENCES = 200
 
 
 def for_claude(schema: Mapping[str, Any]) -> Json:
@@ -21,8 +23,8 @@ def for_claude(schema: Mapping[str, Any]) -> Json:
 
 
 def for_openai(schema: Mapping[str, Any]) -> Json:
-    """Strict mode wants all of an object's fields required."""
-    closed = _closed(schema, for_openai)
+    """Strict mode wants all of an object's fields required. Azure's refuses a list's limits."""
+    closed = {k: v for k, v in _closed(schema, for_openai).items() if not k.endswith("Items")}
     if closed.get("type") == "object":
         closed["required"] = list(closed.get("properties", ()))
     return closed
@@ -42,3 +44,26 @@ def _closed(schema: Mapping[str, Any], convert: Callable[[Json], Json]) -> Json:
     if closed.get("type") == "object":
         closed["additionalProperties"] = False
     return closed
+
+
+def outline(schema: Mapping[str, Any]) -> Json:
+    """Without references, and without patterns and lengths, which can make a grammar huge."""
+    definitions = {**schema.get("definitions", {}), **schema.get("$defs", {})}
+    room = iter(range(_MOST_REFERENCES))
+
+    def shape(node: object, within: tuple[str, ...]) -> Json:
+        if not isinstance(node, Mapping):
+            return {}
+        if name := str(node.get("$ref", "")).rpartition("/")[2]:
+            endless = name in within or next(room, None) is None
+            return {} if endless else shape(definitions.get(name), (*within, name))
+        kept = {keyword: node[keyword] for keyword in _SHAPE if keyword in node}
+        if "properties" in node:
+            kept["properties"] = {k: shape(v, within) for k, v in node["properties"].items()}
+        if "items" in node:
+            kept["items"] = shape(node["items"], within)
+        if branches := node.get("anyOf") or node.get("oneOf"):
+            kept["anyOf"] = [shape(branch, within) for branch in branches]
+        return kept
+
+    return shape(schema, ())

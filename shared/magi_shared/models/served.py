@@ -8,9 +8,23 @@ from contextlib import aclosing
 from typing import Generic, Protocol, TypeVar
 
 from magi_shared.models.endpoint import Endpoint
+from magi_shared.models.error_responses import failure_for
 from magi_shared.models.material import Unreadable
 from magi_shared.models.prices import Tokens, context_window, priced
-from magi_shared.models.vocabulary import Call, Chunk, Json, ModelFailure, Piece, Reasoning, Text
+from magi_shared.models.sse import ends_in_half, rejoined
+from magi_shared.models.vocabulary import (
+    Accepted,
+    Call,
+    Chunk,
+    Json,
+    KeepAlive,
+    ModelFailure,
+    Piece,
+    Reasoning,
+    Text,
+)
+
+Arrivals = AsyncGenerator[Accepted | list[Json]]
 
 # Two threads that import overlapping packages at once can each see the other's half-made modules.
 IMPORTING = threading.Lock()
@@ -19,8 +33,8 @@ IMPORTING = threading.Lock()
 class Connection(Protocol):
     def stream(
         self, endpoint: Endpoint, path: str, body: Json, headers: Mapping[str, str]
-    ) -> AsyncGenerator[list[Json]]:
-        """Post the body, and give the events that each read brings. May raise `ModelFailure`."""
+    ) -> Arrivals:
+        """Post the body. Gives any limits, then the events that each read brings."""
 
     async def close(self) -> None: ...
 
@@ -87,22 +101,42 @@ class ServedModel(ABC, Generic[Client]):
             return client
 
 
-async def heard(
-    endpoint: Endpoint, stream: AsyncGenerator[list[Json]], listener: Listener
-) -> AsyncGenerator[Piece]:
+async def heard(endpoint: Endpoint, stream: Arrivals, listener: Listener) -> AsyncGenerator[Chunk]:
+    pieces: list[Piece] = []
     async with aclosing(stream):
-        async for events in stream:
-            pieces: list[Piece] = []
+        async for arrived in stream:
+            if isinstance(arrived, Accepted):
+                yield arrived
+                continue
             try:
-                for event in events:
+                for event in arrived:
                     for piece in listener.read(event):
                         _gather(pieces, piece)
             except (ValueError, LookupError, TypeError, AttributeError):
                 raise endpoint.garbled() from None  # An event of the wrong shape.
-            for piece in pieces:
-                yield piece
+            ready, pieces = _split_off_unfinished(pieces)
+            for piece in ready:
+                yield _whole(piece)
             if listener.error:
-                raise endpoint.refused(*listener.error)
+                raise failure_for(endpoint, *listener.error, {})
+            if not ready:
+                yield KeepAlive()
+    for piece in pieces:
+        yield _whole(piece)
+
+
+def _split_off_unfinished(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
+    """Words that end in half a character wait for the rest of it."""
+    match pieces:
+        case [*ready, Text(words) | Reasoning(words) as last] if ends_in_half(words):
+            return ready, [last]
+    return pieces, []
+
+
+def _whole(piece: Piece) -> Piece:
+    if isinstance(piece, Text | Reasoning) and not piece.content.isascii():
+        return type(piece)(rejoined(piece.content))
+    return piece
 
 
 def _gather(pieces: list[Piece], piece: Piece) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from magi_shared.contract.model_spec import ModelSpec
+from magi_shared.models.options import ModelOptions
 from magi_shared.models.vocabulary import Call, Thinking
 
 Effort = Literal["low", "medium", "high"]
@@ -16,7 +17,9 @@ SMALLEST_BUDGET = 1024
 CLAUDE_VERSION = re.compile(r"claude-(?:[a-z]+-)?(\d+)(?:[-.](\d{1,2})\b)?")
 OPENAI_REASONER = re.compile(r"gpt-[5-9]|o\d")
 OPENAI_FIXED_EFFORT = re.compile(r"-(chat|pro|search)\b")
-OPEN_REASONER = re.compile(r"qwen3(?!-coder)|qwq|deepseek-r|gpt-oss|magistral|thinking", re.I)
+OTHER_REASONER = re.compile(
+    r"qwen3(?!-coder)|qwq|deepseek-r|gpt-oss|magistral|thinking|gemini-(2\.5|[3-9])", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -27,15 +30,23 @@ class ClaudeThinking:
     beta: str | None = None
 
 
+@dataclass(frozen=True)
+class OpenAIThinking:
+    max_tokens: int
+    reasons: bool = False
+    """It is one of OpenAI's reasoning models, which take other fields than the rest."""
+    effort: Effort | None = None
+
+
 def can_think(spec: ModelSpec) -> bool:
     """Whether the model is known, by its name, to have extended thinking."""
-    if version := _claude_version(spec.id):
+    if version := claude_version(spec.id):
         return version >= (3, 7)
-    return bool(OPENAI_REASONER.match(spec.id) or OPEN_REASONER.search(spec.id))
+    return bool(OPENAI_REASONER.match(spec.id) or OTHER_REASONER.search(spec.id))
 
 
 def for_claude(model_id: str, call: Call) -> ClaudeThinking:
-    version, wish = _claude_version(model_id), call.thinking
+    version, wish = claude_version(model_id), call.thinking
     # From version 5 a model may think unasked and refuse to stop, so it gets the lowest effort.
     if wish is None and (version is None or version < (5, 0)):
         return ClaudeThinking(call.max_tokens)
@@ -50,16 +61,14 @@ def for_claude(model_id: str, call: Call) -> ClaudeThinking:
     return ClaudeThinking(call.max_tokens + ROOM[effort], config, effort)
 
 
-def for_openai(spec: ModelSpec, call: Call) -> tuple[int, dict[str, Any]]:
-    """The limit on output, and the request's fields for it and for thinking."""
+def for_openai(spec: ModelSpec, options: ModelOptions, call: Call) -> OpenAIThinking:
     effort = _effort(call.thinking)
-    if OPENAI_REASONER.match(spec.id):
-        limit = call.max_tokens + ROOM[effort]
-        asked = {} if OPENAI_FIXED_EFFORT.search(spec.id) else {"reasoning_effort": effort}
-        return limit, {"max_completion_tokens": limit, **asked}
+    if options.reasons or (options.reasons is None and OPENAI_REASONER.match(spec.id)):
+        fixed = OPENAI_FIXED_EFFORT.search(spec.id)
+        limit = options.capped(call.max_tokens + ROOM[effort])
+        return OpenAIThinking(limit, reasons=True, effort=None if fixed else effort)
     # Other servers disagree on how to ask, and some refuse an effort. Their default stands.
-    limit = call.max_tokens + (ROOM["low"] if can_think(spec) else 0)
-    return limit, {"max_tokens": limit}
+    return OpenAIThinking(options.capped(call.max_tokens + (ROOM["low"] if can_think(spec) else 0)))
 
 
 def _effort(wish: Thinking | None) -> Effort:
@@ -68,6 +77,6 @@ def _effort(wish: Thinking | None) -> Effort:
     return "medium" if wish.budget_tokens < 16_000 else "high"
 
 
-def _claude_version(model_id: str) -> tuple[int, int] | None:
+def claude_version(model_id: str) -> tuple[int, int] | None:
     found = CLAUDE_VERSION.search(model_id)
     return (int(found[1]), int(found[2] or 0)) if found else None

@@ -97,6 +97,18 @@ class Call:
     """The next call will extend this one, so have the provider cache the prompt."""
     material: str = ""
     """Fenced text that later calls will bring again. It opens the first message, and is cached."""
+    constrain: bool = False
+    """The model has gone astray. A server that can should hold it to a call or an answer."""
+    steady: bool = False
+    """Keep to the likeliest words, where the model lets that be chosen."""
+
+    @property
+    def characters(self) -> int:
+        """Roughly how much the model has to read."""
+        texts = [self.system, self.material, *(tool.description for tool in self.tools)]
+        for message in self.messages:
+            texts += [message.content, *(result.content for result in message.results)]
+        return sum(map(len, texts))
 
 
 @dataclass(frozen=True)
@@ -131,8 +143,54 @@ class Turn:
     """The provider paused. Send the answer back as it is, and it goes on."""
 
 
-Piece = Text | Reasoning | Searched
-Chunk = Piece | Turn | Usage
+@dataclass(frozen=True)
+class Retraction:
+    """The text so far was not the answer, which follows."""
+
+
+@dataclass(frozen=True)
+class KeepAlive:
+    """The server holds the stream open, and has nothing from the model yet."""
+
+
+@dataclass(frozen=True)
+class PromptRead:
+    """How much of the prompt a local model has read."""
+
+    done: int
+    total: int
+
+
+Measure = Literal["requests", "tokens", "input_tokens", "output_tokens"]
+
+
+@dataclass(frozen=True)
+class Limit:
+    """One of a provider's rate limits, as a response's headers state it."""
+
+    measure: Measure
+    per_minute: float
+    remaining: float | None = None
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """The provider has taken the call. This is sent only if it also stated its limits."""
+
+    limits: tuple[Limit, ...]
+
+
+@dataclass(frozen=True)
+class Throttled:
+    """What a 429 tells."""
+
+    limits: tuple[Limit, ...] = ()
+    measure: Measure = "requests"
+    retry_after_s: float | None = None
+
+
+Piece = Text | Reasoning | Searched | Retraction | PromptRead
+Chunk = Piece | Accepted | KeepAlive | Turn | Usage
 
 
 class ModelFailure(Exception):
@@ -145,11 +203,13 @@ class ModelFailure(Exception):
         *,
         transient: bool = False,
         retry_after_s: float | None = None,
+        throttled: Throttled | None = None,
     ) -> None:
         super().__init__(message)
         self.problem = Problem(code=code, message=message)
         self.transient = transient
         self.retry_after_s = retry_after_s
+        self.throttled = throttled
 
 
 class Model(Protocol):

@@ -15,6 +15,7 @@ from magi_shared import telemetry, tracing
 from magi_shared.bus import subjects
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.bus.layout import CASES
+from magi_shared.contract.later_keys import NeedsUpgrade
 from magi_shared.service.jobs import Jobs
 from magi_shared.service.pulling import Pull
 
@@ -92,6 +93,9 @@ class Worker:
         except BUS_FAULTS as fault:
             structlog.get_logger().warning("job put off", queue=self._queue.name, fault=repr(fault))
             outcome, later = "failed", Later(0.5)
+        except NeedsUpgrade as lack:
+            structlog.get_logger().warning("job put off", queue=self._queue.name, fault=str(lack))
+            outcome, later = "later", Later(min(message.metadata.num_delivered, 5))
         except Exception:
             structlog.get_logger().exception("job failed", queue=self._queue.name)
             outcome, later = "failed", Later(min(message.metadata.num_delivered, 30))

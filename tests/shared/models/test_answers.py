@@ -10,7 +10,7 @@ import pytest
 from pydantic import BaseModel, Field
 
 from magi_shared.contract.result import Usage
-from magi_shared.models.vocabulary import Message, Text, Thinking
+from magi_shared.models.vocabulary import KeepAlive, Message, Text, Thinking
 from testbed.scripted_model import Reply, ScriptedModel
 from testbed.scripted_model.anthropic_wire import Anthropic
 from testbed.scripted_model.trial import (
@@ -137,7 +137,7 @@ async def test_only_openai_reasoning_models_are_sent_an_effort(name, effort):
     assert server.calls[0].body.get("reasoning_effort") == effort
 
 
-async def test_hidden_thinking_is_a_sign_of_life_and_a_ping_is_not():
+async def test_hidden_thinking_is_told_from_a_mere_ping():
     wire = Anthropic("", {})
     block = {"type": "thinking", "thinking": ""}
     hidden = wire.event("content_block_start", index=0, content_block=block) + wire.event(
@@ -146,7 +146,7 @@ async def test_hidden_thinking_is_a_sign_of_life_and_a_ping_is_not():
     async with ScriptedModel(lambda _: Reply(raw=wire.event("ping") * 5 + hidden)) as server:
         assert (await try_call(server.url, CLAUDE)).chunks == [Text(""), Usage()]
         server.script = lambda _: Reply(raw=wire.event("ping") * 5)
-        assert (await try_call(server.url, CLAUDE)).chunks == [Usage()]
+        assert (await try_call(server.url, CLAUDE)).chunks == [KeepAlive(), Usage()]
 
 
 async def test_cached_input_is_counted_and_priced_as_such():
@@ -199,10 +199,11 @@ async def test_a_refusal_in_place_of_content_is_quoted():
 def test_opening_a_model_imports_nothing_slow():
     program = (
         "import sys\n"
-        "from magi_shared.models.providers import ModelSpec, open_model\n"
+        "from magi_shared.models.providers import open_model\n"
+        "from magi_shared.models.endpoint import Endpoint, ModelSpec\n"
         "for name in ('anthropic:x', 'bedrock:x', 'openai:x', 'ollama:x'):\n"
         "    spec, url = ModelSpec.parse(name), 'http://127.0.0.1:1'\n"
-        "    open_model(spec, base_url=url, api_key='dummy', on_progress=print)\n"
+        "    open_model(Endpoint.find(spec, url, 'dummy'))\n"
         "print({'aiohttp', 'anthropic', 'genai_prices'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

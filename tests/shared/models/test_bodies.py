@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from pydantic import TypeAdapter
 
+from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models import claude_request, openai_request
 from magi_shared.models.bodies import encode
 from magi_shared.models.thinking import for_claude
@@ -14,7 +15,7 @@ HISTORY = [Message(role, f'"{n}" 承認') for n, role in enumerate(["user", "ass
 
 
 def claude(call):
-    return claude_request.request(MODEL, call, for_claude(MODEL, call))
+    return claude_request.request(ModelSpec("anthropic", MODEL), call, for_claude(MODEL, call))
 
 
 def openai(call):

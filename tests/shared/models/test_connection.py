@@ -10,7 +10,7 @@ from aiohttp import web
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from magi_shared.models.sse import Events
+from magi_shared.models.sse import DONE, Events
 from testbed.scripted_model import API_KEY, ScriptedModel
 from testbed.scripted_model.trial import CLAUDE, OPENAI, QUESTION, try_call
 
@@ -49,7 +49,7 @@ def test_events_are_the_same_however_the_network_cuts_them(texts, newline, size)
     stream = "".join(f': hi\n\nevent: e\ndata: {{"t":\ndata:{text}}}\n\n' for text in spelt)
     raw, events = f"{stream}data: [DONE]\n\n".replace("\n", newline).encode(), Events()
     read = [e for start in range(0, len(raw), size) for e in events.feed(raw[start : start + size])]
-    assert read == [{"t": text} for text in texts]
+    assert read == [*({"t": text} for text in texts), DONE]
 
 
 @both_formats

@@ -14,19 +14,25 @@ from magi_shared.models.local.hub import NoModel, choose, locate
 pytestmark = pytest.mark.xdist_group("local")
 
 WEIGHTS = b"GGUF" * 1000
-REPOSITORIES = {"acme/chat-GGUF": ["chat-Q8_0.gguf", "chat-Q4_K_M.gguf"], "acme/raw": ["model.bin"]}
+REPOSITORIES = {
+    "acme/chat-GGUF": ["chat-Q8_0.gguf", "chat-Q4_K_M.gguf"],
+    "acme/raw": ["model.bin"],
+    "acme/chat": ["model.safetensors"],
+}
 
 
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        self.begin(200, len(WEIGHTS))
+        repository, _, file = self.path[1:].partition("/resolve/main/")
+        there = file in REPOSITORIES.get(repository, ())
+        self.begin(200 if there else 404, len(WEIGHTS) * there)
 
     def do_GET(self):
         if self.path.startswith("/api/"):
             files = REPOSITORIES.get("/".join(self.path.split("/")[3:5]), [])
             listing = {"id": "acme", "siblings": [{"rfilename": file} for file in files]}
             body = json.dumps(listing).encode()
-            self.begin(200 if files else 404, len(body))
+            self.begin(200 if files and self.server.lists else 404, len(body))
             self.wfile.write(body)
         else:
             self.server.downloads.append(self.path)
@@ -51,7 +57,7 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.downloads, server.stalls = [], False
+        server.downloads, server.stalls, server.lists = [], False, True
         url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
         monkeypatch.setenv("HF_TOKEN", "dummy")
@@ -114,6 +120,15 @@ async def test_a_stalled_download_can_be_left_and_leaves_no_half_model(hub):
 def test_a_name_that_leads_nowhere_says_why(hub, name, cause):
     with pytest.raises(NoModel, match=cause):
         find(name)
+
+
+def test_the_publisher_s_gguf_edition_is_preferred(hub):
+    assert find("acme/chat").name == "chat-Q4_K_M.gguf"
+
+
+def test_a_named_file_comes_from_a_mirror_that_lists_nothing(hub):
+    hub.lists = False
+    assert find("acme/chat-GGUF/chat-Q8_0.gguf").read_bytes() == WEIGHTS
 
 
 def test_a_first_run_without_the_hub_says_so(hub):

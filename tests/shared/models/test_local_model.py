@@ -1,16 +1,25 @@
 import asyncio
 import json
+import secrets
 from contextlib import aclosing
 from dataclasses import replace
+from pathlib import Path
 
 import httpx2
 import pytest
 
 from magi_shared.contract.model_spec import ModelSpec
-from magi_shared.contract.result import Usage
 from magi_shared.models.local import LocalModel
 from magi_shared.models.local.window import Window
-from magi_shared.models.vocabulary import Attachment, Call, Message, ModelFailure, Text, ToolSpec
+from magi_shared.models.vocabulary import (
+    Attachment,
+    Call,
+    Message,
+    ModelFailure,
+    PromptRead,
+    Text,
+    ToolSpec,
+)
 
 pytestmark = pytest.mark.xdist_group("local")
 
@@ -25,7 +34,7 @@ def asking(question, **options):
 
 async def gather(stream):
     *pieces, usage = [chunk async for chunk in stream]
-    return "".join(piece.content for piece in pieces), usage
+    return "".join(piece.content for piece in pieces if isinstance(piece, Text)), usage
 
 
 @pytest.fixture(scope="module")
@@ -37,8 +46,8 @@ async def model():
 
 async def test_the_converted_model_knows_what_the_original_knows(model):
     call = asking("What is the capital of France?")
-    text, usage = await gather(model.complete(call, "The capital of France is"))
-    assert text.startswith(" Paris")
+    [paris], usage = await model.weigh(call, ["Paris"], "The capital of France is")
+    assert paris > 0.5
     assert usage.cost_usd == 0.0
     assert (model.tiny, model.window) == (True, 8192)
 
@@ -55,7 +64,6 @@ async def test_input_past_the_window_is_refused_on_every_route(model):
     call = asking("word " * 9000)
     for attempt in (
         lambda: gather(model.stream(call)),
-        lambda: gather(model.complete(call, "")),
         lambda: model.weigh(call, ["yes"]),
     ):
         with pytest.raises(ModelFailure, match=r"input is 9,0\d\d tokens") as failure:
@@ -73,11 +81,33 @@ async def test_an_abandoned_call_gives_its_room_back(model):
     # Each takes more than half of the window, so the second can start only after the first.
     call = asking("Count to a thousand.", max_tokens=5000)
     for _ in range(2):
-        async with aclosing(model.complete(call, "1, 2, 3,")) as chunks:
-            assert isinstance(await anext(chunks), Text)
-    _, usage = await gather(model.complete(replace(call, max_tokens=2), "1, 2, 3,"))
-    assert isinstance(usage, Usage)
-    assert usage.output_tokens == 2
+        async with aclosing(model.stream(call)) as chunks:
+            await anext(chunks)
+    _, usage = await model.weigh(call, ["1"])
+    assert usage.output_tokens == 1
+
+
+async def test_a_later_run_reads_only_what_follows_the_system_prompt(model):
+    system = f"You are {secrets.token_hex(4)}. " + "Be careful, and be brief. " * 30
+    schema = {"type": "object", "properties": {"go": {"type": "boolean"}}, "required": ["go"]}
+    call = replace(asking("A secret question?", schema=schema, max_tokens=99), system=system)
+    folder = Path((await model._loaded()).engine.saved_prompts)
+
+    async def first_read(model):
+        first, *_ = [chunk async for chunk in model.stream(call) if isinstance(chunk, PromptRead)]
+        return first
+
+    def newest():
+        return max(folder.iterdir(), key=lambda file: file.stat().st_mtime)
+
+    assert (await first_read(model)).done == 0
+    async with local(model.spec.id) as later:
+        read = await first_read(later)
+        assert 5 < read.total - read.done < 20
+    newest().write_bytes(b"damaged")
+    async with local(model.spec.id) as later:
+        assert (await first_read(later)).done == 0
+    newest().unlink()
 
 
 async def test_the_engine_is_on_loopback_and_wants_its_key(model):

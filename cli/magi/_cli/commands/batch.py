@@ -85,3 +85,5 @@ def _tell(tally: "Tally", spent: float, path: Path) -> None:
     out.print(plain(f"{tally}.{cost} Written to {path}"), soft_wrap=True)
     if tally.exit in (Exit.NO_DECISION, Exit.HELD):
         err.print("Run the same command again to finish. Finished rows are not paid for twice.")
+    if tally.short_of_a_seat:
+        err.print("The same command asks again about each row that lost a seat.")

@@ -101,7 +101,7 @@ class Translator:
                 yield data("ruling", event.data)
             case events.CaseClosed():
                 yield from self._close(event.data)
-            case events.AgentComplete() | events.Steer():
+            case events.AgentComplete() | events.ReadingPrompt() | events.Steer():
                 pass
             case _:
                 assert_never(event)

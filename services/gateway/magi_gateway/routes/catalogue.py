@@ -10,6 +10,7 @@ from magi_gateway.routes.given import TheCaller, TheOffice
 from magi_shared.bus.roster import Card
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.councils import Council
+from magi_shared.contract.later_keys import ADDED
 from magi_shared.models.catalogue import Catalogue, catalogue_of
 
 router = APIRouter(prefix="/api/v1", tags=["catalogue"])
@@ -20,6 +21,9 @@ class Server(Frozen):
     keys_required: bool
     demo: bool = Field(description="It only replays recorded cases")
     instance: str | None = Field(description="Tells one run of `magi up` from another")
+    later_keys: list[str] = Field(
+        description="The keys added since the first release that it knows"
+    )
 
 
 class Agents(Frozen):
@@ -38,6 +42,7 @@ async def server(office: TheOffice) -> Server:
         keys_required=office.keyring.required,
         demo=office.demo,
         instance=office.keyring.operator,
+        later_keys=sorted(ADDED),
     )
 
 

@@ -1,5 +1,7 @@
 """Paging, editing and searching a file's text. Pure."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
@@ -10,6 +12,7 @@ from magi_shared.contract.files import FILE_TOO_LARGE, MAX_FILE_BYTES
 
 PAGE_CHARS = 50_000
 _MATCH_CHARS = 300
+_LINE_END = re.compile(r"\r\n|\r|\n")
 
 Matcher = Callable[[str], bool]
 
@@ -45,16 +48,32 @@ def page(text: str, offset: int, limit: int, column: int) -> str:
 
 
 def replaced(text: str, old: str, new: str, everywhere: bool) -> str:
-    if "\r\n" in text and text.count("\r\n") == text.count("\n"):
-        # Pages show no carriage returns, so the model writes none.
-        old, new = (each.replace("\r\n", "\n").replace("\n", "\r\n") for each in (old, new))
-    if not (count := text.count(old)):
+    """Pages show every line's end alike, so any in `old` matches any. Other lines keep theirs."""
+    plain, old = _LINE_END.sub("\n", text), _LINE_END.sub("\n", old)
+    if not (count := plain.count(old)):
         raise ToolError("old_string is not in the file. Read it again, and copy the text exactly")
     if count > 1 and not everywhere:
         raise ToolError(f"old_string is there {count} times. Quote more, or set replace_all")
     if len(text) + count * (len(new) - len(old)) > MAX_FILE_BYTES:
         raise ToolError(FILE_TOO_LARGE)
-    return text.replace(old, new)
+    if plain == text:
+        return text.replace(old, new)
+    places = [found.start() for found in re.finditer("\n", plain)]
+    endings = _LINE_END.findall(text)
+    pieces, at = [], 0
+    for kept in plain.split(old):
+        pieces.append(_with_endings(kept, endings, bisect_left(places, at)))
+        at += len(kept)
+        pieces.append(_with_endings(new, endings, bisect_left(places, at), old.count("\n")))
+        at += len(old)
+    return "".join(pieces[:-1])
+
+
+def _with_endings(text: str, endings: list[str], first: int, most: int | None = None) -> str:
+    """Its lines end as the file's do from line `first` on, or as the last of `most` such does."""
+    *lines, rest = _LINE_END.split(text)
+    last = min(first + max(most - 1, 0), len(endings) - 1) if most is not None else len(endings)
+    return "".join(line + endings[min(n, last)] for n, line in enumerate(lines, first)) + rest
 
 
 def matcher(pattern: str, ignore_case: bool) -> Matcher:
@@ -75,5 +94,5 @@ def matches(text: str, found_in: Matcher) -> Iterator[tuple[int, str]]:
 
 def _lines(text: str) -> list[str]:
     """As an editor numbers them: `splitlines` would also break at a form feed."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = _LINE_END.sub("\n", text.removeprefix("\ufeff"))
     return text.removesuffix("\n").split("\n") if text else []

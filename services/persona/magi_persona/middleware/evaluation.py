@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from magi_persona.history import shortened
 from magi_persona.middleware.checkpoints import Steering
@@ -15,10 +15,12 @@ from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import OwnState, Run
 from magi_shared.contract.files import is_within
 from magi_shared.models.material import fenced
-from magi_shared.models.vocabulary import Call, Message, ModelFailure
+from magi_shared.models.replies import BadForm, filled
+from magi_shared.models.vocabulary import Call, Json, Message, ModelFailure
 
 _MOST_CHARS = 60_000
 _MOST_FILES = 8
+_MOST_REMARKS = 5
 
 
 class Finding(BaseModel):
@@ -52,14 +54,11 @@ class Checks(OwnState):
     sent_back: int = 0
 
 
-def assessment_in(answer: str, criteria: Sequence[str]) -> Assessment | None:
+def assessment_in(answer: str, criteria: Sequence[str]) -> Assessment:
     """In the user's own words for the criteria, and at 100% only if all are met."""
-    try:
-        given = Assessment.model_validate_json(answer)
-    except ValidationError:
-        return None
+    given = filled(Assessment, answer)
     if len(given.criteria) != len(criteria):
-        return None
+        raise BadForm(f"'criteria' has {len(given.criteria)} entries, and needs {len(criteria)}")
     for finding, criterion in zip(given.criteria, criteria, strict=True):
         finding.criterion = shortened(criterion, 1000)
     given.percentage = round(min(max(0, given.percentage), 99)) if given.unmet else 100
@@ -118,15 +117,22 @@ async def _assess(run: Run, messages: Sequence[Message], answer: str | None = No
     call = Call(
         prompt("evaluate"),
         (Message("user", "\n\n".join(parts)),),
-        schema=Assessment.model_json_schema(),
+        schema=_schema(len(criteria)),
         max_tokens=run.brief.max_tokens,
     )
-    for _ in range(2):
-        if assessment := assessment_in(await run.ask(call), criteria):
-            checks.last = assessment
-            run.report("evaluation", assessment)
-            return assessment
-    raise Stop("invalid_output", "The model gave no valid check of the criteria in two tries.")
+    checks.last = await run.post.line.aside().fill(call, lambda a: assessment_in(a, criteria))
+    run.report("evaluation", checks.last)
+    return checks.last
+
+
+def _schema(criteria: int) -> Json:
+    """A small model goes on with a list for as long as the grammar lets it."""
+    schema = Assessment.model_json_schema()
+    fields = schema["properties"]
+    fields["criteria"] |= {"minItems": criteria, "maxItems": criteria}
+    for name in ("next_steps", "blockers"):
+        fields[name] |= {"maxItems": _MOST_REMARKS}
+    return schema
 
 
 async def _files(run: Run, chars: int) -> str:

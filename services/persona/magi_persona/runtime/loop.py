@@ -9,10 +9,9 @@ from pydantic_core import to_json
 from magi_persona.runtime.dispatch import answer_calls, recall_announced
 from magi_persona.runtime.endings import HandBack
 from magi_persona.runtime.run import Run
+from magi_shared.models.calling import NOTHING
+from magi_shared.models.tool_calls import with_decoded_arguments
 from magi_shared.models.vocabulary import Call, Message, Reasoning, Text
-
-NOTHING = "(nothing)"
-"""Stands for an empty answer, which no provider takes back."""
 
 
 async def work(run: Run, visible: Callable[[str], str] = str) -> str:
@@ -67,7 +66,12 @@ async def _step(run: Run, frame: Call, visible: Callable[[str], str]) -> None:
     thread.step += 1
     thread.context_tokens, thread.unfinished = said.tokens, said.turn.unfinished
     text = said.text if said.text.strip() or said.turn.calls else NOTHING
-    message = spoken = Message("assistant", text, said.turn.calls, native=said.turn.native)
+    offered = {tool.name: tool for tool in call.tools}
+    calls = tuple(
+        with_decoded_arguments(each, offered[each.name]) if each.name in offered else each
+        for each in said.turn.calls
+    )
+    message = spoken = Message("assistant", text, calls, native=said.turn.native)
     # At once, so that these are its last words should a hook stop the work.
     thread.messages.append(message)
     for each in run.middleware:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from magi_persona.calling import Line
 from magi_persona.transcript import Transcript
 from magi_shared.bus.admission import Admission
 from magi_shared.bus.connection import Bus
 from magi_shared.contract.records import Claim
+from magi_shared.models.calling import Line
 from magi_shared.settings import Settings
 
 

@@ -1,53 +1,46 @@
-"""A vote read from the model's first token, and an explanation written to fit it."""
+"""A vote read from the model's first token."""
 
 import asyncio
-from contextlib import aclosing
 from importlib.resources import files
 from typing import Literal
 
 from magi_persona.ballot import Ballot
 from magi_persona.tiny.language import require_english
 from magi_persona.tiny.lens import Lens
-from magi_persona.voice import Voice
 from magi_shared.contract.result import Usage
 from magi_shared.models.local import LocalModel
 from magi_shared.models.vocabulary import Call, Message, ModelFailure
+from magi_shared.models.voice import Voice
 
 NOTICE = (
-    "A tiny local model was used: it is for trying MAGI out, not for real decisions. "
-    "For a real one, set ANTHROPIC_API_KEY or name it with --model."
+    "A tiny local model was used: it is for trying MAGI out, not for real decisions. For one "
+    "that gives reasons, use --model local:capable, or set ANTHROPIC_API_KEY."
 )
 
 Verdict = Literal["approve", "reject"]
 
 _WORDS: dict[Verdict, str] = {"approve": "Good", "reject": "Bad"}
-_LABEL = "(Explanation written after the vote.)\n\n"
-_EXPLANATION_TOKENS = 70
+_LEAST_CONFIDENCE = 0.55
+_UNSURE = (
+    "The tiny local model is unsure whether this is a good idea. Say more of what is proposed, "
+    "or use --model local:capable."
+)
 
 
 async def vote(
-    model: LocalModel, *, lens: Lens, question: str, context: str | None, voice: Voice
+    model: LocalModel, *, lens: Lens, role: str, question: str, context: str | None, voice: Voice
 ) -> Ballot:
+    """The words are not the model's: asked why, it contradicts its vote or recites an example."""
     for text in (question, context or ""):
         await asyncio.to_thread(require_english, text)  # Its first call takes a second to load.
-    call = prompt(lens, question, context)
-    share, usage = await approval(model, call)
+    share, usage = await approval(model, prompt(lens, question, context))
     voice.spend(usage)
     verdict, confidence = decide(share, lens.threshold)
-
-    voice.say(_LABEL + lens.opening)
-    text = lens.opening
-    async with aclosing(model.complete(call, answer_for(lens, verdict))) as chunks:
-        async for chunk in chunks:
-            if isinstance(chunk, Usage):
-                voice.spend(chunk)
-            else:
-                voice.say(chunk.content)
-                text += chunk.content
-    if not text.rstrip().endswith((".", "!", "?", '"')):  # It ran into its limit.
-        voice.say("…")
-        text += "…"
-    return Ballot(analysis=_LABEL + text, verdict=verdict, rationale=text, confidence=confidence)
+    if confidence < _LEAST_CONFIDENCE:
+        raise ModelFailure("unsure", _UNSURE)
+    rationale = f"To {role}, this sounds like a {_WORDS[verdict].lower()} idea."
+    voice.say(analysis := f"{rationale} A tiny model gives no reasons.")
+    return Ballot(analysis=analysis, verdict=verdict, rationale=rationale, confidence=confidence)
 
 
 async def approval(model: LocalModel, call: Call) -> tuple[float, Usage]:
@@ -68,14 +61,9 @@ def prompt(lens: Lens, question: str, context: str | None = None) -> Call:
     template = files(__package__).joinpath("question.txt").read_text("utf-8").strip()
     messages = []
     for example in lens.examples:
-        messages += [
-            Message("user", template.format(question=example.question)),
-            Message("assistant", f"{answer_for(lens, example.verdict)} {example.reason}"),
-        ]
+        answer = f"{_WORDS[example.verdict]} idea. {lens.opening} {example.reason}"
+        asked = template.format(question=example.question)
+        messages += [Message("user", asked), Message("assistant", answer)]
     case = f"{context}\n\n{question}" if context else question
     messages.append(Message("user", template.format(question=case)))
-    return Call(lens.role, tuple(messages), max_tokens=_EXPLANATION_TOKENS)
-
-
-def answer_for(lens: Lens, verdict: Verdict) -> str:
-    return f"{_WORDS[verdict]} idea. {lens.opening}"
+    return Call(lens.role, tuple(messages), max_tokens=1)

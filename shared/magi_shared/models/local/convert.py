@@ -112,14 +112,12 @@ def _add_tokenizer(
     added = tokenizer["added_tokens"]
     tokens = {number: text for text, number in tokenizer["model"]["vocab"].items()}
     tokens |= {token["id"]: token["content"] for token in added}
-    control = {token["id"] for token in added if token["special"]}
+    kinds = {token["id"]: "CONTROL" if token["special"] else "USER_DEFINED" for token in added}
     numbers = range(config["vocab_size"])
     merges = tokenizer["model"]["merges"]
     writer.add_tokenizer_model("gpt2")
     writer.add_token_list([tokens.get(n, f"[PAD{n}]") for n in numbers])
-    writer.add_token_types(
-        [gguf.TokenType["CONTROL" if n in control else "NORMAL"] for n in numbers]
-    )
+    writer.add_token_types([gguf.TokenType[kinds.get(n, "NORMAL")] for n in numbers])
     writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])

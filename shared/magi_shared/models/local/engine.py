@@ -20,6 +20,8 @@ class Engine:
     process: Process
     url: str
     key: str
+    saved_prompts: str
+    """The folder in which it keeps them, if it could make one."""
 
     @classmethod
     async def start(cls, name: str, on_progress: Progress) -> "Engine":
@@ -52,8 +54,8 @@ async def _address(process: Process, on_progress: Progress) -> dict[str, str]:
                 on_progress(*step)
             case {"failure": cause}:
                 raise NoModel(cause)
-            case {"url": url, "key": key}:
-                return {"url": url, "key": key}
+            case {"url": _} as address:
+                return dict(address)
     status = await process.wait()
     if status == -signal.SIGILL:
         raise NoModel("llama.cpp needs a processor with AVX2. Use an ollama: or a hosted model")

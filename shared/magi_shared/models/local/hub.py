@@ -96,7 +96,7 @@ def _fetch(repository: str, file: str | None, folder: Path, on_progress: Progres
         parts = choose(list_files(repository), file)
     except errors.HfHubHTTPError:
         # A mirror may serve files and list none.
-        if not download_if_there(repository, file or "config.json", folder):
+        if not (file or download_if_there(repository, "config.json", folder / "source")):
             raise
         parts = [file] if file else []
     if parts:

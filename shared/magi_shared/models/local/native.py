@@ -3,7 +3,7 @@
 import json
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, Literal
 
 import httpx2
 
@@ -12,7 +12,8 @@ from magi_shared.models.vocabulary import Call, ModelFailure
 
 
 class Native:
-    def __init__(self, url: str, key: str) -> None:
+    def __init__(self, url: str, key: str, *, thinks: bool) -> None:
+        self.template_fields = {"chat_template_kwargs": {"enable_thinking": thinks}}
         self._http = httpx2.AsyncClient(
             base_url=url,
             headers={"Authorization": f"Bearer {key}"},
@@ -31,18 +32,16 @@ class Native:
         """The call in the model's chat format, up to and with the `opening` of the answer."""
         body = request("", call)
         prompt = {name: body[name] for name in ("messages", "tools") if name in body}
-        plain = {"enable_thinking": False}
-        chat = await self._ask("POST", "/apply-template", **prompt, chat_template_kwargs=plain)
+        chat = await self._ask("POST", "/apply-template", **prompt, **self.template_fields)
         text = chat["prompt"] + opening
         return list(
             (await self._ask("POST", "/tokenize", content=text, add_special=True))["tokens"]
         )
 
-    async def next_tokens(self, prompt: Sequence[int]) -> list[tuple[str, float]]:
+    async def next_tokens(self, prompt: Sequence[int], slot: int) -> list[tuple[str, float]]:
         """The likeliest tokens to follow the prompt, with their log probabilities."""
-        answer = await self._ask(
-            "POST", "/completion", prompt=prompt, n_predict=1, n_probs=40, temperature=0
-        )
+        once = {"n_predict": 1, "n_probs": 40, "temperature": 0}
+        answer = await self._ask("POST", "/completion", prompt=prompt, id_slot=slot, **once)
         steps = answer.get("completion_probabilities")
         if not steps:
             raise ModelFailure(
@@ -50,27 +49,19 @@ class Native:
             )
         return [(token["token"], token["logprob"]) for token in steps[0]["top_logprobs"]]
 
-    async def write(self, prompt: Sequence[int], max_tokens: int) -> AsyncGenerator[str]:
-        """Continue the prompt to the end of the line, a token at a time."""
-        async with self._request(
-            "POST",
-            "/completion",
-            prompt=prompt,
-            n_predict=max_tokens,
-            stream=True,
-            stop=["\n"],
-            temperature=0,
-            repeat_penalty=1.1,  # Without it, a small model at temperature 0 goes in circles.
-        ) as response:
-            async for line in response.aiter_lines():
-                if line.startswith("data: "):
-                    step = json.loads(line.removeprefix("data: "))
-                    if "error" in step:
-                        raise _refused(step)
-                    if step["stop"]:
-                        return
-                    yield step["content"]
-        raise ModelFailure("cut_stream", "The local model stopped in mid-answer.", transient=True)
+    async def read(self, prompt: Sequence[int], slot: int) -> AsyncGenerator[int]:
+        """Have a slot read the prompt, and give how many tokens it has read as it goes."""
+        only = {"n_predict": 1, "stream": True, "return_progress": True}
+        async with self._request("POST", "/completion", prompt=prompt, id_slot=slot, **only) as got:
+            async for line in got.aiter_lines():
+                step = json.loads(line.removeprefix("data: ")) if line.startswith("data: ") else {}
+                if "error" in step:
+                    raise _refused(step)
+                if progress := step.get("prompt_progress"):
+                    yield progress["processed"]
+
+    async def on_slot(self, slot: int, action: Literal["save", "restore"], file: str) -> None:
+        await self._ask("POST", f"/slots/{slot}?action={action}", filename=file)
 
     async def aclose(self) -> None:
         await self._http.aclose()

@@ -3,13 +3,18 @@
 It reports to its parent in lines of JSON, and ends when its standard input closes.
 """
 
+import hashlib
 import json
 import os
 import secrets
 import sys
 import threading
+from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+
+import platformdirs
 
 from magi_shared.models.local.hub import NoModel, locate
 from magi_shared.models.local.window import SLOTS
@@ -32,7 +37,7 @@ def main(name: str) -> None:
     except Exception as error:
         report(failure=repr(error))
     else:
-        report(url=server.listening_address, key=key)
+        report(url=server.listening_address, key=key, saved_prompts=parameters.slot_save_path)
         threading.Event().wait()
 
 
@@ -84,6 +89,7 @@ def _serve(parameters: Any, path: Path) -> Any:
     import xllamacpp
 
     parameters.model.path = str(path)
+    parameters.slot_save_path = _folder_for_prompts(path)
     # The window's memory is taken at once, so a small model is given a small one.
     parameters.n_ctx = 8192 if path.stat().st_size < 1e9 else 16384
     try:
@@ -93,6 +99,18 @@ def _serve(parameters: Any, path: Path) -> Any:
             f"llama.cpp cannot load {path}. It is damaged, too large for this machine's memory, "
             "or not a GGUF chat model. A cached file is fetched again once you delete it"
         ) from error
+
+
+def _folder_for_prompts(model: Path) -> str:
+    """A processed prompt is of use only to the same weights on the same engine."""
+    about = model.stat()
+    identity = f"{model.resolve()} {about.st_size} {about.st_mtime_ns} {version('xllamacpp')}"
+    name = hashlib.sha256(identity.encode()).hexdigest()[:16]
+    with suppress(OSError):
+        folder = platformdirs.user_cache_path("magi") / "prompts" / name
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return f"{folder}{os.sep}"
+    return ""
 
 
 if __name__ == "__main__":

@@ -1,10 +1,19 @@
-"""Shares one context window between the calls that run side by side."""
+"""Shares one context window, and its slots, between the calls that run side by side."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
 SLOTS = 3  # One for each persona.
+
+
+@dataclass(eq=False)
+class Slot:
+    number: int
+    opening: str = ""
+    """Names the start of the prompt that it has read."""
+    tokens: int = 0
 
 
 class Window:
@@ -12,19 +21,28 @@ class Window:
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._held: list[int] = []
+        self._slots = [Slot(number) for number in range(SLOTS)]
+        self._idle = list(self._slots)  # The longest idle first.
         self._queue = asyncio.Lock()  # In order of arrival, so that a long call is not starved.
         self._freed = asyncio.Event()
 
     @asynccontextmanager
-    async def hold(self, tokens: int) -> AsyncIterator[None]:
+    async def hold(self, tokens: int, opening: str = "") -> AsyncIterator[Slot]:
+        """Gives an idle slot: one that has read this opening, if there is one."""
         async with self._queue:
-            while self._held and (len(self._held) == SLOTS or sum(self._held) + tokens > self.size):
+            while not self._has_room(tokens):
                 self._freed.clear()
                 await self._freed.wait()
-            self._held.append(tokens)
+            slot = next((slot for slot in self._idle if slot.opening == opening), self._idle[0])
+            self._idle.remove(slot)
+            slot.tokens = tokens
         try:
-            yield
+            yield slot
         finally:
-            self._held.remove(tokens)
+            slot.tokens = 0
+            self._idle.append(slot)
             self._freed.set()
+
+    def _has_room(self, tokens: int) -> bool:
+        held = sum(slot.tokens for slot in self._slots)
+        return bool(self._idle) and (not held or held + tokens <= self.size)

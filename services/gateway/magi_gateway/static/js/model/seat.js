@@ -9,6 +9,7 @@ export const newSeat = (named) => ({
   earlier: [],
   working: false,
   wait: null,
+  promptRead: null,
   entries: [],
   reports: {},
   subagents: [],
@@ -33,7 +34,7 @@ const asText = (value) => (typeof value === "string" ? value : JSON.stringify(va
 export function heard(before, event) {
   const seat = (event.round ?? 1) > before.round ? inRound(before, event.round ?? 1) : before;
   const changes = changeOf(seat, event);
-  return changes && { ...seat, ...changes };
+  return changes && { ...seat, promptRead: null, ...changes };
 }
 
 /** A debate starts a seat afresh, and keeps what it said before. @param {Seat} seat @param {number} next @returns {Seat} */
@@ -51,6 +52,10 @@ function changeOf(seat, event) {
       const entries = seat.entries.filter((entry, index) => index <= settled || !isSpeech(entry));
       return { working: true, entries, error: null };
     }
+    case "reading":
+      return {
+        promptRead: event.tokens_read < event.tokens ? event.tokens_read / event.tokens : null,
+      };
     case "agent_complete":
       return { working: false };
     case "waiting":

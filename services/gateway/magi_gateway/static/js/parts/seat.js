@@ -78,7 +78,7 @@ export function Activity({ seat, turn }) {
   if (!isOpen(turn)) text = turn.mode === "judge" ? t.noVote : t.noAnswer;
   else if (seat.wait) text = named(t.waits, seat.wait);
   else if (turn.pausing) text = t.pausing;
-  else if (live) text = t.working;
+  else if (live) text = seat.promptRead === null ? t.working : t.reading(percent(seat.promptRead));
   return html`<p class="activity">${live && html`<${Icon} name="spinner" />`}${text}</p>`;
 }
 

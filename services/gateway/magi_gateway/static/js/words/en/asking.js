@@ -74,6 +74,7 @@ export const asking = {
   seat: {
     waiting: "Waiting",
     working: "Thinking",
+    reading: (/** @type {string} */ share) => `Reading the prompt: ${share}`,
     noVote: "No vote",
     noAnswer: "No answer",
     analysis: "Analysis",
@@ -230,6 +231,7 @@ export const asking = {
     cut_stream: "The model's answer was cut off",
     context_too_long: "Too long for the model",
     invalid_output: "The model's answer was not valid",
+    unsure: "The model is unsure",
     unsupported_language: "The model cannot read this language",
     max_steps: "The limit of steps was reached",
     budget_exceeded: "The budget was spent",

@@ -72,6 +72,7 @@ export const asking = {
   seat: {
     waiting: "待機中",
     working: "検討中",
+    reading: (share) => `プロンプトを読み込み中：${share}`,
     noVote: "投票なし",
     noAnswer: "回答なし",
     analysis: "分析",
@@ -216,6 +217,7 @@ export const asking = {
     cut_stream: "モデルの回答が途切れました",
     context_too_long: "モデルには長すぎます",
     invalid_output: "モデルの回答が不正でした",
+    unsure: "モデルが判断に迷っています",
     unsupported_language: "モデルがこの言語に対応していません",
     max_steps: "ステップ数の上限に達しました",
     budget_exceeded: "予算を使い切りました",

@@ -1,10 +1,9 @@
 """Where an agent's words go while it works."""
 
-from dataclasses import dataclass
 from typing import Protocol
 
 from magi_shared.contract.result import Usage
-from magi_shared.models.vocabulary import Searched
+from magi_shared.models.vocabulary import PromptRead, Searched
 
 
 class Voice(Protocol):
@@ -17,26 +16,43 @@ class Voice(Protocol):
     def searched(self, search: Searched) -> None:
         """Show a tool that the provider ran."""
 
+    def reading(self, progress: PromptRead) -> None:
+        """Show that a local model is still at the prompt."""
+
     def spend(self, usage: Usage) -> None: ...
 
     def start_over(self) -> None:
         """Whatever is said next replaces what was said so far."""
 
 
-@dataclass(frozen=True)
-class Aside:
-    """For words that the user is not shown. They are paid for all the same."""
+class Unheard:
+    """For words that nobody is shown. It keeps count of what they cost."""
 
-    voice: Voice
+    def __init__(self) -> None:
+        self.usage = Usage()
 
     def say(self, text: str) -> None: ...
 
     def think(self, text: str) -> None: ...
 
+    def searched(self, search: Searched) -> None: ...
+
+    def reading(self, progress: PromptRead) -> None: ...
+
     def start_over(self) -> None: ...
 
+    def spend(self, usage: Usage) -> None:
+        self.usage += usage
+
+
+class Aside(Unheard):
+    """For words of a seat that the user is not shown. They are paid for all the same."""
+
+    def __init__(self, voice: Voice) -> None:
+        self._voice = voice
+
     def searched(self, search: Searched) -> None:
-        self.voice.searched(search)
+        self._voice.searched(search)
 
     def spend(self, usage: Usage) -> None:
-        self.voice.spend(usage)
+        self._voice.spend(usage)

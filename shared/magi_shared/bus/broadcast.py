@@ -1,0 +1,38 @@
+"""Messages for every other process that listens. None is stored, and any may be lost."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+
+_MOST_UNSENT = 1000
+
+
+class Broadcast:
+    def __init__(self, nats: Client, subject: str) -> None:
+        self._nats, self._subject = nats, subject
+        self._own = nats.new_inbox()
+        self._unsent: deque[bytes] = deque(maxlen=_MOST_UNSENT)
+        self._has_unsent = asyncio.Event()
+
+    def send(self, data: bytes) -> None:
+        """It never waits. What is sent while NATS is away would be stale, and is dropped."""
+        if self._nats.is_connected:
+            self._unsent.append(data)
+            self._has_unsent.set()
+
+    async def listen(self, hear: Callable[[bytes], None]) -> None:
+        async def receive(message: Msg) -> None:
+            if message.reply != self._own:
+                hear(message.data)
+
+        await self._nats.subscribe(self._subject, cb=receive)
+
+    async def keep_sending(self) -> None:
+        while True:
+            await self._has_unsent.wait()
+            self._has_unsent.clear()
+            while self._unsent:
+                await self._nats.publish(self._subject, self._unsent.popleft(), self._own)
