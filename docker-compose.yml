@@ -1,4 +1,5 @@
-# See docs/deployment.md. A variable with no value here is passed on from .env, if it is set.
+# See docs/deployment.md. Every service gets the whole of .env, less the secrets that are blanked
+# for it here. A variable with no value here may also be exported in the shell.
 name: magi
 
 x-settings: &settings
@@ -14,9 +15,34 @@ x-settings: &settings
   MAGI_PUBLIC_URL: ${MAGI_PUBLIC_URL:-http://127.0.0.1:8000}
   OTEL_EXPORTER_OTLP_ENDPOINT:
   OTEL_EXPORTER_OTLP_HEADERS:
+  # The ports, the probes and the keys rest on these, whatever .env says for `magi up`.
+  MAGI_HOST: 0.0.0.0
+  MAGI_PORT: 8000
+  MAGI_PROBE_PORT: 8000
+  MAGI_ALLOW_ANONYMOUS: ""
+  MAGI_DATA_DIR: ""
+  MAGI_API_KEY: ""
+  MAGI_BOOTSTRAP_KEY: ""
+  MAGI_WEBHOOK_SECRET: ""
+  MAGI_WEBHOOK_URLS: ""
+  NATS_PUBLIC_PASSWORD: ""
+  POSTGRES_PASSWORD: ""
+  GRAFANA_PASSWORD: ""
+
+x-no-models: &no-models
+  ANTHROPIC_API_KEY: ""
+  ANTHROPIC_AUTH_TOKEN: ""
+  ANTHROPIC_VERTEX_ACCESS_TOKEN: ""
+  AWS_BEARER_TOKEN_BEDROCK: ""
+  AWS_SECRET_ACCESS_KEY: ""
+  AWS_SESSION_TOKEN: ""
+  HF_TOKEN: ""
+  OLLAMA_API_KEY: ""
+  OPENAI_API_KEY: ""
 
 x-models: &models
   MAGI_MODEL:
+  MAGI_MODEL_OPTIONS:
   ANTHROPIC_API_KEY:
   ANTHROPIC_AUTH_TOKEN:
   ANTHROPIC_BASE_URL:
@@ -41,6 +67,7 @@ x-container: &container
 x-service: &service
   <<: *container
   build: .
+  env_file: [{path: .env, required: false}]
   environment: *settings
   depends_on:
     nats: {condition: service_healthy}
@@ -110,7 +137,7 @@ services:
     <<: *service
     command: serve judge
     environment:
-      <<: *settings
+      <<: [*settings, *no-models]
       MAGI_AUDIT_RATE:
       MAGI_RETENTION_DAYS:
       MAGI_WEBHOOK_SECRET:
@@ -121,7 +148,7 @@ services:
     command: serve gateway
     ports: ["${GATEWAY_ADDRESS:-127.0.0.1:8000}:8000"]
     environment:
-      <<: *settings
+      <<: [*settings, *no-models]
       MAGI_BOOTSTRAP_KEY: ${MAGI_BOOTSTRAP_KEY:?add the secrets with deploy/secrets >> .env}
       MAGI_ALLOWED_HOSTS: gateway,${MAGI_ALLOWED_HOSTS:-}
       MAGI_ALLOWED_ORIGINS:
@@ -134,7 +161,7 @@ services:
     <<: *service
     command: serve recorder
     environment:
-      <<: *settings
+      <<: [*settings, *no-models]
       MAGI_DATABASE_URL: postgresql://magi@postgres:5432/magi
       # Outside the URL, it needs no escaping.
       PGPASSWORD: &postgres-password ${POSTGRES_PASSWORD:?add the secrets with deploy/secrets >> .env}

@@ -48,7 +48,9 @@ def compose_config(home, variables, *arguments):
     """`docker-compose config`, with .env.example and these variables as the operator's .env."""
     added = "".join(f"{name}={value}\n" for name, value in variables.items())
     (home / ".env").write_text((ROOT / ".env.example").read_text() + added)
-    command = [tool("docker-compose"), f"--env-file={home}/.env", "--file=docker-compose.yml"]
+    command = [tool("docker-compose"), f"--project-directory={home}", "--file=docker-compose.yml"]
+    if not (home / "deploy").exists():
+        (home / "deploy").symlink_to(ROOT / "deploy")
     return run(*command, *arguments, "config", "--format=json", home=home, cwd=ROOT)
 
 

@@ -5,9 +5,8 @@ from tests.deploy.manifests import MODEL_CALLERS, SERVICES, compose_config, comp
 
 # For clients, for `magi up`, or for another kind of NATS, or for an extra that the image lacks.
 NOT_PASSED_ON = {
-    *("url", "api_key", "data_dir", "fsync", "nats_port", "allow_anonymous"),
+    *("url", "fsync", "nats_port"),
     *("nats_creds", "nats_ca", "nats_cert", "nats_key", "nats_replicas"),
-    *("host", "port", "probe_port"),
     *("voice_recogniser", "voice_speaker"),
 }
 
@@ -51,7 +50,17 @@ def test_a_secret_goes_only_where_it_is_needed(services, secrets):
     assert holders(services, secrets["NATS_PUBLIC_PASSWORD"]) == {"nats"}
 
 
-def test_every_setting_can_be_given_in_the_env_file(services):
+def test_the_whole_env_file_is_passed_on(tmp_path, secrets):
+    theirs = {"HTTPS_PROXY": "http://proxy:3128", "SSL_CERT_FILE": "/ca.pem", "GPU_BOX_KEY": "k"}
+    for_magi_up = {"MAGI_HOST": "127.0.0.1", "MAGI_ALLOW_ANONYMOUS": "true"}
+    services = compose_services(tmp_path, secrets | theirs | for_magi_up)
+    for name in SERVICES:
+        given = services[name]["environment"]
+        assert given.items() >= theirs.items()
+        assert (given["MAGI_HOST"], given["MAGI_ALLOW_ANONYMOUS"]) == ("0.0.0.0", "")
+
+
+def test_every_setting_can_be_exported_in_the_shell(services):
     passed = {
         name.removeprefix("MAGI_").lower()
         for service in SERVICES
