@@ -107,10 +107,10 @@ _SECONDS = {
     "pause": (2, 14),
     "drop": (0, 0),
     "stop": (3, 15),
-    "429": (2, 7),
+    "429": (2, 40),
     "529": (2, 7),
 }
-"""A pause may outlast the ack wait of 10 s. These storms never outlast five tries."""
+"""A pause may outlast the ack wait of 10 s. A storm of 529s never outlasts five tries."""
 _LONG_STORM = Fault("529", "model", 20)
 
 _ROUND = [
@@ -127,7 +127,7 @@ _SHORT = [
     Fault("kill", "melchior", 0),
     Fault("pause", "casper", 12),
     Fault("cut", "agents", 0),
-    Fault("429", "model", 3),
+    Fault("429", "model", 20),
     Fault("stop", "database", 4),
     Fault("kill", "gateway", 0),
     Fault("kill", "judge", 0),

@@ -11,8 +11,9 @@ _LONGEST_PAUSE_S = 13
 _RECOVERY_S = 15
 """After a fault, an election and then the ack wait may still hold work up."""
 _NEEDED_S = 5
+_AFTER_THROTTLING_S = 3
+"""A seat looks every two seconds whether a storm of 429s is over."""
 
-_STORMS = {"rate_limited": 429, "unavailable": 529}
 _SCRIPTED = {"bad_key": "bad_key", "refusal": "refusal", "hang": "deadline_exceeded"}
 
 SCRIPTED = "a seat scripted to fail"
@@ -50,15 +51,20 @@ def _fault_behind(evidence: Evidence, plan: Plan, persona: str, code: str) -> st
     [opening, *_] = evidence.of_type(plan.case_id, "case_opened")
     deadline = datetime.fromisoformat(opening["deadline"]).timestamp()
     calls = [c for c in evidence.calls if (c.case_id, c.persona) == (plan.case_id, persona)]
-    if calls and calls[-1].status == _STORMS.get(code):
-        refused = [call.status in _STORMS.values() for call in calls[-MODEL_TRIES:]]
-        if sum(refused) == MODEL_TRIES:
+    if code == "unavailable" and calls and calls[-1].status == 529:
+        if [call.status for call in calls].count(529) >= MODEL_TRIES:
             return "a storm that outlasted the retries"
         if deadline - calls[-1].at < _LONGEST_PAUSE_S:
             return "a storm that outlasted the deadline"
+    throttlings = [(b.start, b.end) for b in evidence.blows if b.kind == "429"]
+    if code in ("rate_limited", "deadline_exceeded"):
+        last_start = deadline - plan.model_s - _AFTER_THROTTLING_S
+        if any(start < deadline and end > last_start for start, end in throttlings):
+            return "a storm that outlasted the deadline"
     if code == "deadline_exceeded":
         in_the_way = ("nats", "model", "gatekeeper", "personas", persona.lower())
-        spans = [(b.start, b.end + _RECOVERY_S) for b in evidence.blows if b.target in in_the_way]
+        blows = (b for b in evidence.blows if b.target in in_the_way and b.kind != "429")
+        spans = [*throttlings, *((b.start, b.end + _RECOVERY_S) for b in blows)]
         if _clear_s(deadline - plan.deadline_s, deadline, spans) < _NEEDED_S:
             return "an outage that outlasted the deadline"
     return UNTRACED

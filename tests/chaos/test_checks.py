@@ -132,8 +132,18 @@ def test_a_case_scripted_to_fail_is_counted_as_a_shortfall():
     ],
 )
 def test_an_abstention_is_put_down_to_a_storm_only_if_it_used_up_the_tries(refusals, at, cause):
-    evidence = run(codes=("rate_limited", None, None))
-    evidence.calls.extend([replace(evidence.calls[0], status=429, at=at)] * refusals)
+    evidence = run(codes=("unavailable", None, None))
+    evidence.calls.extend([replace(evidence.calls[0], status=529, at=at)] * refusals)
+    assert shortfalls(evidence) == {"a": cause}
+
+
+@pytest.mark.parametrize("code", ["rate_limited", "deadline_exceeded"])
+@pytest.mark.parametrize(
+    ("end", "cause"), [(DEADLINE - 10, UNTRACED), (DEADLINE, "a storm that outlasted the deadline")]
+)
+def test_a_storm_of_429s_excuses_nothing_once_it_is_over(code, end, cause):
+    evidence = run(codes=(code, None, None))
+    evidence.blows.append(Blow("429", "model", 1000, end))
     assert shortfalls(evidence) == {"a": cause}
 
 

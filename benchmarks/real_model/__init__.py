@@ -1,0 +1,1 @@
+"""A fixed set of rulings, routes and tasks, for any real model."""
