@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import takewhile
 
 from magi_persona import tiny
 from magi_persona.agent import Agent
@@ -13,7 +14,8 @@ from magi_persona.briefing import brief
 from magi_persona.history import Window
 from magi_persona.middleware.budget import Budget
 from magi_persona.middleware.checkpoints import Checkpoints
-from magi_persona.middleware.missteps import Missteps
+from magi_persona.middleware.evaluation import Evaluation
+from magi_persona.missteps import Missteps
 from magi_persona.recall import recall
 from magi_persona.runtime.journal import Journal
 from magi_persona.runtime.loop import fingerprint, framed, work
@@ -154,13 +156,20 @@ class Answering:
 
 
 def _with_essentials(chosen: list[Middleware], claim: Claim, lasting: bool) -> list[Middleware]:
-    needed = {Checkpoints: claim.mode == "task", Budget: lasting, Missteps: lasting}
+    needed = {Checkpoints: claim.mode == "task", Budget: lasting}
     missing = [
         kind()
         for kind, wanted in needed.items()
         if wanted and not any(isinstance(each, kind) for each in chosen)
     ]
-    return [*missing, *chosen, *([Balloting()] if claim.mode == "judge" else [])]
+    # After the agent's own hooks, which may mend a reply, and before a check that would cost money.
+    own = list(takewhile(lambda each: not isinstance(each, Evaluation), chosen))
+    checks = [
+        *[Missteps()] * lasting,
+        *chosen[len(own) :],
+        *[Balloting()] * (claim.mode == "judge"),
+    ]
+    return [*missing, *own, *checks]
 
 
 def _for_tiny(run: Run) -> str | None:

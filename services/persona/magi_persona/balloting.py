@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
 from magi_persona.ballot import Ballot
-from magi_persona.middleware.missteps import send_back_if_no_answer
+from magi_persona.missteps import send_back_if_no_answer
 from magi_persona.prompting import prompt
 from magi_persona.runtime.endings import Stop
 from magi_persona.runtime.middleware import Middleware
