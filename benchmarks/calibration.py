@@ -14,12 +14,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from magi._tables.table import Table
-from magi._trust.fitting import calibrate
-from magi._trust.labelled import Labelled
-from magi._trust.trials import Trial, grouped
+from magi_shared.batch.labelled_cases import Labelled
 from magi_shared.contract.trust import OTHER_SIDE, Side, Strength
-from magi_shared.proportions import at_most
+from magi_shared.evaluation.fitting import calibrate
+from magi_shared.evaluation.proportions import at_most
+from magi_shared.evaluation.trials import Trial, grouped
+from magi_shared.tables.table import Table
 
 MAX_ERROR, CONFIDENCE = 0.05, 0.95
 LEAST_OF_BEST = 0.85

@@ -14,10 +14,10 @@ from benchmarks.gauges import cpu_seconds
 from magi import Client
 from magi._runtime.nats_server import nats_server
 from magi_shared.bus import subjects
-from magi_shared.bus.connection import connect
-from magi_shared.bus.layout import CASES
+from magi_shared.bus.streams import CASES
 from magi_shared.contract.seats import COUNCIL
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import connect
 from testbed.fleet import fleet, run_in_folder, serve
 from testbed.processes import scripted_model
 from testbed.scripted_model import API_KEY

@@ -20,10 +20,10 @@ from pydantic_core import to_json
 from benchmarks.gauges import at_most, cpu_seconds, resident_mib
 from magi import Client
 from magi._runtime.nats_server import nats_server
-from magi_shared.bus.connection import connect
-from magi_shared.bus.layout import CASES
 from magi_shared.bus.log import Entry
+from magi_shared.bus.streams import CASES
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import connect
 from testbed.fleet import run_in_folder
 from testbed.processes import Up, magi_up, scripted_model
 from testbed.scripted_model import API_KEY

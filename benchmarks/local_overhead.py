@@ -25,7 +25,7 @@ import aiohttp
 import psutil
 
 import magi
-from magi_persona.agent_files import load_agents
+from magi_persona.config.agent_files import load_agents
 from magi_persona.tiny import Lens
 from magi_persona.tiny.voting import prompt
 from magi_shared.contract.model_spec import ModelSpec

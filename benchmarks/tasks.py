@@ -16,8 +16,8 @@ import httpx2
 import psutil
 
 from magi import Client
-from magi_shared.bus.shelf import Shelf, batches
 from magi_shared.contract.seats import COUNCIL
+from magi_shared.stores.case_files import Shelf, batches
 from magi_shared.telemetry import configure_logs
 from testbed.child import until
 from testbed.deployment import Deployment, deployed

@@ -19,7 +19,7 @@ from nats.js import JetStreamContext
 from benchmarks.gauges import at_most, percentile
 from magi import Client
 from magi_shared.bus import subjects
-from magi_shared.bus.layout import CASES
+from magi_shared.bus.streams import CASES
 from testbed.fleet import run_in_folder
 from testbed.processes import Up, magi_up, scripted_model
 from testbed.scripted_model import API_KEY

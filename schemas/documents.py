@@ -8,8 +8,8 @@ from typing import Any, Literal, get_args
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode
 
-from magi_gateway import frames
 from magi_gateway.app import Api
+from magi_gateway.websocket import frames
 from magi_shared.contract.errors import ErrorBody
 from magi_shared.contract.events import Event
 from magi_shared.contract.request import Request

@@ -2,12 +2,12 @@
 
 from datetime import UTC, datetime
 
-from magi_judge.tally import rule_on
 from magi_shared.contract.councils import Council
-from magi_shared.contract.records import Claim, Outcome
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Usage, Vote
 from magi_shared.contract.seats import COUNCIL
+from magi_shared.domain.case_state import Claim, Outcome
+from magi_shared.domain.tally import rule_on
 
 NOON = datetime(2026, 3, 4, 12, tzinfo=UTC)
 

@@ -12,9 +12,9 @@ import httpx2
 
 from magi import Client
 from magi._runtime import services
-from magi_shared.bus.connection import Bus, connect
 from magi_shared.service.web import front, listen, serving, url_of
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import Bus, connect
 from testbed.scripted_model import ScriptedModel
 from testbed.servers import empty_nats
 

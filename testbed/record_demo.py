@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import httpx2
 
 from magi import Client
-from magi_gateway.demo.programme import RECORDINGS
+from magi_gateway.demo.playlist import RECORDINGS
 from testbed.processes import Up, magi_up
 
 # For each recording: how many seats approve, and questions to try until one goes that way.

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.real_model.cases import HERE, Case, Score
 from benchmarks.routing import built_in_intents
 from magi import Client, Event, MagiError
-from magi._cli.loading import show_loading
+from magi._cli.views.loading import show_loading
 from magi._connection import Connection
 from magi_gatekeeper.routing.classifier import Classifier
 from magi_shared.contract.errors import Problem

@@ -1,6 +1,6 @@
 """For writing an agent's tools and middleware. The names in `__all__` are all that is public."""
 
-from magi_persona.runtime.endings import Stop, ToolError
+from magi_persona.runtime.interruptions import Stop, ToolError
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import Run
 from magi_persona.runtime.tool import Tool

@@ -10,8 +10,8 @@ from pydantic_core import from_json
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from magi_shared.contract.base import AnyCase
+from magi_shared.contract.model_options import NO_OPTIONS, ModelOptions
 from magi_shared.contract.model_spec import DEFAULT_HOSTED, ModelName
-from magi_shared.models.options import NO_OPTIONS, ModelOptions
 
 T = TypeVar("T")
 

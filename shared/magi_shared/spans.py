@@ -16,7 +16,7 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
 from opentelemetry.sdk.trace.sampling import Decision
 
-from magi_shared.contract.records import Outcome
+from magi_shared.domain.case_state import Outcome
 
 
 class _Ids(RandomIdGenerator):

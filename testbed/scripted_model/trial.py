@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from magi_shared.contract.model_options import ModelOptions
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.result import Usage
 from magi_shared.models.endpoint import Endpoint
-from magi_shared.models.options import ModelOptions
 from magi_shared.models.providers import open_model
 from magi_shared.models.vocabulary import (
     Call,

@@ -12,9 +12,9 @@ from benchmarks.chaos.evidence import PERSONAS, Blow, Call, Evidence, Plan, Tran
 from benchmarks.chaos.faults import deal
 from benchmarks.chaos.tracing import SCRIPTED, UNTRACED, shortfalls
 from benchmarks.chaos.workload import plan_cases
-from magi_judge.tally import decide
 from magi_shared.contract.councils import Council
 from magi_shared.contract.seats import COUNCIL
+from magi_shared.domain.tally import decide
 
 DEADLINE = 1180
 

@@ -7,10 +7,9 @@ from unittest.mock import AsyncMock, patch
 
 import pytest
 
-from magi_persona.runtime.endings import Fenced
-from magi_persona.transcript import Transcript
+from magi_persona.runtime.interruptions import Fenced
+from magi_persona.runtime.seat_writer import Transcript
 from magi_shared.bus import subjects
-from magi_shared.bus.connection import connect
 from magi_shared.bus.faults import Behind, persist
 from magi_shared.bus.log import Log
 from magi_shared.contract.base import now
@@ -20,6 +19,7 @@ from magi_shared.contract.seats import COUNCIL
 from magi_shared.service.jobs import cancel
 from magi_shared.service.pulling import Pull
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import connect
 from testbed.cluster import nats_cluster
 from testbed.scripted_model import vote
 from tests.programs import missing
@@ -112,7 +112,7 @@ async def test_a_case_outlives_a_leader_that_has_not_seen_it_all(deploy, unseen)
         entry = await last(log, subject)
         return None if entry and entry.subject.endswith(unseen) and next(lies, 3) < 3 else entry
 
-    with patch.object(Log, "last", deposed), patch("magi_judge.bench._LOOK_AGAIN_S", 0.2):
+    with patch.object(Log, "last", deposed), patch("magi_judge.vote_counter._LOOK_AGAIN_S", 0.2):
         case_id = await magi.client.submit("Ship it?")
         await eventually(lambda: magi.bus.cases.closed_at(case_id))
     assert (await magi.client.result(case_id)).approved

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from magi._runtime.stack import demo_stack
-from magi_gateway.demo.programme import Pace, Programme
+from magi_gateway.demo.playlist import Pace, Programme
 from magi_shared.contract.recording import NOTICE, read_recording
 from magi_shared.settings import Settings
 from tests.chat.errands import HERE

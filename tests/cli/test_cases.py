@@ -6,9 +6,9 @@ import pytest
 
 from magi._runtime.stack import stack
 from magi_recorder.database import FILE
-from magi_shared.bus.connection import connect
 from magi_shared.contract.events import CaseClosed
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import connect
 from testbed.archive import NOON, claim, decided
 from testbed.deployment import deployed
 

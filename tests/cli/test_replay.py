@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from magi_gateway.demo.programme import RECORDINGS, Pace, Playhead, Programme
+from magi_gateway.demo.playlist import RECORDINGS, Pace, Playhead, Programme
 from magi_shared.contract.events import ApprovalResponse
 from magi_shared.contract.recording import NOTICE, read_recording
 from testbed.processes import MAGI, environment

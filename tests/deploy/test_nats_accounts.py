@@ -10,7 +10,7 @@ import nats
 import pytest
 
 from magi_shared.bus import subjects
-from magi_shared.bus.layout import CASES
+from magi_shared.bus.streams import CASES
 from magi_shared.contract.request import Request
 from testbed.deployment import deployed
 from tests.deploy.nats_server import shipped_nats

@@ -8,9 +8,9 @@ import nkeys
 import pytest
 import trustme
 
-from magi_shared.bus.connection import connect
 from magi_shared.contract.errors import Refusal
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import connect
 from tests.deploy.manifests import (
     SERVICES,
     Container,

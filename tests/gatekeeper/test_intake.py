@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from magi_shared.bus.layout import ASK
+from magi_shared.bus.streams import ASK
 from tests.waiting import eventually
 
 

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from magi import Client, MagiError
-from magi_judge import uploads
+from magi_judge.housekeeping import upload_cleanup
 from tests.gateway.test_access import ADMIN, holding, new_key
 from tests.waiting import eventually
 
@@ -70,7 +70,7 @@ async def test_they_belong_to_their_owner_and_an_unused_one_is_thrown_away(deplo
     async def is_gone():
         return not await magi.bus.attachments.find(unused)
 
-    monkeypatch.setattr(uploads, "KEEP_S", 0)
+    monkeypatch.setattr(upload_cleanup, "KEEP_S", 0)
     await magi.start("judge")
     await eventually(is_gone)
     assert await magi.bus.attachments.find(used)

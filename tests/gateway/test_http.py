@@ -4,10 +4,10 @@ import json
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from magi_gateway.office import Office
+from magi_gateway.application.case_service import Office
 from magi_shared.bus import subjects
-from magi_shared.bus.roster import Card
 from magi_shared.contract.request import new_id
+from magi_shared.stores.agent_registry import Card
 from testbed.scripted_model import Reply, vote
 from testbed.sockets import socket_to
 from tests.waiting import eventually

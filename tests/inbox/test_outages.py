@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from magi._cli.commands.backup import restore_from, save_to
 from magi_shared.bus import subjects
-from magi_shared.contract.board import Pause
+from magi_shared.contract.queries import Pause
 from magi_shared.settings import Settings
 from testbed.company import agent_in, call, company, is_sorting, sorting
 from testbed.deployment import deployed

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from magi_persona.agent_files import load_agents
+from magi_persona.config.agent_files import load_agents
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import Report
-from magi_shared.contract.ledger import booked
 from magi_shared.contract.result import Usage
+from magi_shared.domain.ledger import booked
 
 STEPS = st.tuples(st.sampled_from(["A", "B"]), st.integers(0, 30), st.integers(0, 5000))
 

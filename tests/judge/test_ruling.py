@@ -3,14 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from magi_judge.ruling import conclude
-from magi_judge.tally import rule_on
 from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Response, Verdict, silence
-from magi_shared.contract.records import Claim
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Usage, Vote
 from magi_shared.contract.seats import COUNCIL, Seat
+from magi_shared.domain.case_state import Claim
+from magi_shared.domain.tally import rule_on
 
 TIMEOUT = Problem(code="timeout", message="It was silent.")
 verdicts = st.sampled_from(["approve", "reject", "abstain"])

@@ -3,9 +3,9 @@ from itertools import product
 from hypothesis import given
 from hypothesis import strategies as st
 
-from magi_judge.tally import decide, is_settled, rule_on
 from magi_shared.contract.councils import Council
 from magi_shared.contract.seats import Seat
+from magi_shared.domain.tally import decide, is_settled, rule_on
 from tests.judge.test_ruling import cast, rules, verdicts
 
 WORDS = ("approve", "reject", "abstain")

@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from magi_shared.bus.layout import CASES
+from magi_shared.bus.streams import CASES
 from magi_shared.contract.base import now
 from magi_shared.contract.events import Resumed, Waiting
 from tests.judge.test_ruling import claim

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from magi_persona.runtime.endings import Fenced
-from magi_persona.runtime.journal import Journal
+from magi_persona.runtime.checkpoint_store import Journal
+from magi_persona.runtime.interruptions import Fenced
 from magi_persona.runtime.thread import Thread
 from magi_shared.contract.request import new_id
 from magi_shared.models.vocabulary import Message, ToolResult

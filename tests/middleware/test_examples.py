@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from magi_persona.agent_files import load_agents
+from magi_persona.config.agent_files import load_agents
 from testbed.scripted_model import Reply, vote
 from tests.middleware.desk import Desk, by_goal, call, read, steps, todos, write
 

@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from magi_persona.files import text
-from magi_persona.runtime.endings import ToolError
-from magi_shared.bus.shelf import Shelf
+from magi_persona.runtime.interruptions import ToolError
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.files import MAX_FILE_BYTES
 from magi_shared.contract.request import new_id
+from magi_shared.stores.case_files import Shelf
 from testbed.scripted_model import Reply, vote
 from tests.middleware.desk import call, read, steps, write
 

@@ -5,12 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from magi_persona.agent_files import load_agents
+from magi_persona.config.agent_files import load_agents
 from magi_persona.files.mount import Mount
 from magi_persona.files.workspace import Workspace
-from magi_shared.bus.shelf import Shelf
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import new_id
+from magi_shared.stores.case_files import Shelf
 from tests.middleware.desk import call, read, steps, write
 
 

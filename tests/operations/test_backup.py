@@ -6,14 +6,14 @@ import pytest
 from nats.js.errors import NotFoundError
 
 from magi import Client, MagiError
-from magi._backup import snapshots
 from magi._cli.commands.backup import restore_from, save_to
+from magi._ops.backup import snapshots
 from magi._runtime.nats_server import nats_server
-from magi_shared.bus import layout, subjects
-from magi_shared.bus.connection import connect
+from magi_shared.bus import streams, subjects
 from magi_shared.contract.errors import Refusal
-from magi_shared.contract.records import Tombstone
+from magi_shared.domain.case_state import Tombstone
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import connect
 from testbed.cluster import nats_cluster
 from testbed.deployment import deployed
 from testbed.scripted_model import vote
@@ -37,7 +37,7 @@ async def new_key(magi, owner):
 
 async def settled(bus, *queues):
     async def idle():
-        found = [await bus.js.consumer_info(layout.CASES, queue) for queue in queues]
+        found = [await bus.js.consumer_info(streams.CASES, queue) for queue in queues]
         return not any(queue.num_pending or queue.num_ack_pending for queue in found)
 
     await eventually(idle)
@@ -69,7 +69,7 @@ async def test_a_restored_deployment_goes_on_where_the_backup_was_taken(stack, r
         async with Client(old.url, api_key=key["key"]) as alice:
             events = [event async for event in alice.stream("Ship it?", case_id="closed")]
             await hook.until(1)
-            queues = [queue.name for queue in await old.bus.js.consumers_info(layout.CASES)]
+            queues = [queue.name for queue in await old.bus.js.consumers_info(streams.CASES)]
             await settled(old.bus, "judge-outcomes", *(q for q in queues if "webhook" in q))
             spent = await old.bus.spending.today(key["id"])
             old.model.script = lambda _: vote(gate=asyncio.Event())
@@ -125,7 +125,7 @@ async def test_it_moves_to_a_cluster_and_back(saved, empty, tmp_path):
         await restore_from(file, settings)
         async with connect(settings, "test") as bus:
             assert {info.config.num_replicas for info in await bus.js.streams_info()} == {3}
-            assert not (await bus.js.consumer_info(layout.CASES, "gatekeeper-claims")).num_pending
+            assert not (await bus.js.consumer_info(streams.CASES, "gatekeeper-claims")).num_pending
         await save_to(tmp_path / "again", settings)
     await restore_from(tmp_path / "again", empty[0])
     assert await whole_log(empty[1]) == log
@@ -183,7 +183,7 @@ def flipped(good, bad):
         (lambda _, bad: ZipFile(bad, "w").close(), "not a file that `magi backup` wrote"),
         (rewritten(streams=[]), "damaged"),
         (rewritten(format=2), "later release"),
-        (rewritten(log_format=layout.FORMAT + 1), "later release"),
+        (rewritten(log_format=streams.FORMAT + 1), "later release"),
     ],
 )
 async def test_a_bad_file_is_refused_before_anything_changes(saved, tmp_path, spoil, cause):
@@ -200,7 +200,7 @@ async def test_no_service_starts_on_half_a_restore_which_can_be_run_again(
 
     async def cut_off(nats, config, *rest):
         await upload(nats, config, *rest)
-        if config["name"] == layout.CASES:
+        if config["name"] == streams.CASES:
             raise ConnectionError
 
     with monkeypatch.context() as patched:
@@ -208,9 +208,9 @@ async def test_no_service_starts_on_half_a_restore_which_can_be_run_again(
         with pytest.raises(Refusal, match="safe to run again"):
             await restore_from(saved[0], settings)
     with pytest.raises(Refusal, match="restore has not finished"):
-        await layout.provision(bus.js, 1)
+        await streams.provision(bus.js, 1)
     await restore_from(saved[0], settings)
-    await layout.provision(bus.js, 1)
+    await streams.provision(bus.js, 1)
     assert await whole_log(bus) == saved[1]
 
 
@@ -219,7 +219,7 @@ async def test_more_replicas_than_servers_changes_nothing(saved, empty):
     with pytest.raises(Refusal, match="replicas"):
         await restore_from(saved[0], settings.model_copy(update={"nats_replicas": 3}))
     with pytest.raises(NotFoundError):
-        await bus.js.stream_info(layout.RESTORING)
+        await bus.js.stream_info(streams.RESTORING)
 
 
 async def test_a_case_deleted_during_the_backup_stays_deleted(saved, empty, tmp_path, monkeypatch):
@@ -228,7 +228,7 @@ async def test_a_case_deleted_during_the_backup_stays_deleted(saved, empty, tmp_
 
     async def then_delete(nats, stream, to):
         about = await download(nats, stream, to)
-        if stream == layout.CASES:
+        if stream == streams.CASES:
             await bus.cases.delete("first")
         return about
 

@@ -1,9 +1,9 @@
 import pytest
 
-from magi._doctor.examination import examine
+from magi._ops.doctor.examination import examine
 from magi._runtime.nats_server import nats_server
-from magi_persona.agent_files import load_agents
-from magi_shared.bus import layout, subjects
+from magi_persona.config.agent_files import load_agents
+from magi_shared.bus import streams, subjects
 from magi_shared.settings import Settings
 from testbed.scripted_model import Reply, ScriptedModel, vote
 from tests.waiting import eventually
@@ -54,7 +54,7 @@ async def test_each_fault_of_a_deployment_is_named_with_its_mend(deploy):
     limits = {"max_store_bytes": 100, "max_queue": 3, "nats_replicas": 3}
 
     async def no_pulls_linger():
-        return not (await magi.bus.js.consumer_info(layout.CASES, "judge-answers")).num_waiting
+        return not (await magi.bus.js.consumer_info(streams.CASES, "judge-answers")).num_waiting
 
     await eventually(no_pulls_linger)
     diagnosis = await examine(Settings(nats_url=magi.nats_url, **limits))

@@ -3,14 +3,14 @@ from datetime import timedelta
 
 import pytest
 
-from magi_judge.retention import Retention
+from magi_judge.housekeeping.retention import Retention
 from magi_shared.bus import subjects
-from magi_shared.bus.connection import connect
 from magi_shared.contract.base import now
 from magi_shared.contract.events import CaseClosed
-from magi_shared.contract.records import Claim, Tombstone
 from magi_shared.contract.request import Request
+from magi_shared.domain.case_state import Claim, Tombstone
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import connect
 from testbed.servers import empty_nats
 from tests.waiting import eventually
 

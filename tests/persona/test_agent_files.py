@@ -1,6 +1,6 @@
 import pytest
 
-from magi_persona.agent_files import load_agents
+from magi_persona.config.agent_files import load_agents
 from magi_shared.contract.errors import Refusal
 from testbed.scripted_model import API_KEY, ScriptedModel
 

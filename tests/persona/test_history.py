@@ -1,15 +1,15 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from magi_judge.tally import rule_on
-from magi_persona.agent_files import load_agents
-from magi_persona.briefing import brief
-from magi_persona.history import Turn, Window, messages_of
+from magi_persona.config.agent_files import load_agents
+from magi_persona.history.past_turns import Turn, Window, messages_of
+from magi_persona.seat.prompt_builder import brief
 from magi_shared.contract.base import now
 from magi_shared.contract.councils import Council
-from magi_shared.contract.records import Claim
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Result, Vote
+from magi_shared.domain.case_state import Claim
+from magi_shared.domain.tally import rule_on
 
 [CLERK] = load_agents(None, ["clerk"])
 SEATS = [seat.name for seat in Council().seats]

@@ -13,8 +13,8 @@ import psutil
 import pytest
 from pydantic import ValidationError
 
-from magi_persona.agent import Agent
-from magi_persona.runtime.endings import Stop, ToolError
+from magi_persona.config.agent import Agent
+from magi_persona.runtime.interruptions import Stop, ToolError
 from magi_persona.tools.mcp_servers import McpServer, McpTools, tool_name
 from magi_persona.tools.toolbox import Toolbox
 from testbed.child import lasting_port
@@ -182,5 +182,5 @@ def test_long_names_fit_and_stay_apart():
 
 
 def test_the_sdk_is_not_imported_until_a_server_is_wanted():
-    program = "import sys, magi_persona.agent; print('mcp' in sys.modules)"
+    program = "import sys, magi_persona.config.agent; print('mcp' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"

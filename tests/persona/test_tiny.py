@@ -2,7 +2,7 @@ from contextlib import aclosing
 
 import pytest
 
-from magi_persona.agent_files import load_agents
+from magi_persona.config.agent_files import load_agents
 from magi_persona.tiny import require_english, vote
 from magi_persona.tiny.voting import approval, decide, prompt
 from magi_shared.contract.model_spec import ModelSpec

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from magi_persona.balloting import analysis_in
+from magi_persona.seat.voting import analysis_in
 from testbed.scripted_model import Reply, vote
 from tests.waiting import eventually
 

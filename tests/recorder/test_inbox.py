@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from magi_shared.bus.queries import Recorder
-from magi_shared.contract.board import ItemSearch
+from magi_shared.contract.queries import ItemSearch
+from magi_shared.stores.recorder_client import Recorder
 from testbed.company import company
 from tests.inbox.owner import Owner
 from tests.waiting import eventually

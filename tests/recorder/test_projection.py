@@ -13,9 +13,9 @@ from magi_recorder import schema
 from magi_recorder.database import FILE, Database
 from magi_recorder.tables import METADATA
 from magi_shared.bus import subjects
-from magi_shared.bus.layout import CASES, provision
+from magi_shared.bus.streams import CASES, provision
 from magi_shared.contract.errors import Refusal
-from magi_shared.contract.records import Tombstone
+from magi_shared.domain.case_state import Tombstone
 from magi_shared.settings import Settings
 from testbed.archive import claim, decided
 from tests.waiting import eventually

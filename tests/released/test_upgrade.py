@@ -8,7 +8,7 @@ import pytest
 
 from magi import Client, MagiError
 from magi_gatekeeper.council_files import _CouncilFile, _SeatEntry
-from magi_persona.agent import Agent
+from magi_persona.config.agent import Agent
 from magi_shared.contract import later_keys
 from magi_shared.contract.request import Request
 from testbed.deployment import MODEL

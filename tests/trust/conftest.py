@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from magi_shared.bus.trust import Policies
+from magi_shared.stores.trust import Policies
 from testbed.deployment import deployed
 from testbed.scripted_model import default
 from tests.cli.conftest import run  # noqa: F401

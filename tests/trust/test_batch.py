@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from magi._batch.budget import Budget
-from magi._batch.journal import journal_at
-from magi_gateway.office import Office
+from magi_gateway.application.case_service import Office
+from magi_shared.batch.budget import Budget
+from magi_shared.batch.journal import journal_at
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.result import Usage
 from testbed.processes import MAGI, environment

@@ -5,10 +5,10 @@ from datetime import timedelta
 import pytest
 from prometheus_client import REGISTRY
 
-from magi._cli import reach
+from magi._cli.session import connect
 from magi._runtime.nats_server import StoreBusy
-from magi_gateway.oversight import assess
-from magi_judge.screening import is_sampled
+from magi_gateway.application.drift import assess
+from magi_judge.policy_check import is_sampled
 from magi_shared.contract.trust import Fit, Label, Policy, Screening, Strength
 from magi_shared.settings import Settings
 from testbed.scripted_model import Reply, default, vote
@@ -169,11 +169,11 @@ async def test_the_sample_is_drawn_at_its_rate_and_drift_is_noticed(magi):
 
 
 async def test_a_busy_data_folder_with_a_policy_is_not_worked_around(tmp_path, monkeypatch):
-    monkeypatch.setattr(reach, "_LOCK_WAIT_S", 0)
+    monkeypatch.setattr(connect, "_LOCK_WAIT_S", 0)
     settings = Settings(data_dir=tmp_path, log_level="info")
     monkeypatch.setattr("magi_shared.telemetry.configure_logs", lambda _: None)
-    async with reach.reach(settings) as holder:
+    async with connect.reach(settings) as holder:
         await holder.api.request("PUT", "councils/default/policy", json={"fit": None})
         with pytest.raises(StoreBusy):
-            async with reach.reach(settings, ["persona"], needs_history=False):
+            async with connect.reach(settings, ["persona"], needs_history=False):
                 pass

@@ -2,12 +2,12 @@ import pytest
 from scipy.stats import binomtest, fisher_exact
 
 from benchmarks import calibration as benchmark
-from magi._trust.comparison import compare, verdicts_of
-from magi._trust.fitting import calibrate
-from magi._trust.measures import rate
-from magi._trust.trials import Trial
 from magi_shared.contract.trust import OTHER_SIDE, Strength
-from magi_shared.proportions import exceeds, share
+from magi_shared.evaluation.comparison import compare, verdicts_of
+from magi_shared.evaluation.fitting import calibrate
+from magi_shared.evaluation.measures import rate
+from magi_shared.evaluation.proportions import exceeds, share
+from magi_shared.evaluation.trials import Trial
 
 
 def trials(count, wrong=0, *, agreement=1, copies=1, truths=("approve", "reject")):

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook, load_workbook
 
-from magi._tables.table import Table
-from magi._tables.writing import write_table
 from magi_shared.contract.errors import Refusal
+from magi_shared.tables.table import Table
+from magi_shared.tables.writing import write_table
 
 
 def read(path, content=None, **options):

@@ -33,7 +33,7 @@ def _run() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     if sys.argv[1:] in ([], ["--help"]):
-        from magi._cli.overview import show_overview
+        from magi._cli.views.overview import show_overview
 
         show_overview()
         return 0 if sys.argv[1:] else Exit.BAD_INPUT
@@ -42,7 +42,7 @@ def _run() -> int:
 
 def _hook() -> int:
     """Claude Code runs the tool if its hook fails, so even a mistyped flag must give an answer."""
-    from magi._cli.permission import answer
+    from magi._cli.actions.hook_output import answer
 
     try:
         return _run()
@@ -55,7 +55,7 @@ def _hook() -> int:
 def _report(error: BaseException) -> Exit:
     import typer
 
-    from magi._cli.terminal import complain
+    from magi._cli.views.terminal import complain
     from magi._connection import MagiError
     from magi_shared.contract.errors import Refusal
 

@@ -16,7 +16,7 @@ from functools import cache
 from importlib.metadata import files
 from pathlib import Path
 
-from magi._runtime import tether
+from magi._runtime import nats_supervisor
 from magi_shared.contract.errors import Refusal
 
 _RECENT = (2, 15)
@@ -72,7 +72,14 @@ async def nats_server(
     }
     (scratch / "nats.conf").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", tether.__file__, store / "store.lock", str(wait_s), scratch),
+        *(
+            sys.executable,
+            "-P",
+            nats_supervisor.__file__,
+            store / "store.lock",
+            str(wait_s),
+            scratch,
+        ),
         *(program(), "--config", scratch / "nats.conf"),
         stdin=PIPE,
         stdout=subprocess.DEVNULL,
@@ -83,7 +90,7 @@ async def nats_server(
     try:
         meanwhile()
         while not (url := _announced(scratch)):
-            if process.returncode == tether.BUSY:
+            if process.returncode == nats_supervisor.BUSY:
                 raise StoreBusy(data_dir)
             if process.returncode is not None:
                 raise Refusal(

@@ -23,14 +23,14 @@ def host(name: str, settings: Settings, **options: object) -> Host:
 
 
 def persona(settings: Settings, names: Sequence[str] = ()) -> Host:
-    from magi_persona.agent_files import load_agents
+    from magi_persona.config.agent_files import load_agents
 
     return host("persona", settings, agents=load_agents(settings.agents, names))
 
 
 def require_model(settings: Settings, where: str, names: Sequence[str] = ()) -> None:
     """A gate must not fall to a tiny model because a secret went missing."""
-    from magi_persona.agent_files import load_agents
+    from magi_persona.config.agent_files import load_agents
 
     if not (settings.chosen_model() or all(a.model for a in load_agents(settings.agents, names))):
         raise Refusal(

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from magi_shared.bus import portable, subjects
-from magi_shared.bus.connection import Bus
+from magi_shared.bus import subjects
+from magi_shared.stores import case_transfer
+from magi_shared.stores.connection import Bus
 
 
 async def leave(bus: Bus, data_dir: Path) -> None:
@@ -11,7 +12,7 @@ async def leave(bus: Bus, data_dir: Path) -> None:
     folder = data_dir / "spool"
     async for entry in bus.log.read(subjects.case("*", "closed")):
         case_id = subjects.case_id_in(entry.subject)
-        if packed := await portable.pack(bus, case_id):
+        if packed := await case_transfer.pack(bus, case_id):
             folder.mkdir(exist_ok=True)
             unfinished = folder / f"{case_id}.part"
             unfinished.write_bytes(packed)
@@ -20,5 +21,5 @@ async def leave(bus: Bus, data_dir: Path) -> None:
 
 async def collect(bus: Bus, data_dir: Path) -> None:
     for path in sorted((data_dir / "spool").glob("*.jsonl")):
-        await portable.unpack(bus, path.read_bytes())
+        await case_transfer.unpack(bus, path.read_bytes())
         path.unlink()

@@ -11,13 +11,13 @@ from tempfile import TemporaryDirectory
 
 from pydantic import SecretStr
 
-from magi._runtime import governed, services, spool
-from magi._runtime.beacon import Beacon, lit
+from magi._runtime import policy_marker, services, spool
 from magi._runtime.nats_server import nats_server
-from magi_gateway.demo.programme import Programme
-from magi_shared.bus.connection import connect
+from magi._runtime.server_file import Beacon, lit
+from magi_gateway.demo.playlist import Programme
 from magi_shared.service.web import front, listen, serving, url_of
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import connect
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ async def stack(
             running.push_async_callback(spool.leave, bus, data_dir)
         else:
             await spool.collect(bus, data_dir)
-            await governed.keep_marked(bus, data_dir)
+            await policy_marker.keep_marked(bus, data_dir)
         # The gateway starts last, and stops before its HTTP server so as to end the streams.
         await running.enter_async_context(services.together(workers))
         http = await running.enter_async_context(AsyncExitStack())

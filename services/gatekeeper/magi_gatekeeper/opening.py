@@ -6,17 +6,17 @@ import structlog
 from nats.aio.msg import Msg
 
 from magi_gatekeeper.handoffs import handoff
+from magi_shared.admission.admission import NO_RULING
 from magi_shared.bus import subjects
-from magi_shared.bus.admission import NO_RULING
-from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import Behind
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import CaseOpened, Waiting
-from magi_shared.contract.inbox import received
 from magi_shared.contract.pending import Pending, pending_id
-from magi_shared.contract.records import Claim, Outcome
 from magi_shared.contract.result import Wait, failed
+from magi_shared.domain.case_state import Claim, Outcome
+from magi_shared.domain.inbox import received
 from magi_shared.service.worker import Later
+from magi_shared.stores.connection import Bus
 
 
 class Opening:

@@ -6,12 +6,12 @@ from nats.aio.msg import Msg
 
 from magi_gatekeeper.handoffs import handoff
 from magi_shared.bus import subjects
-from magi_shared.bus.connection import Bus
 from magi_shared.contract.base import now
 from magi_shared.contract.events import EVENT, Resumed, Waiting
-from magi_shared.contract.records import Claim
 from magi_shared.contract.seats import Seat
+from magi_shared.domain.case_state import Claim
 from magi_shared.service.worker import Later
+from magi_shared.stores.connection import Bus
 
 _LOOK_AGAIN_S = 60
 

@@ -4,19 +4,19 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 
 from magi_gatekeeper.council_files import load_councils
-from magi_gatekeeper.intake import Intake
+from magi_gatekeeper.nats_requests import Intake
 from magi_gatekeeper.opening import Opening
 from magi_gatekeeper.resuming import Resuming
 from magi_gatekeeper.routing.classifier import Classifier
 from magi_gatekeeper.routing.dispatching import Dispatching
-from magi_shared.bus import layout, subjects
-from magi_shared.bus.admission import Admission
-from magi_shared.bus.connection import Bus
+from magi_shared.admission.admission import Admission
+from magi_shared.bus import streams, subjects
 from magi_shared.bus.faults import persist
 from magi_shared.service.host import Desk, Service
 from magi_shared.service.pacing import shared_pacers
 from magi_shared.service.worker import Queue
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import Bus
 
 
 @asynccontextmanager
@@ -32,7 +32,7 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
         yield Service(
             queues=[
                 # One at a time, so that a conversation's turns keep the order they were sent in.
-                Queue("gatekeeper-asks", subjects.ASK, intake.ask, slots=1, stream=layout.ASK),
+                Queue("gatekeeper-asks", subjects.ASK, intake.ask, slots=1, stream=streams.ASK),
                 Queue("gatekeeper-claims", subjects.record("*", "claim"), Opening(bus).open),
                 Queue("resuming-cues", subjects.cue("*", ">"), resuming.on_cue),
                 Queue("resuming-waits", subjects.seat("*", "*", "*", "wait"), resuming.on_wait),

@@ -15,9 +15,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from magi_gateway import errors, routes
+from magi_gateway.application.case_service import Office
+from magi_gateway.auth.origin_check import Guard
 from magi_gateway.demo.replaying import read_only
-from magi_gateway.guard import Guard
-from magi_gateway.office import Office
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import ErrorBody, Refusal
 from magi_shared.contract.request import MAX_REQUEST_BYTES, Request

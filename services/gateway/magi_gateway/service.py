@@ -5,16 +5,16 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from magi_gateway.app import application
-from magi_gateway.demo.programme import Programme
+from magi_gateway.application.case_service import Office
+from magi_gateway.demo.playlist import Programme
 from magi_gateway.demo.replaying import DemoOffice
 from magi_gateway.demo.seeding import seed
-from magi_gateway.office import Office
-from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import persist
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.keys import KeyRequest
 from magi_shared.service.host import Service
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import Bus
 
 
 @asynccontextmanager

@@ -3,15 +3,15 @@
 import structlog
 from nats.aio.msg import Msg
 
-from magi_judge.calibration import Calibration
+from magi_judge.audits import Calibration
 from magi_shared import telemetry
-from magi_shared.bus.cases import Filed
-from magi_shared.bus.connection import Bus
 from magi_shared.contract.base import now
 from magi_shared.contract.events import CaseClosed, InputResponse, Ruled
-from magi_shared.contract.records import Claim, Link, Outcome, Tombstone
 from magi_shared.contract.result import Result
+from magi_shared.domain.case_state import Claim, Link, Outcome, Tombstone
 from magi_shared.service.worker import Later
+from magi_shared.stores.cases import Filed
+from magi_shared.stores.connection import Bus
 
 _SECOND_SWEEP_S = 600
 

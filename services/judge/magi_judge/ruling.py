@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from magi_judge.tally import is_settled, rule_on
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Answer, NoResponse
-from magi_shared.contract.records import Claim, Outcome
 from magi_shared.contract.result import Final, Result, Vote, failed
+from magi_shared.domain.case_state import Claim, Outcome
+from magi_shared.domain.tally import is_settled, rule_on
 
 
 def conclude(claim: Claim, answers: Iterable[Answer]) -> Result | None:

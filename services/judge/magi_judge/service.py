@@ -5,20 +5,20 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from nats.aio.msg import Msg
 
-from magi_judge.bench import Bench
-from magi_judge.calibration import Calibration
+from magi_judge.audits import Calibration
 from magi_judge.closing import Closing
-from magi_judge.expiry import Expiry
-from magi_judge.retention import Retention
-from magi_judge.uploads import unused_uploads
+from magi_judge.housekeeping.expiry import Expiry
+from magi_judge.housekeeping.retention import Retention
+from magi_judge.housekeeping.upload_cleanup import unused_uploads
+from magi_judge.vote_counter import Bench
 from magi_judge.webhooks import addresses
 from magi_shared import tracing
 from magi_shared.bus import subjects
-from magi_shared.bus.connection import Bus
-from magi_shared.contract.records import Outcome
+from magi_shared.domain.case_state import Outcome
 from magi_shared.service.host import Service
 from magi_shared.service.worker import Queue
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import Bus
 
 
 @asynccontextmanager

@@ -18,14 +18,14 @@ from standardwebhooks import Webhook
 
 from magi_shared import telemetry
 from magi_shared.bus import subjects
-from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import persist
-from magi_shared.bus.layout import CASES
+from magi_shared.bus.streams import CASES
 from magi_shared.contract.base import now
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import CaseClosed
 from magi_shared.service.worker import Later, Queue
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import Bus
 
 QUEUE_PREFIX = "judge-webhook-"
 

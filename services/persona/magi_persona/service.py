@@ -5,19 +5,19 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
-from magi_persona.agent import Agent
-from magi_persona.answering import Answering
-from magi_persona.checkup import Checkup, checkup_subject
-from magi_persona.sitting import Sitting
-from magi_persona.stable import Stable
+from magi_persona.config.agent import Agent
+from magi_persona.model_pool import Stable
+from magi_persona.model_probe import Checkup, checkup_subject
+from magi_persona.seat.agent_runner import Answering
+from magi_persona.seat.handoff_worker import Sitting
+from magi_shared.admission.admission import Admission
 from magi_shared.bus import subjects
-from magi_shared.bus.admission import Admission
-from magi_shared.bus.connection import Bus
 from magi_shared.bus.faults import persist
 from magi_shared.service.host import Desk, Service
 from magi_shared.service.pacing import shared_pacers
 from magi_shared.service.worker import Queue
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import Bus
 
 
 @asynccontextmanager

@@ -14,16 +14,16 @@ from pydantic import ValidationError
 from sqlalchemy import select, update
 
 from magi_recorder import writing
-from magi_recorder.books import Fact
+from magi_recorder.activity_projection import Fact
 from magi_recorder.database import Database
 from magi_recorder.tables import BOOKMARK
 from magi_shared.bus import subjects
 from magi_shared.bus.log import Entry, Log
-from magi_shared.contract.board import Pause
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import EVENT
 from magi_shared.contract.items import STORED
-from magi_shared.contract.records import RECORD
+from magi_shared.contract.queries import Pause
+from magi_shared.domain.case_state import RECORD
 
 _BATCH_ENTRIES, _BATCH_BYTES = 2000, 2 << 20
 _STEPS = {"start", "cost", "wait", "go", "answer"}

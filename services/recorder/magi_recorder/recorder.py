@@ -9,7 +9,7 @@ import structlog
 from pydantic import BaseModel, ValidationError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from magi_recorder import listing, schema
+from magi_recorder import case_queries, schema
 from magi_recorder.database import Database
 from magi_recorder.projection import Projection
 from magi_shared.bus.log import Log
@@ -71,7 +71,7 @@ class Recorder:
     async def progress(self, _: bytes) -> Progress:
         caught_up = await self._caught_up()
         async with self._database.transaction() as connection:
-            return Progress(cases=await listing.count(connection), caught_up=caught_up)
+            return Progress(cases=await case_queries.count(connection), caught_up=caught_up)
 
     async def rebuild(self, _: bytes) -> Progress:
         await self._projection.empty()

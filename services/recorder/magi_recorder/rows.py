@@ -7,8 +7,8 @@ from typing import Any
 
 from magi_shared.contract.history import Listed, votes_in
 from magi_shared.contract.items import Input, Item
-from magi_shared.contract.records import Claim, Outcome, Record, Tombstone
 from magi_shared.contract.result import Result
+from magi_shared.domain.case_state import Claim, Outcome, Record, Tombstone
 
 Row = dict[str, Any]
 

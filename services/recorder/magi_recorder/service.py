@@ -5,26 +5,26 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any
 
-from magi_recorder import item_listing, listing, work_listing
+from magi_recorder import activity_queries, case_queries, item_queries
 from magi_recorder.database import Database
 from magi_recorder.recorder import Recorder
-from magi_shared.bus import queries
-from magi_shared.bus.connection import Bus
-from magi_shared.contract import board
-from magi_shared.contract.board import Asked
+from magi_shared.contract import queries
 from magi_shared.contract.history import Form, Query
+from magi_shared.contract.queries import Asked
 from magi_shared.service.host import Desk, Service
 from magi_shared.settings import Settings
+from magi_shared.stores import recorder_client
+from magi_shared.stores.connection import Bus
 
 _READINGS: dict[str, tuple[Any, Any]] = {
-    queries.CASES: (Query, listing.page),
-    queries.RULINGS: (Asked[board.RulingSearch], listing.rulings),
-    queries.ITEMS: (Asked[board.ItemSearch], item_listing.page),
-    queries.FIGURES: (Asked[Form], item_listing.figures),
-    queries.HANDOFFS: (Asked[board.HandoffFilters], work_listing.handoffs),
-    queries.ACTIVITY: (Asked[board.LogFilters], work_listing.activity),
-    queries.LOADS: (Asked[Form], work_listing.loads),
-    queries.LEDGER: (Asked[board.Period], work_listing.ledger),
+    recorder_client.CASES: (Query, case_queries.page),
+    recorder_client.RULINGS: (Asked[queries.RulingSearch], case_queries.rulings),
+    recorder_client.ITEMS: (Asked[queries.ItemSearch], item_queries.page),
+    recorder_client.FIGURES: (Asked[Form], item_queries.figures),
+    recorder_client.HANDOFFS: (Asked[queries.HandoffFilters], activity_queries.handoffs),
+    recorder_client.ACTIVITY: (Asked[queries.LogFilters], activity_queries.activity),
+    recorder_client.LOADS: (Asked[Form], activity_queries.loads),
+    recorder_client.LEDGER: (Asked[queries.Period], activity_queries.ledger),
 }
 
 
@@ -37,11 +37,11 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
         yield Service(
             desks=[
                 *(
-                    Desk(subject, queries.replying(partial(recorder.answer, *reading)))
+                    Desk(subject, recorder_client.replying(partial(recorder.answer, *reading)))
                     for subject, reading in _READINGS.items()
                 ),
-                Desk(queries.PROGRESS, queries.replying(recorder.progress)),
-                Desk(queries.REBUILD, queries.replying(recorder.rebuild)),
+                Desk(recorder_client.PROGRESS, recorder_client.replying(recorder.progress)),
+                Desk(recorder_client.REBUILD, recorder_client.replying(recorder.rebuild)),
             ],
             chores=[recorder.follow],
             trouble=lambda: recorder.trouble,

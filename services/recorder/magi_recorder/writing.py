@@ -7,11 +7,11 @@ from sqlalchemy import ColumnElement, Table, delete, insert, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from magi_recorder import rows
-from magi_recorder.books import Books, Fact, account_of
+from magi_recorder.activity_projection import Books, Fact, account_of
 from magi_recorder.rows import Row, in_utc
 from magi_recorder.tables import ACTIVITY, CASES, HANDOFFS, ITEMS, LEDGER
 from magi_shared.contract.items import Item, Removed
-from magi_shared.contract.records import Record, Tombstone
+from magi_shared.domain.case_state import Record, Tombstone
 
 
 async def clear(connection: AsyncConnection) -> None:

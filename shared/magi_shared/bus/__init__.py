@@ -1,1 +1,1 @@
-"""Everything that knows about NATS: subjects, the case log and work queues."""
+"""NATS and JetStream: subjects, streams, and a log of bytes."""

@@ -12,8 +12,8 @@ from nats.js.errors import APIError
 from pydantic_core import to_json
 
 from magi_shared.bus.faults import Behind, persist
-from magi_shared.bus.layout import CASES
-from magi_shared.bus.requests import TIMEOUT_S, Requests
+from magi_shared.bus.jetstream_rpc import TIMEOUT_S, Requests
+from magi_shared.bus.streams import CASES
 
 _WRONG_LAST_SEQUENCE = 10071
 _ANOTHER_WRITE_IN_FLIGHT = 10164

@@ -1,1 +1,1 @@
-"""The messages that users' programs depend on. Pure data, with no I/O."""
+"""The released types: requests, results, events and settings that users write. It does no I/O."""

@@ -6,9 +6,9 @@ from contextlib import aclosing
 
 from magi_shared.models.claude_answer import Answer
 from magi_shared.models.claude_request import request
+from magi_shared.models.http_model import Connection, ServedModel, heard
 from magi_shared.models.material import readable
 from magi_shared.models.prices import Tokens
-from magi_shared.models.served import Connection, ServedModel, heard
 from magi_shared.models.thinking import for_claude
 from magi_shared.models.vocabulary import Call, Chunk, ModelFailure, Text
 
@@ -22,7 +22,7 @@ class Claude(ServedModel[Connection]):
             endpoint.spec.provider == "anthropic" and "ANTHROPIC_CUSTOM_HEADERS" not in os.environ
         )
         if plain and endpoint.key:
-            from magi_shared.models.direct import Direct
+            from magi_shared.models.http_transport import Direct
 
             headers = {"x-api-key": endpoint.key, "anthropic-version": "2023-06-01"}
             return Direct(endpoint, endpoint.address or "https://api.anthropic.com", headers)

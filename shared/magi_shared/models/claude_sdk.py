@@ -10,8 +10,8 @@ import httpx2
 
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.error_responses import failure_for
+from magi_shared.models.http_model import Arrivals
 from magi_shared.models.rate_limits import limits_in
-from magi_shared.models.served import Arrivals
 from magi_shared.models.sse import Events
 from magi_shared.models.vocabulary import Accepted, Json
 

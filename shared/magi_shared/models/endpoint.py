@@ -9,9 +9,9 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from magi_shared.contract.errors import AbstentionCode
+from magi_shared.contract.model_options import NO_OPTIONS, ModelOptions
 from magi_shared.contract.model_spec import ModelSpec, Provider
 from magi_shared.models.material import binaries
-from magi_shared.models.options import NO_OPTIONS, ModelOptions
 from magi_shared.models.vocabulary import Call, ModelFailure, Throttled
 
 # The variables that hold each provider's URL and key.

@@ -8,7 +8,7 @@ from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.vocabulary import Json
 
 if TYPE_CHECKING:
-    from magi_shared.models.direct import Direct
+    from magi_shared.models.http_transport import Direct
 
 SMALLEST_WINDOW = 2048
 TEMPLATE_TOKENS = 128

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from magi_shared.models import ollama, openai_answer, openai_request, openai_responses
 from magi_shared.models.constrained_steps import constrained
 from magi_shared.models.endpoint import Endpoint
+from magi_shared.models.http_model import ServedModel, heard
 from magi_shared.models.material import binaries, readable
 from magi_shared.models.prices import Tokens
-from magi_shared.models.served import ServedModel, heard
 from magi_shared.models.thinking import for_openai
 from magi_shared.models.vocabulary import Call, Chunk, Json, ModelFailure
 
 if TYPE_CHECKING:
-    from magi_shared.models.direct import Direct
+    from magi_shared.models.http_transport import Direct
 
 ACCOUNT = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 
@@ -54,7 +54,7 @@ class OpenAICompatible(ServedModel["Direct"]):
         endpoint = self._endpoint
         if not endpoint.url and not endpoint.key:
             raise endpoint.bad_key("has no key")
-        from magi_shared.models.direct import Direct
+        from magi_shared.models.http_transport import Direct
 
         headers = {"authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
         if endpoint.spec.provider == "openai":

@@ -6,10 +6,10 @@ from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from magi_shared.contract.model_options import NO_OPTIONS, ModelOptions
 from magi_shared.models import schemas
 from magi_shared.models.bodies import translated
 from magi_shared.models.material import PDF, attached
-from magi_shared.models.options import NO_OPTIONS, ModelOptions
 from magi_shared.models.thinking import OpenAIThinking
 from magi_shared.models.tool_calls import parameters
 from magi_shared.models.vocabulary import (

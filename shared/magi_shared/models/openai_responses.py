@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator
 
+from magi_shared.contract.model_options import ModelOptions
 from magi_shared.models.material import PDF, attached
 from magi_shared.models.openai_answer import status_of
 from magi_shared.models.openai_request import asking_for, data_url, in_words, output_format
-from magi_shared.models.options import ModelOptions
 from magi_shared.models.prices import Tokens
 from magi_shared.models.thinking import OpenAIThinking
 from magi_shared.models.tool_calls import new_id, parameters, read_call

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from magi_shared.contract.model_options import ModelOptions
 from magi_shared.contract.model_spec import ModelSpec
-from magi_shared.models.options import ModelOptions
 from magi_shared.models.vocabulary import Call, Thinking
 
 Effort = Literal["low", "medium", "high"]

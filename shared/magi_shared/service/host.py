@@ -14,11 +14,11 @@ from nats.js.errors import NotFoundError
 from starlette.types import ASGIApp
 
 from magi_shared import telemetry
-from magi_shared.bus.connection import Bus, connect
 from magi_shared.bus.faults import BUS_FAULTS, persist
 from magi_shared.service.jobs import Jobs, cancel
 from magi_shared.service.worker import Queue, Worker
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import Bus, connect
 
 _CHECK_S = 2
 

@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 
 from magi_shared.bus import subjects
 from magi_shared.bus.broadcast import Broadcast
-from magi_shared.bus.connection import Bus
 from magi_shared.models.pacer import Pacers
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import Bus
 
 
 async def shared_pacers(

@@ -1,6 +1,6 @@
 from magi._runtime.nats_server import nats_server
-from magi_shared.bus.connection import connect
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import connect
 from tests.waiting import eventually
 
 

@@ -3,8 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from magi_shared.bus import layout, portable, subjects
+from magi_shared.bus import streams, subjects
 from magi_shared.contract.errors import Refusal
+from magi_shared.stores import case_transfer
 
 
 async def test_of_two_appends_on_one_chain_only_the_first_is_stored(magi):
@@ -49,18 +50,18 @@ async def test_reading_never_makes_the_server_search_past_the_last_match(magi, s
 
 async def test_a_store_from_a_later_release_is_refused(deploy):
     js = (await deploy("judge")).bus.js
-    config = (await js.stream_info(layout.CASES)).config
-    await js.update_stream(replace(config, metadata={"magi.format": str(layout.FORMAT + 1)}))
+    config = (await js.stream_info(streams.CASES)).config
+    await js.update_stream(replace(config, metadata={"magi.format": str(streams.FORMAT + 1)}))
     with pytest.raises(Refusal, match="Upgrade MAGI"):
-        await layout.provision(js, 1)
+        await streams.provision(js, 1)
 
 
 async def test_a_packed_case_joins_another_log_once_and_is_not_run_again(magi, deploy):
     result = await magi.client.ask("Ship it?")
-    packed = await portable.pack(magi.bus, result.case_id)
+    packed = await case_transfer.pack(magi.bus, result.case_id)
     other = await deploy()
     for _ in range(2):
-        await portable.unpack(other.bus, packed)
+        await case_transfer.unpack(other.bus, packed)
 
     assert await other.client.wait(result.case_id) == result
     events = [entry.data async for entry in other.bus.log.read(subjects.case(result.case_id))]

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from nats.errors import NoRespondersError
 
-from magi_shared.bus import requests, subjects
+from magi_shared.bus import jetstream_rpc, subjects
 from magi_shared.bus.signals import Signals
 
 
@@ -27,7 +27,7 @@ async def test_nobody_there_and_no_reply_are_faults_and_a_late_reply_is_dropped(
         await call("test.mute")
     mute = await nats.subscribe("test.mute")
     with monkeypatch.context() as hasty:
-        hasty.setattr(requests, "TIMEOUT_S", 0.05)
+        hasty.setattr(jetstream_rpc, "TIMEOUT_S", 0.05)
         with pytest.raises(TimeoutError):
             await call("test.mute")
     second = asyncio.create_task(call("test.mute"))

@@ -7,8 +7,8 @@ import pytest
 from magi import MagiError
 from magi_shared.bus import subjects
 from magi_shared.contract.later_keys import NeedsUpgrade
-from magi_shared.contract.records import Claim
 from magi_shared.contract.request import Request, new_id
+from magi_shared.domain.case_state import Claim
 
 
 def claim_for(request):

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Typer
 
+from magi._cli.default_command import defaulting_to
 from magi._cli.options import Agents, AsJson, DataDir, EnvFile, Url, settings_from
-from magi._cli.shorthand import defaulting_to
 
 app = Typer(help="List, add, check, pause and resume agents.", cls=defaulting_to("list"))
 
@@ -22,9 +22,9 @@ def list_agents(
     env_file: EnvFile = None,
 ) -> None:
     """List a running server's agents, or those that one would run. This is the default."""
-    from magi._cli import staff
+    from magi._cli.actions import agents as action
 
-    staff.show(
+    action.show(
         settings_from(env_file, url=url, agents=agents, data_dir=data_dir), bool(agents), as_json
     )
 
@@ -32,9 +32,9 @@ def list_agents(
 @app.command()
 def new(name: Name, agents: Agents = None, env_file: EnvFile = None) -> None:
     """Write a file for a new agent, in the folder --agents or else in ./agents."""
-    from magi._cli import staff
+    from magi._cli.actions import agents as action
 
-    staff.create(name, settings_from(env_file, agents=agents).agents or Path("agents"))
+    action.create(name, settings_from(env_file, agents=agents).agents or Path("agents"))
 
 
 @app.command()
@@ -44,22 +44,22 @@ def check(
     env_file: EnvFile = None,
 ) -> None:
     """Read a folder of agent files as a server would. A mistake is shown with its line."""
-    from magi._cli import staff
+    from magi._cli.actions import agents as action
 
-    staff.check(folder or settings_from(env_file, agents=agents).agents)
+    action.check(folder or settings_from(env_file, agents=agents).agents)
 
 
 @app.command()
 def pause(name: Name, url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None) -> None:
     """Stop an agent after its current step. Its work waits."""
-    from magi._cli import staff
+    from magi._cli.actions import agents as action
 
-    staff.switch(settings_from(env_file, url=url, data_dir=data_dir), name, "pause")
+    action.switch(settings_from(env_file, url=url, data_dir=data_dir), name, "pause")
 
 
 @app.command()
 def resume(name: Name, url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None) -> None:
     """Let a paused agent work again."""
-    from magi._cli import staff
+    from magi._cli.actions import agents as action
 
-    staff.switch(settings_from(env_file, url=url, data_dir=data_dir), name, "resume")
+    action.switch(settings_from(env_file, url=url, data_dir=data_dir), name, "resume")

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from magi._cli.default_command import defaulting_to
 from magi._cli.options import AsJson, DataDir, EnvFile, Url, settings_from
-from magi._cli.shorthand import defaulting_to
 
 app = Typer(help="List and answer what waits for a person.", cls=defaulting_to("list"))
 
@@ -30,9 +30,9 @@ def list_waiting(
 
     from pydantic_core import to_json
 
-    from magi._cli.answering import listed
-    from magi._cli.people import card, commands_for, page
-    from magi._cli.terminal import out, plain, print_json, tell
+    from magi._cli.actions.approvals import listed
+    from magi._cli.session.prompts import card, commands_for, page
+    from magi._cli.views.terminal import out, plain, print_json, tell
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)
     found = asyncio.run(listed(settings, case, [each.strip().lower() for each in kind or ()]))
@@ -54,7 +54,7 @@ def approve(
     env_file: EnvFile = None,
 ) -> None:
     """Let one tool call run, with exactly the arguments that were shown."""
-    from magi._cli.answering import reply
+    from magi._cli.actions.approvals import reply
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)
     reply(settings, "approvals", id, {"approved": True, "reason": reason}, "Approved.")
@@ -69,7 +69,7 @@ def deny(
     env_file: EnvFile = None,
 ) -> None:
     """Refuse one tool call. The agent goes on without it."""
-    from magi._cli.answering import reply
+    from magi._cli.actions.approvals import reply
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)
     reply(settings, "approvals", id, {"approved": False, "reason": reason}, "Denied.")
@@ -84,7 +84,7 @@ def answer(
     env_file: EnvFile = None,
 ) -> None:
     """Answer an agent's question."""
-    from magi._cli.answering import reply
+    from magi._cli.actions.approvals import reply
     from magi._cli.inputs import read_words
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)

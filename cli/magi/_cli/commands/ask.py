@@ -82,8 +82,8 @@ def ask(
     with nullcontext(False) if involved else head_start(url, fields) as filed:
         import asyncio
 
-        from magi._cli.asking import put
-        from magi._cli.verdicts import pronounce
+        from magi._cli.actions.ask import put
+        from magi._cli.views.output import pronounce
         from magi_shared.contract.request import to_request
 
         settings = settings_from(

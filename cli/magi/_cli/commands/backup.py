@@ -8,7 +8,7 @@ from typer import Argument
 from magi._cli.options import DataDir, EnvFile, settings_from
 
 if TYPE_CHECKING:
-    from magi._backup.archive import Manifest
+    from magi._ops.backup.archive import Manifest
     from magi_shared.settings import Settings
 
 
@@ -20,7 +20,7 @@ def backup(
     """Save the cases, keys and queues to one file. MAGI may be running."""
     import asyncio
 
-    from magi._cli.terminal import out, plain
+    from magi._cli.views.terminal import out, plain
 
     manifest = asyncio.run(save_to(file, _settings(env_file, data_dir)))
     size = f"{file.stat().st_size:,} bytes"
@@ -41,18 +41,18 @@ def restore(
 
 
 async def save_to(file: Path, settings: "Settings") -> "Manifest":
-    from magi._backup import archive, saving, site
+    from magi._ops.backup import archive, saving, target
 
     with archive.writing(file) as unfinished:
-        async with site.bus_at(settings, restoring=False) as bus:
+        async with target.bus_at(settings, restoring=False) as bus:
             return await saving.save(bus, unfinished)
 
 
 async def restore_from(file: Path, settings: "Settings") -> "Manifest":
-    from magi._backup import archive, restoring, site
+    from magi._ops.backup import archive, restoring, target
 
     with archive.reading(file) as (checked, manifest):
-        async with site.bus_at(settings, restoring=True) as bus:
+        async with target.bus_at(settings, restoring=True) as bus:
             replicas = settings.nats_replicas if settings.nats_url else 1
             await restoring.restore(bus, checked, manifest, replicas)
     return manifest

@@ -9,7 +9,7 @@ from magi._cli import table_options as of_table
 from magi._cli.options import Agents, Councils, DataDir, EnvFile, Model, Url, settings_from
 
 if TYPE_CHECKING:
-    from magi._batch.output import Tally
+    from magi_shared.batch.output import Tally
 
 
 def batch(
@@ -40,13 +40,13 @@ def batch(
 
     Exits with 0 if every row has a ruling, 2 for bad rows, 3 if some wait, and 4 if some failed.
     """
-    from magi._batch.journal import journal_at
-    from magi._batch.output import write_rulings
-    from magi._batch.questions import Questions, shared_fields
-    from magi._batch.running import Run, work_through
-    from magi._cli.terminal import complain
-    from magi._tables.table import Table
-    from magi._tables.writing import check_destination
+    from magi._cli.session.batch_run import Run, work_through
+    from magi._cli.views.terminal import complain
+    from magi_shared.batch.journal import journal_at
+    from magi_shared.batch.output import write_rulings
+    from magi_shared.batch.questions import Questions, shared_fields
+    from magi_shared.tables.table import Table
+    from magi_shared.tables.writing import check_destination
 
     settings = settings_from(
         env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
@@ -73,7 +73,7 @@ def batch(
 
 def _tell(tally: "Tally", spent: float, path: Path) -> None:
     from magi._cli.exits import Exit
-    from magi._cli.terminal import complain, err, out, plain
+    from magi._cli.views.terminal import complain, err, out, plain
 
     for fault in tally.faults:
         complain(fault)

@@ -54,9 +54,11 @@ def calibrate(
 
     Exits with 0 if a policy was fitted, 1 if none can be, 2 for bad rows, and 4 if cases failed.
     """
-    from magi._batch.running import Run
-    from magi._trust import examining, fitting, views
-    from magi._trust.sources import Panel, open_source
+    from magi._cli.actions import evaluation
+    from magi._cli.actions.trial_sources import Panel, open_source
+    from magi._cli.session.batch_run import Run
+    from magi._cli.views import evaluation as view
+    from magi_shared.evaluation import fitting
 
     settings = settings_from(
         env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
@@ -75,10 +77,10 @@ def calibrate(
         where=where or (),
         group=group,
     )
-    trials = examining.of_one_council(source, source.trials(panel)[1])
+    trials = evaluation.of_one_council(source, source.trials(panel)[1])
     found = fitting.calibrate(trials, max_error, confidence)
-    views.show_calibration(found, as_json)
+    view.show_calibration(found, as_json)
     if found.fit and not dry_run:
-        views.tell(examining.enact(source, trials, found.fit, audit_rate))
+        view.tell(evaluation.enact(source, trials, found.fit, audit_rate))
     refusals = [f"{found.declined.message} No policy was set or changed"] if found.declined else []
-    return views.close(source, refusals)
+    return view.close(source, refusals)

@@ -52,11 +52,11 @@ def list_cases(
     """List cases, newest first."""
     import asyncio
 
-    from magi._cli import history
-    from magi._cli.case_views import table_of
-    from magi._cli.terminal import err, out, print_json
+    from magi._cli.actions import cases
+    from magi._cli.views.cases import table_of
+    from magi._cli.views.terminal import err, out, print_json
 
-    filters = history.filters_from(
+    filters = cases.filters_from(
         q=search,
         verdict=verdict,
         mode=mode,
@@ -68,7 +68,7 @@ def list_cases(
         cursor=cursor,
     )
     settings = settings_from(env_file, url=url, data_dir=data_dir)
-    page = asyncio.run(history.listed(settings, filters, limit))
+    page = asyncio.run(cases.listed(settings, filters, limit))
     if as_json:
         print_json(page.model_dump_json())
     elif not page.cases:
@@ -88,10 +88,10 @@ def show(
     env_file: EnvFile = None,
 ) -> None:
     """Show a case's question, votes and ruling. It exits with 0 whatever the ruling."""
-    from magi._cli.case_views import whole
-    from magi._cli.history import path_of
-    from magi._cli.reach import call
-    from magi._cli.terminal import out, print_json
+    from magi._cli.actions.cases import path_of
+    from magi._cli.session.connect import call
+    from magi._cli.views.cases import whole
+    from magi._cli.views.terminal import out, print_json
     from magi_shared.contract.result import Result
 
     response = call(settings_from(env_file, url=url, data_dir=data_dir), "GET", path_of(case_id))
@@ -116,8 +116,8 @@ def wait(
     """Follow a case until it closes, and exit as `magi ask` would. Ctrl-C leaves it as it is."""
     import asyncio
 
-    from magi._cli.asking import await_case
-    from magi._cli.verdicts import pronounce
+    from magi._cli.actions.ask import await_case
+    from magi._cli.views.output import pronounce
 
     format = format_from(format, as_json)
     settings = settings_from(
@@ -133,7 +133,7 @@ def cancel(
     """Stop a case or a task that is running or waiting."""
     import asyncio
 
-    from magi._cli.asking import close_case
+    from magi._cli.actions.ask import close_case
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)
     asyncio.run(close_case(settings, lambda client: client.cancel(case_id.strip())))
@@ -164,9 +164,9 @@ def export(
     """Export one case or many: as JSON, as CSV, or as decision records in Markdown."""
     import asyncio
 
-    from magi._cli import history
+    from magi._cli.actions import cases
 
-    filters = history.filters_from(
+    filters = cases.filters_from(
         q=search,
         verdict=verdict,
         mode=mode,
@@ -178,11 +178,11 @@ def export(
     )
     if case_id is not None and filters:
         raise BadParameter("Give a case's id or filters, and not both.")
-    path = "export" if case_id is None else f"{history.path_of(case_id)}/export"
-    wanted = filters | {"format": history.format_from(format, output)}
+    path = "export" if case_id is None else f"{cases.path_of(case_id)}/export"
+    wanted = filters | {"format": cases.format_from(format, output)}
     settings = settings_from(env_file, url=url, data_dir=data_dir)
-    with history.destination(output) as write:
-        asyncio.run(history.export(settings, path, wanted, write))
+    with cases.destination(output) as write:
+        asyncio.run(cases.export(settings, path, wanted, write))
 
 
 @app.command()
@@ -198,13 +198,13 @@ def delete(
 
     from typer import Abort, confirm
 
-    from magi._cli import history
-    from magi._cli.case_views import headline
-    from magi._cli.reach import call
-    from magi._cli.terminal import complain, err, plain
+    from magi._cli.actions import cases
+    from magi._cli.session.connect import call
+    from magi._cli.views.cases import headline
+    from magi._cli.views.terminal import complain, err, plain
     from magi_shared.contract.result import Result
 
-    path, settings = history.path_of(case_id), settings_from(env_file, url=url, data_dir=data_dir)
+    path, settings = cases.path_of(case_id), settings_from(env_file, url=url, data_dir=data_dir)
     if not yes:
         # The data folder is not held while a person thinks.
         result = Result.model_validate_json(call(settings, "GET", path).content)
@@ -214,5 +214,5 @@ def delete(
         except Abort:
             complain("Nothing was deleted. Pass --yes to delete without being asked")
             raise
-    asyncio.run(history.delete(settings, path))
+    asyncio.run(cases.delete(settings, path))
     print("Deleted.")

@@ -18,7 +18,7 @@ def chat(
     """Talk with the three personas, ask for rulings, and question them."""
     import asyncio
 
-    from magi._cli.conversation import converse
+    from magi._cli.actions.chat import converse
 
     settings = settings_from(env_file, url=url, model=model, agents=agents, data_dir=data_dir)
     asyncio.run(converse(settings, conversation, own_files=agents is not None))

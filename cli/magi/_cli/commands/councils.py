@@ -15,8 +15,8 @@ def councils(
 
     from pydantic_core import to_json
 
-    from magi._cli.catalogue import councils_of, described
-    from magi._cli.terminal import out, print_json
+    from magi._cli.actions.catalogue import councils_of, described
+    from magi._cli.views.terminal import out, print_json
 
     settings = settings_from(env_file, url=url, councils=councils, data_dir=data_dir)
     found = asyncio.run(councils_of(settings, own_files=councils is not None))

@@ -15,10 +15,10 @@ def doctor(
     """Check the bus, the database, each agent and its model, and say how to mend any fault."""
     import asyncio
 
-    from magi._cli.terminal import out, print_json
-    from magi._doctor.examination import examine
-    from magi._doctor.findings import Diagnosis, fault
-    from magi._doctor.report import shown
+    from magi._cli.views.diagnosis import shown
+    from magi._cli.views.terminal import out, print_json
+    from magi._ops.doctor.examination import examine
+    from magi._ops.doctor.findings import Diagnosis, fault
     from magi_shared.contract.errors import Refusal
     from magi_shared.telemetry import configure_logs
 

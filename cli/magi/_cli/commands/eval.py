@@ -55,17 +55,18 @@ def eval(
 
     Exits with 0, or 1 for a regression or a broken limit, 2 for bad rows, 4 if cases failed.
     """
-    from magi._batch.running import Run
-    from magi._trust import examining, views
-    from magi._trust.report import Limits
-    from magi._trust.sources import Panel, open_source
+    from magi._cli.actions import evaluation
+    from magi._cli.actions.trial_sources import Panel, open_source
+    from magi._cli.session.batch_run import Run
+    from magi._cli.views import evaluation as view
+    from magi_shared.evaluation.report import Limits
 
     settings = settings_from(
         env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
     )
     if html:
-        examining.check_page(html, file)
-    earlier = examining.read_baseline(baseline) if baseline else None
+        evaluation.check_page(html, file)
+    earlier = evaluation.read_baseline(baseline) if baseline else None
     panel = Panel(seats, council, rule, on_split, deadline)
     source = open_source(
         file,
@@ -81,10 +82,10 @@ def eval(
         group=group,
     )
     limits = Limits(min_accuracy=min_accuracy, max_false_approvals=max_false_approvals)
-    report = examining.examine(source, panel, against, earlier, limits)
-    views.show_report(report, as_json)
+    report = evaluation.examine(source, panel, against, earlier, limits)
+    view.show_report(report, as_json)
     if html:
-        from magi._trust.page import page
+        from magi._cli.views.evaluation_page import page
 
         html.write_text(page(report), "utf-8")
-    return views.close(source, report.failures)
+    return view.close(source, report.failures)

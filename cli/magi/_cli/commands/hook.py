@@ -28,9 +28,9 @@ def hook(
     """
     import asyncio
 
-    from magi._cli.guarding import guard, request_for
+    from magi._cli.actions.hook import guard, request_for
+    from magi._cli.actions.hook_output import answer
     from magi._cli.inputs import read_text
-    from magi._cli.permission import answer
 
     settings = settings_from(
         env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
+from magi._cli.default_command import defaulting_to
 from magi._cli.options import Agents, AsJson, DataDir, EnvFile, Model, Url, settings_from
-from magi._cli.shorthand import defaulting_to
 
 app = Typer(help="Put anything in, and see what waits for you.", cls=defaulting_to("waiting"))
 
@@ -21,7 +21,7 @@ def waiting(
     env_file: EnvFile = None,
 ) -> None:
     """Show all that waits for you, with how to answer each. This is the default."""
-    from magi._cli import inbox
+    from magi._cli.actions import inbox
 
     inbox.show_waiting(settings_from(env_file, url=url, data_dir=data_dir), as_json)
 
@@ -37,7 +37,7 @@ def add(
     env_file: EnvFile = None,
 ) -> int:
     """Put something in, and see what comes of it. Exits with 3 if it waits, and 4 if it failed."""
-    from magi._cli import inbox
+    from magi._cli.actions import inbox
     from magi._cli.inputs import read_asked
     from magi_shared.contract.request import new_id
 
@@ -58,7 +58,7 @@ def confirm(
     env_file: EnvFile = None,
 ) -> int:
     """Send an input on its way."""
-    from magi._cli import inbox
+    from magi._cli.actions import inbox
 
     settings = settings_from(env_file, url=url, model=model, agents=agents, data_dir=data_dir)
     word = {"action": "correct" if intent else "confirm", "intent": intent}
@@ -75,7 +75,7 @@ def discard(
     env_file: EnvFile = None,
 ) -> int:
     """Throw away an input that waits for confirmation."""
-    from magi._cli import inbox
+    from magi._cli.actions import inbox
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)
     path = f"intake/{inbox.checked(input_id)}/confirm"
@@ -95,7 +95,7 @@ def todo(
     env_file: EnvFile = None,
 ) -> int:
     """Answer a todo."""
-    from magi._cli import inbox
+    from magi._cli.actions import inbox
 
     settings = settings_from(env_file, url=url, model=model, agents=agents, data_dir=data_dir)
     word = {"action": action, "comment": comment}
@@ -115,7 +115,7 @@ def list_records(
     env_file: EnvFile = None,
 ) -> None:
     """List records, newest first."""
-    from magi._cli import inbox
+    from magi._cli.actions import inbox
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)
     inbox.show_records(settings, kinds, {"status": status, "q": search, "limit": limit}, as_json)
@@ -130,6 +130,6 @@ def show(
     env_file: EnvFile = None,
 ) -> None:
     """Show one record, whole."""
-    from magi._cli import inbox
+    from magi._cli.actions import inbox
 
     inbox.show_record(settings_from(env_file, url=url, data_dir=data_dir), record_id, as_json)

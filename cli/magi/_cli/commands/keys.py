@@ -22,8 +22,8 @@ def create(
     env_file: EnvFile = None,
 ) -> None:
     """Print a new key. From the first key on, every caller needs one."""
-    from magi._cli.reach import call
-    from magi._cli.terminal import err, plain
+    from magi._cli.session.connect import call
+    from magi._cli.views.terminal import err, plain
 
     wanted: dict[str, Any] = {
         "owner": owner,
@@ -42,8 +42,8 @@ def list_keys(
     as_json: AsJson = False, url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None
 ) -> None:
     """List the keys, without their secrets."""
-    from magi._cli.reach import call
-    from magi._cli.terminal import out, print_json, table
+    from magi._cli.session.connect import call
+    from magi._cli.views.terminal import out, print_json, table
 
     response = call(settings_from(env_file, url=url, data_dir=data_dir), "GET", "keys")
     if as_json:
@@ -65,7 +65,7 @@ def revoke(
     """Revoke a key, and end its open sockets."""
     from urllib.parse import quote
 
-    from magi._cli.reach import call
+    from magi._cli.session.connect import call
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)
     call(settings, "DELETE", f"keys/{quote(key_id, safe='')}")

@@ -27,9 +27,9 @@ def label(
     env_file: EnvFile = None,
 ) -> None:
     """Mark a ruling right or wrong, or show its label. The ruling stays as it is."""
-    from magi._cli.history import path_of
-    from magi._cli.reach import call
-    from magi._cli.terminal import out, plain, print_json
+    from magi._cli.actions.cases import path_of
+    from magi._cli.session.connect import call
+    from magi._cli.views.terminal import out, plain, print_json
     from magi_shared.contract.trust import Label
 
     said = None if mark is None else _MARKS.get(mark.strip().lower())

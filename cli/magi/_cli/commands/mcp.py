@@ -14,7 +14,7 @@ def mcp(
     """Offer the council to an MCP client, on standard input and output."""
     import asyncio
 
-    from magi._cli.mcp_stdio import serve
+    from magi._cli.actions.mcp import serve
 
     settings = settings_from(
         env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir

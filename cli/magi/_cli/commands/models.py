@@ -14,8 +14,8 @@ def models(
     """List the models that a request may choose. The operator adds to them with MAGI_MODELS."""
     import asyncio
 
-    from magi._cli.catalogue import catalogue, table_of
-    from magi._cli.terminal import out, print_json
+    from magi._cli.actions.catalogue import catalogue, table_of
+    from magi._cli.views.terminal import out, print_json
 
     settings = settings_from(env_file, url=url, model=model, agents=agents, data_dir=data_dir)
     allowed = asyncio.run(catalogue(settings))

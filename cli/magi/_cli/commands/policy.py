@@ -16,8 +16,8 @@ def show(
     as_json: AsJson = False, url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None
 ) -> int:
     """Coverage, observed error and drift. Exits with 1 if a policy is void or drifting."""
-    from magi._cli.reach import call
-    from magi._cli.terminal import out, plain, print_json, table
+    from magi._cli.session.connect import call
+    from magi._cli.views.terminal import out, plain, print_json, table
     from magi_shared.contract.trust import Trust
 
     answer = call(settings_from(env_file, url=url, data_dir=data_dir), "GET", "trust")
@@ -52,7 +52,7 @@ def withhold(
     env_file: EnvFile = None,
 ) -> None:
     """Put every ruling of a council to a person. Their rulings are labels to calibrate on."""
-    from magi._cli.policies import set_policy
+    from magi._cli.actions.policies import set_policy
 
     set_policy(settings_from(env_file, url=url, data_dir=data_dir), council, fit=None)
     print("Every ruling of this council now waits for a person.")
@@ -66,8 +66,8 @@ def remove(
     env_file: EnvFile = None,
 ) -> None:
     """Let a council decide every case alone again."""
-    from magi._cli.policies import path_of
-    from magi._cli.reach import call
+    from magi._cli.actions.policies import path_of
+    from magi._cli.session.connect import call
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)
     call(settings, "DELETE", path_of(council), repeatable=False)

@@ -23,8 +23,8 @@ def record(
     """Write a case's events as JSON Lines, for `magi replay`. An open case is waited for."""
     import asyncio
 
-    from magi._cli import history, recording
+    from magi._cli.actions import cases, recordings
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)
-    with history.destination(output) as write:
-        asyncio.run(recording.save(settings, case_id.strip(), write, chunks=chunks))
+    with cases.destination(output) as write:
+        asyncio.run(recordings.save(settings, case_id.strip(), write, chunks=chunks))

@@ -23,23 +23,23 @@ def replay(
     """Play recorded cases, with no model. It exits with 0 whatever their rulings."""
     import asyncio
 
-    from magi._cli import recording
-    from magi._cli.keyboard import keyboard
-    from magi._cli.signals import run_until_signalled
-    from magi_gateway.demo.programme import Pace, Programme
+    from magi._cli.actions import recordings
+    from magi._cli.session.keyboard import keyboard
+    from magi._cli.session.signals import run_until_signalled
+    from magi_gateway.demo.playlist import Pace, Programme
 
     if not serve and (host or port is not None or allow_anonymous):
         raise BadParameter("--host, --port and --allow-anonymous are for --serve.")
     if step and "-" in files:
         raise BadParameter("--step reads keys from standard input, so name the file.")
-    factor, recordings = _factor(speed), recording.load(files)
+    factor, loaded = _factor(speed), recordings.load(files)
     with keyboard(wanted=step) as next_key:
-        programme = Programme(recordings, Pace(factor, next_key))
+        programme = Programme(loaded, Pace(factor, next_key))
         if serve:
             where = settings_from(env_file, host=host, port=port, allow_anonymous=allow_anonymous)
-            run_until_signalled(recording.serve(where, programme))
+            run_until_signalled(recordings.serve(where, programme))
         else:
-            asyncio.run(recording.play(programme))
+            asyncio.run(recordings.play(programme))
 
 
 def _factor(typed: str) -> float:

@@ -19,8 +19,8 @@ def rule(
     """Rule on a case that waits for a person. It exits with 0 whichever way you rule."""
     import asyncio
 
-    from magi._cli.asking import close_case
-    from magi._cli.verdicts import pronounce
+    from magi._cli.actions.ask import close_case
+    from magi._cli.views.output import pronounce
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)
     ruling = close_case(settings, lambda client: client.rule(case_id.strip(), verdict, reason))

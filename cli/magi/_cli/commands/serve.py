@@ -29,7 +29,7 @@ def serve(
     env_file: EnvFile = None,
 ) -> None:
     """Run one service, on the NATS server at MAGI_NATS_URL."""
-    from magi._cli.signals import run_until_signalled
+    from magi._cli.session.signals import run_until_signalled
     from magi_shared.telemetry import configure_logs
 
     if agent and service != "persona":

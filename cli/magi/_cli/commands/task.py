@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Context, Option, Typer
 
 from magi._cli.commands import cases
+from magi._cli.default_command import defaulting_to
 from magi._cli.exits import Exit
 from magi._cli.options import (
     Agents,
@@ -18,7 +19,6 @@ from magi._cli.options import (
     Wait,
     settings_from,
 )
-from magi._cli.shorthand import defaulting_to
 
 app = Typer(
     help='Give an agent a long job, and steer it. To start one: magi task "Review src"',
@@ -70,7 +70,7 @@ def start(
     """
     import asyncio
 
-    from magi._cli import tasks
+    from magi._cli.actions import tasks
     from magi._cli.inputs import read_asked
     from magi_shared.contract.request import to_request
 
@@ -111,7 +111,7 @@ def rejoin(
 ) -> Exit:
     import asyncio
 
-    from magi._cli import tasks
+    from magi._cli.actions import tasks
 
     settings = settings_from(
         env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
@@ -125,8 +125,8 @@ def pause(
     task_id: TaskId, url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None
 ) -> None:
     """Hold a task before its next step. It then spends nothing, and its deadline stands still."""
-    from magi._cli.history import path_of
-    from magi._cli.reach import call
+    from magi._cli.actions.cases import path_of
+    from magi._cli.session.connect import call
 
     call(settings_from(env_file, url=url, data_dir=data_dir), "POST", f"{path_of(task_id)}/pause")
     print("It pauses before its next step.")
@@ -141,9 +141,9 @@ def message(
     env_file: EnvFile = None,
 ) -> None:
     """Tell a running or paused task something."""
-    from magi._cli.history import path_of
+    from magi._cli.actions.cases import path_of
     from magi._cli.inputs import read_words
-    from magi._cli.reach import call
+    from magi._cli.session.connect import call
 
     settings, note = settings_from(env_file, url=url, data_dir=data_dir), read_words(text)
     call(settings, "POST", f"{path_of(task_id)}/message", json={"content": note}, repeatable=False)
@@ -182,8 +182,8 @@ def files(
 
     from pydantic_core import to_json
 
-    from magi._cli.tasks import files_of
-    from magi._cli.terminal import out, print_json, table
+    from magi._cli.actions.tasks import files_of
+    from magi._cli.views.terminal import out, print_json, table
 
     found = asyncio.run(files_of(settings_from(env_file, url=url, data_dir=data_dir), task_id))
     if as_json:
@@ -206,7 +206,7 @@ def download(
     """Save a task's files, whether it is running, done or failed."""
     import asyncio
 
-    from magi._cli import task_files, tasks
+    from magi._cli.actions import task_files, tasks
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)
     task_files.check_destination(output, force=force)

@@ -37,7 +37,7 @@ def up(
     env_file: EnvFile = None,
 ) -> None:
     """Run every service and the console, on an embedded NATS server that keeps its data."""
-    from magi._cli.signals import run_until_signalled
+    from magi._cli.session.signals import run_until_signalled
     from magi_shared.telemetry import configure_logs
 
     settings = settings_from(
@@ -56,15 +56,15 @@ def up(
 
 
 async def _up(settings: "Settings") -> None:
-    from magi._cli.loading import show_loading
-    from magi._cli.reach import COUNCIL
-    from magi._cli.terminal import out, plain
+    from magi._cli.session.connect import COUNCIL
+    from magi._cli.views.loading import show_loading
+    from magi._cli.views.terminal import out, plain
     from magi._connection import Connection
-    from magi._runtime import beacon
+    from magi._runtime import server_file
     from magi._runtime.stack import stack
     from magi_shared.contract.errors import Refusal
 
-    if (other := await beacon.find(settings.data_dir)) and other.lasting:
+    if (other := await server_file.find(settings.data_dir)) and other.lasting:
         message = f"MAGI is already up at {other.url}. For a second, choose another --data-dir"
         raise Refusal("unavailable", message)
     async with stack(
@@ -87,7 +87,7 @@ async def _up(settings: "Settings") -> None:
 
 
 async def _demo(settings: "Settings") -> None:
-    from magi._cli.terminal import out, plain
+    from magi._cli.views.terminal import out, plain
     from magi._runtime.stack import demo_stack
     from magi_shared.contract.errors import Refusal
 

@@ -10,22 +10,22 @@ from typing import Annotated
 from pydantic import Field
 
 from magi_gatekeeper.routing import tiny
-from magi_gatekeeper.routing.reading import Reading
+from magi_gatekeeper.routing.classification import Reading
 from magi_shared.contract.base import Frozen, now
 from magi_shared.contract.drafts import Entities, Keyword
 from magi_shared.contract.errors import Problem, quote
-from magi_shared.contract.inbox import UNCLEAR, Intent
 from magi_shared.contract.model_spec import ModelSpec, canonical
-from magi_shared.models.calling import Line, Patience
+from magi_shared.domain.inbox import UNCLEAR, Intent
 from magi_shared.models.clock import Clock
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.local import LocalModel
 from magi_shared.models.material import fenced
+from magi_shared.models.model_caller import Line, Patience
+from magi_shared.models.output_sink import Unheard
 from magi_shared.models.pacer import Pacers
 from magi_shared.models.providers import open_model
 from magi_shared.models.replies import BadForm, filled
 from magi_shared.models.vocabulary import Call, Json, Message, ModelFailure
-from magi_shared.models.voice import Unheard
 from magi_shared.settings import Settings
 
 _READ_CHARS = 8000

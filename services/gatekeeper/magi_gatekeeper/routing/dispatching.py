@@ -10,19 +10,19 @@ from contextlib import suppress
 from nats.aio.msg import Msg
 from pydantic_core import from_json
 
+from magi_gatekeeper.routing.classification import Reading, classified
 from magi_gatekeeper.routing.classifier import Classifier
-from magi_gatekeeper.routing.reading import Reading, classified
-from magi_shared.bus.admission import Admission
-from magi_shared.bus.cases import Filed
-from magi_shared.bus.connection import Bus
+from magi_shared.admission.admission import Admission
 from magi_shared.bus.faults import Behind
-from magi_shared.bus.items import Kept
 from magi_shared.contract.errors import Problem, Refusal
-from magi_shared.contract.inbox import COUNCIL, Intent, came_back, next_agent, settled
 from magi_shared.contract.items import STORED, Handed, Input, Item, Removed, Todo
-from magi_shared.contract.records import Claim, Link, Origin, Outcome, Route, Tombstone
 from magi_shared.contract.request import Request, to_request
 from magi_shared.contract.result import Usage
+from magi_shared.domain.case_state import Claim, Link, Origin, Outcome, Route, Tombstone
+from magi_shared.domain.inbox import COUNCIL, Intent, came_back, next_agent, settled
+from magi_shared.stores.cases import Filed
+from magi_shared.stores.connection import Bus
+from magi_shared.stores.items import Kept
 
 _NO_MODEL = Problem(
     code="unavailable",

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
-from magi_gatekeeper.routing.reading import Reading
-from magi_shared.contract.inbox import Intent
+from magi_gatekeeper.routing.classification import Reading
 from magi_shared.contract.result import Usage
+from magi_shared.domain.inbox import Intent
 from magi_shared.models.local import LocalModel
 from magi_shared.models.local.language import is_foreign
 from magi_shared.models.vocabulary import Call, Message, ModelFailure

@@ -6,8 +6,8 @@ from typing import Literal
 from magi_gateway.chat.chunks import encode
 from magi_gateway.chat.messages import Post
 from magi_shared.bus import subjects
-from magi_shared.bus.connection import Bus
 from magi_shared.contract.base import now
+from magi_shared.stores.connection import Bus
 
 Transport = Literal["sse", "websocket"]
 

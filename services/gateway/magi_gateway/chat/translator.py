@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, assert_never
 from magi_gateway.chat.calls import Call
 from magi_gateway.chat.chunks import Chunk, data, speaker_of
 from magi_gateway.chat.messages import ToolPart
-from magi_gateway.chat.speech import Speech
+from magi_gateway.chat.text_parts import Speech
 from magi_shared.contract import events
 from magi_shared.contract.events import Event, ToolEvent
 from magi_shared.contract.result import Result

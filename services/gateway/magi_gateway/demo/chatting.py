@@ -1,12 +1,12 @@
 """A recording, played to an AI SDK client. It stops for the client wherever the live run would."""
 
-from magi_gateway.caller import Caller
-from magi_gateway.chat.desk import Desk
+from magi_gateway.application.case_service import Office
+from magi_gateway.auth.caller import Caller
 from magi_gateway.chat.messages import Post
+from magi_gateway.chat.response import Turn
+from magi_gateway.chat.service import Desk
 from magi_gateway.chat.translator import Ask
-from magi_gateway.chat.turn import Turn
 from magi_gateway.demo.replaying import DemoOffice
-from magi_gateway.office import Office
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.events import ApprovalResponse
 from magi_shared.contract.pending import Decision, Supplied, split_id

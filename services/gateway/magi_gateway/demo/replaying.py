@@ -5,18 +5,18 @@ from functools import partial
 
 from starlette.requests import HTTPConnection
 
-from magi_gateway.caller import Caller
-from magi_gateway.demo.programme import Pace, Playhead, Programme
-from magi_gateway.feed import Ending, Feed
-from magi_gateway.office import Office
-from magi_gateway.tail import Tail
-from magi_shared.bus.admission import Admitted
-from magi_shared.bus.connection import Bus
+from magi_gateway.application.case_service import Office
+from magi_gateway.auth.caller import Caller
+from magi_gateway.demo.playlist import Pace, Playhead, Programme
+from magi_gateway.streaming.log_reader import Tail
+from magi_gateway.streaming.subscription import Ending, Feed
+from magi_shared.admission.admission import Admitted
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import EVENT
 from magi_shared.contract.request import Request
 from magi_shared.settings import Settings
+from magi_shared.stores.connection import Bus
 
 _ONLY_A_REPLAY = (
     "This is a replay of recorded cases, which takes no questions and no changes. "

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from pydantic_core import to_json
 
-from magi_shared.bus import portable
-from magi_shared.bus.connection import Bus
-from magi_shared.bus.layout import FORMAT
+from magi_shared.bus.streams import FORMAT
 from magi_shared.contract.recording import Recording
-from magi_shared.contract.records import Outcome
+from magi_shared.domain.case_state import Outcome
+from magi_shared.stores import case_transfer
+from magi_shared.stores.connection import Bus
 
 
 async def seed(bus: Bus, recordings: Sequence[Recording]) -> None:
@@ -22,4 +22,4 @@ async def seed(bus: Bus, recordings: Sequence[Recording]) -> None:
             result=closed.data,
         )
         head = {"format": FORMAT, "outcome": outcome}
-        await portable.unpack(bus, b"\n".join(map(to_json, [head, *recording.events])))
+        await case_transfer.unpack(bus, b"\n".join(map(to_json, [head, *recording.events])))

@@ -4,10 +4,10 @@ import csv
 import io
 from collections.abc import Iterable
 
-from magi_shared.cells import inert
 from magi_shared.contract.history import Listed, votes_in
 from magi_shared.contract.result import Result
 from magi_shared.contract.seats import COUNCIL
+from magi_shared.tables.cells import inert
 
 _COLUMNS = (
     *("case_id", "conversation_id", "timestamp", "mode", "status", "question"),

@@ -14,13 +14,13 @@ from pydantic_core import from_json
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import Message, Receive, Scope, Send
 
-from magi_gateway.caller import Caller
+from magi_gateway.application.case_service import Office
+from magi_gateway.auth.caller import Caller
 from magi_gateway.errors import BUS_DOWN
-from magi_gateway.feed import Ending
 from magi_gateway.mcp.server import case_of, server_for
 from magi_gateway.mcp.tools import Json
-from magi_gateway.office import Office
-from magi_gateway.tail import Delivery
+from magi_gateway.streaming.log_reader import Delivery
+from magi_gateway.streaming.subscription import Ending
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Refusal

@@ -5,7 +5,7 @@ from urllib.parse import quote as escape
 
 from fastapi import APIRouter, Query, Request, Response
 
-from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
 from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES, Attached
 from magi_shared.contract.errors import Refusal, quote
 

@@ -8,11 +8,11 @@ from fastapi import APIRouter, Header, Query, Response
 from fastapi import Request as HttpRequest
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
-from magi_gateway.caller import Caller
-from magi_gateway.feed import Ending, Feed
-from magi_gateway.office import Office
-from magi_gateway.routes.given import TheCaller, TheOffice
-from magi_gateway.tail import Delivery
+from magi_gateway.application.case_service import Office
+from magi_gateway.auth.caller import Caller
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.streaming.log_reader import Delivery
+from magi_gateway.streaming.subscription import Ending, Feed
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import CaseClosed

@@ -6,12 +6,12 @@ from importlib.metadata import version
 from fastapi import APIRouter
 from pydantic import Field
 
-from magi_gateway.routes.given import TheCaller, TheOffice
-from magi_shared.bus.roster import Card
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.councils import Council
 from magi_shared.contract.later_keys import ADDED
 from magi_shared.models.catalogue import Catalogue, catalogue_of
+from magi_shared.stores.agent_registry import Card
 
 router = APIRouter(prefix="/api/v1", tags=["catalogue"])
 

@@ -9,10 +9,10 @@ from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
 from magi_gateway.chat.chunks import encode
 from magi_gateway.chat.messages import MAX_CHAT_BYTES, Post
-from magi_gateway.chat.turn import CutShort, Turn
+from magi_gateway.chat.response import CutShort, Turn
 from magi_gateway.demo.chatting import desk_at
-from magi_gateway.feed import Ending
-from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.streaming.subscription import Ending
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import read_object

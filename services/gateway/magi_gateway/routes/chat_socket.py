@@ -11,16 +11,16 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from fastapi.security.utils import get_authorization_scheme_param
 from pydantic import Field
 
-from magi_gateway.caller import STRANGER
+from magi_gateway.application.case_service import Office
+from magi_gateway.auth.caller import STRANGER
 from magi_gateway.chat.chunks import encode
-from magi_gateway.chat.desk import Desk
 from magi_gateway.chat.messages import Post, Sent
-from magi_gateway.chat.turn import CutShort, Turn
+from magi_gateway.chat.response import CutShort, Turn
+from magi_gateway.chat.service import Desk
 from magi_gateway.demo.chatting import desk_at
 from magi_gateway.errors import BUS_DOWN
-from magi_gateway.feed import Ending, Feed
-from magi_gateway.office import Office
-from magi_gateway.routes.given import TheOffice, bearer
+from magi_gateway.routes.dependencies import TheOffice, bearer
+from magi_gateway.streaming.subscription import Ending, Feed
 from magi_shared import telemetry
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import ErrorBody, Refusal

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import Id

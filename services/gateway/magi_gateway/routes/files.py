@@ -6,13 +6,13 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
 
-from magi_gateway.routes.given import TheCaller, TheOffice
-from magi_shared.bus.shelf import Shelf
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.files import MAX_FILE_BYTES, File, clean
-from magi_shared.contract.records import Claim
 from magi_shared.contract.request import Id, new_id
+from magi_shared.domain.case_state import Claim
+from magi_shared.stores.case_files import Shelf
 
 router = APIRouter(prefix="/api/v1/cases/{case_id}/files", tags=["tasks"])
 

@@ -7,17 +7,17 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from magi_gateway.caller import Caller
+from magi_gateway.application.case_service import Office
+from magi_gateway.auth.caller import Caller
 from magi_gateway.export import FORMATS, Format
-from magi_gateway.office import Office
-from magi_gateway.routes.given import TheCaller, TheOffice
-from magi_shared.bus.cases import Filed
-from magi_shared.bus.queries import Recorder
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
 from magi_shared.contract import history
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.history import MOST_PER_PAGE, Export, Filters, Listing, Page, Progress
-from magi_shared.contract.records import Claim, Outcome
 from magi_shared.contract.result import Result
+from magi_shared.domain.case_state import Claim, Outcome
+from magi_shared.stores.cases import Filed
+from magi_shared.stores.recorder_client import Recorder
 
 _READ_AT_ONCE = 20
 _FILE: dict[int | str, dict[str, Any]] = {

@@ -5,15 +5,15 @@ import asyncio
 from fastapi import APIRouter, Response
 from pydantic import Field
 
-from magi_gateway import deciding, inbox
-from magi_gateway.routes.given import TheCaller, TheOffice
-from magi_shared.bus.queries import Recorder
+from magi_gateway.application import human_decisions, inbox
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
 from magi_shared.contract.base import Frozen
-from magi_shared.contract.board import ItemSearch
 from magi_shared.contract.errors import Refusal
-from magi_shared.contract.inbox import Confirmation, Intake, Intent, TodoAnswer
 from magi_shared.contract.items import Input, Todo
 from magi_shared.contract.pending import FOR_PEOPLE, Kind, Pending
+from magi_shared.contract.queries import ItemSearch
+from magi_shared.domain.inbox import Confirmation, Intake, Intent, TodoAnswer
+from magi_shared.stores.recorder_client import Recorder
 
 _MOST_OF_EACH = 100
 
@@ -64,7 +64,7 @@ async def intents(office: TheOffice, _: TheCaller) -> Intents:
 async def waiting(office: TheOffice, caller: TheCaller) -> Inbox:
     """All that waits for you."""
     kinds: list[Kind] = [kind for kind in FOR_PEOPLE if kind != "route"]
-    posted = await deciding.waiting_for(office, caller, kinds, "*", 0, _MOST_OF_EACH + 1)
+    posted = await human_decisions.waiting_for(office, caller, kinds, "*", 0, _MOST_OF_EACH + 1)
     found: dict[str, object] = {"pending": [each.pending for each in posted[:_MOST_OF_EACH]]}
     more = len(posted) > _MOST_OF_EACH
     recorder, owner = Recorder(office.bus.nats), inbox.reach_of(caller)

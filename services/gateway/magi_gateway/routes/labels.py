@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from magi_gateway import labelling
-from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_gateway.application import labels as labelling
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
 from magi_shared.contract.request import CouncilName
 from magi_shared.contract.trust import Label, LabelRequest, Labels
 

@@ -6,7 +6,7 @@ from importlib import import_module
 from fastapi import APIRouter, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
 
 router = APIRouter(include_in_schema=False)
 

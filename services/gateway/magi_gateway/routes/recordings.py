@@ -8,10 +8,10 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 
 from magi_gateway.chat.capture import captured
-from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.recording import Header
-from magi_shared.contract.records import Claim
+from magi_shared.domain.case_state import Claim
 
 router = APIRouter(prefix="/api/v1/cases", tags=["cases"])
 

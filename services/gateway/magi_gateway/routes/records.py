@@ -4,12 +4,12 @@ from typing import Annotated, Any, Literal, cast
 
 from fastapi import APIRouter, Body, Depends, Query
 
-from magi_gateway import inbox
-from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_gateway.application import inbox
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
 from magi_gateway.routes.history import each_once
-from magi_shared.bus.queries import Recorder
-from magi_shared.contract.board import ItemFilters, ItemPage, ItemSearch
 from magi_shared.contract.items import KINDS, AnyItem, Item, Kind
+from magi_shared.contract.queries import ItemFilters, ItemPage, ItemSearch
+from magi_shared.stores.recorder_client import Recorder
 
 router = APIRouter(prefix="/api/v1/records/{kinds}", tags=["records"])
 

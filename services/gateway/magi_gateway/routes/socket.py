@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, WebSocket
 
-from magi_gateway.routes.given import TheCaller, TheOffice, bearer
-from magi_gateway.session import Session
+from magi_gateway.routes.dependencies import TheCaller, TheOffice, bearer
 from magi_gateway.voice import engines
-from magi_gateway.voice.talk import MAX_SECONDS, Talk
+from magi_gateway.voice.session import MAX_SECONDS, Talk
+from magi_gateway.websocket.session import Session
 from magi_shared.contract.base import Frozen
 
 router = APIRouter()

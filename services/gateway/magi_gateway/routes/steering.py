@@ -4,14 +4,14 @@ from typing import Literal
 
 from fastapi import APIRouter
 
-from magi_gateway.caller import Caller
-from magi_gateway.office import Office
-from magi_gateway.routes.given import TheCaller, TheOffice
+from magi_gateway.application.case_service import Office
+from magi_gateway.auth.caller import Caller
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
 from magi_shared.bus import subjects
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import Steer
 from magi_shared.contract.pending import Note
-from magi_shared.contract.records import Claim
+from magi_shared.domain.case_state import Claim
 
 router = APIRouter(prefix="/api/v1/cases/{case_id}", tags=["tasks"])
 

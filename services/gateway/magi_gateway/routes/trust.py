@@ -7,11 +7,11 @@ from importlib import import_module
 import structlog
 from fastapi import APIRouter
 
-from magi_gateway.routes.given import TheCaller, TheOffice
-from magi_shared.bus.trust import LabelBook, Policies
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import CouncilName
 from magi_shared.contract.trust import Policy, PolicyRequest, Trust
+from magi_shared.stores.trust import LabelBook, Policies
 
 router = APIRouter(prefix="/api/v1", tags=["trust"])
 
@@ -20,8 +20,8 @@ router = APIRouter(prefix="/api/v1", tags=["trust"])
 async def trust(office: TheOffice, _: TheCaller) -> Trust:
     """Coverage, observed error and drift for each council. They count every owner's cases."""
     # SciPy takes a second to import, for which no stream should stand still.
-    await asyncio.to_thread(import_module, "magi_gateway.oversight")
-    from magi_gateway.oversight import assess
+    await asyncio.to_thread(import_module, "magi_gateway.application.drift")
+    from magi_gateway.application.drift import assess
 
     bus, store = office.bus, Policies(office.bus)
     policies = await store.all()

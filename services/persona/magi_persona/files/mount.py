@@ -14,7 +14,7 @@ from typing import Annotated
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from magi_persona.runtime.endings import ToolError
+from magi_persona.runtime.interruptions import ToolError
 from magi_persona.runtime.tool import Policy
 from magi_shared.contract.base import AnyCase, Strict
 from magi_shared.contract.files import FILE_TOO_LARGE, MAX_FILE_BYTES, is_fit

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
-from magi_persona.runtime.endings import ToolError
+from magi_persona.runtime.interruptions import ToolError
 from magi_shared.contract.files import FILE_TOO_LARGE, MAX_FILE_BYTES
 
 PAGE_CHARS = 50_000

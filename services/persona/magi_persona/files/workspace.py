@@ -6,10 +6,10 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from magi_persona.files.mount import Mount, Parts
-from magi_persona.runtime.endings import ToolError
+from magi_persona.runtime.interruptions import ToolError
 from magi_persona.runtime.run import Run
-from magi_shared.bus.shelf import Version
 from magi_shared.contract.files import clean, is_within
+from magi_shared.stores.case_files import Version
 
 
 class Mounted(NamedTuple):

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from magi_persona.runtime.endings import Stop
+from magi_persona.runtime.interruptions import Stop
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import Run
 from magi_shared.models.vocabulary import Call

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from magi_persona.history import shortened
-from magi_persona.runtime.endings import Stop, Suspended
-from magi_persona.runtime.journal import Journal
+from magi_persona.history.past_turns import shortened
+from magi_persona.runtime.checkpoint_store import Journal
+from magi_persona.runtime.interruptions import Stop, Suspended
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import Run
 from magi_shared.bus import subjects
 from magi_shared.bus.faults import persist
-from magi_shared.bus.shelf import Shelf
 from magi_shared.contract.events import Handoff, Steer
 from magi_shared.models.vocabulary import Call, Message
+from magi_shared.stores.case_files import Shelf
 
 _MOST_SAID, _SAID_CHARS = 20, 4000
 

@@ -4,7 +4,7 @@ import re
 
 from pydantic import BaseModel
 
-from magi_persona.runtime.endings import Stop
+from magi_persona.runtime.interruptions import Stop
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import Run
 from magi_shared.contract.items import KINDS

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
-from magi_persona.runtime.endings import ToolError
+from magi_persona.runtime.interruptions import ToolError
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from magi_persona.middleware.figures import agent_status
-from magi_persona.runtime import gate
-from magi_persona.runtime.endings import Stop, ToolError
+from magi_persona.runtime import approval_gate
+from magi_persona.runtime.interruptions import Stop, ToolError
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import Run
 from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use
 from magi_shared.bus.bucket import Bucket
 from magi_shared.bus.faults import persist
-from magi_shared.bus.layout import KEYS
-from magi_shared.contract.inbox import CONTROL
+from magi_shared.bus.streams import KEYS
 from magi_shared.contract.keys import Key
 from magi_shared.contract.request import AgentName
+from magi_shared.domain.inbox import CONTROL
 from magi_shared.models.vocabulary import Call
 
 _FOR_ADMINS = "Only a request made with an admin key may control the agents."
@@ -48,7 +48,7 @@ async def _switch(use: Use, agent: str, *, paused: bool) -> str:
     post, tool = use.run.post, use.run.tools[use.call.name]
     # An input is routed as `control` only once it is confirmed. Any other way in has to ask now.
     if not (post.claim.route and post.claim.route.intent == CONTROL):
-        await gate.clear(use, replace(tool, policy="human"))
+        await approval_gate.clear(use, replace(tool, policy="human"))
     # Again, since the key may have been revoked during the wait.
     if not await _is_for_admin(use.run):
         raise ToolError(_FOR_ADMINS)

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 from pydantic import BaseModel, Field
 
-from magi_persona.history import shortened
+from magi_persona.history.past_turns import shortened
+from magi_persona.history.text import retold
 from magi_persona.middleware.checkpoints import Steering
 from magi_persona.middleware.todos import Plan
 from magi_persona.prompting import prompt
-from magi_persona.retelling import retold
-from magi_persona.runtime.endings import Stop
+from magi_persona.runtime.interruptions import Stop
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import OwnState, Run
 from magi_shared.contract.files import is_within

@@ -10,10 +10,10 @@ from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use
 from magi_persona.tools.record_reading import recorded
-from magi_shared.bus.board import statuses
 from magi_shared.contract.base import now
-from magi_shared.contract.board import Period
+from magi_shared.contract.queries import Period
 from magi_shared.contract.result import Usage
+from magi_shared.stores.agent_status import statuses
 
 
 class Figures(Middleware):

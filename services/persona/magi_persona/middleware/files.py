@@ -12,15 +12,15 @@ from magi_persona.files import text
 from magi_persona.files.mount import Mount
 from magi_persona.files.workspace import Listed, Workspace, announce, mounted
 from magi_persona.prompting import prompt
-from magi_persona.runtime.endings import Stop, ToolError
+from magi_persona.runtime.interruptions import Stop, ToolError
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import Run
 from magi_persona.runtime.tool import Policy, Tool
 from magi_persona.runtime.use import Use
-from magi_shared.bus.shelf import Version, batches
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.files import clean, is_within
 from magi_shared.models.vocabulary import Call, Json, ToolCall, ToolResult
+from magi_shared.stores.case_files import Version, batches
 
 Skip = Annotated[int, Field(ge=0, description="How many to skip")]
 Most = Annotated[int, Field(ge=1)]

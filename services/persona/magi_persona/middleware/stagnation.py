@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from magi_persona.middleware.todos import Plan
 from magi_persona.prompting import prompt
-from magi_persona.runtime.endings import Stop
+from magi_persona.runtime.interruptions import Stop
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import OwnState, Run
 from magi_persona.runtime.use import digest

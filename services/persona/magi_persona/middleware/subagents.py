@@ -8,8 +8,8 @@ from typing import Annotated
 from pydantic import Field
 
 from magi_persona.prompting import prompt
-from magi_persona.runtime.endings import Stop, ToolError
-from magi_persona.runtime.journal import Journal
+from magi_persona.runtime.checkpoint_store import Journal
+from magi_persona.runtime.interruptions import Stop, ToolError
 from magi_persona.runtime.loop import work
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import Run

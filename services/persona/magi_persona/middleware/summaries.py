@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from magi_persona.history import shortened
+from magi_persona.history.past_turns import shortened
+from magi_persona.history.text import BYTES_PER_TOKEN, retold, tokens_in
 from magi_persona.middleware.checkpoints import Steering
 from magi_persona.middleware.todos import Plan
 from magi_persona.prompting import prompt
-from magi_persona.retelling import BYTES_PER_TOKEN, retold, tokens_in
-from magi_persona.runtime.endings import Stop
+from magi_persona.runtime.interruptions import Stop
 from magi_persona.runtime.loop import fingerprint
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import Run

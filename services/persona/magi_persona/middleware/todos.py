@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from magi_persona.runtime.endings import ToolError
+from magi_persona.runtime.interruptions import ToolError
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import Run
 from magi_persona.runtime.tool import Tool

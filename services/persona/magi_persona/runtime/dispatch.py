@@ -6,12 +6,12 @@ from dataclasses import replace
 import structlog
 from pydantic_core import to_json
 
-from magi_persona.runtime import gate
-from magi_persona.runtime.endings import Suspended, ToolError
+from magi_persona.runtime import approval_gate
+from magi_persona.runtime.interruptions import Suspended, ToolError
 from magi_persona.runtime.run import Run
+from magi_persona.runtime.seat_writer import Transcript
 from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use
-from magi_persona.transcript import Transcript
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.events import ToolOutput, ToolUse
 from magi_shared.models.vocabulary import ModelFailure, ToolCall, ToolResult
@@ -64,7 +64,7 @@ async def _answer(run: Run, call: ToolCall, room: asyncio.Semaphore) -> Suspende
         run.thread.results[call.id] = result
         await run.save()
     use = Use(run, call)
-    denied = result.is_error and result.content.startswith(gate.DENIED)
+    denied = result.is_error and result.content.startswith(approval_gate.DENIED)
     output = result.content[: Transcript.OUTPUT_CHARS]
     use.announce(ToolOutput(**use.about, output=output, is_error=result.is_error, denied=denied))
     return None
@@ -96,7 +96,7 @@ async def _outcome(use: Use) -> ToolResult:
             raise ToolError(f"The arguments could not be read: {call.fault}")
         if not (tool := use.run.tools.get(call.name)):
             raise ToolError(f"There is no tool {quote(call.name)}")
-        await gate.clear(use, tool)
+        await approval_gate.clear(use, tool)
         output = await _execute(use, tool)
         text = output if isinstance(output, str) else to_json(output, fallback=str).decode()
         return ToolResult(call.id, _encodable(text) or "(no output)")

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pydantic_core import to_json
 
 from magi_persona.runtime.dispatch import answer_calls, recall_announced
-from magi_persona.runtime.endings import HandBack
+from magi_persona.runtime.interruptions import HandBack
 from magi_persona.runtime.run import Run
-from magi_shared.models.calling import NOTHING
+from magi_shared.models.model_caller import NOTHING
 from magi_shared.models.tool_calls import with_decoded_arguments
 from magi_shared.models.vocabulary import Call, Message, Reasoning, Text
 

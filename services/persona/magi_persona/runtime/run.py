@@ -9,16 +9,16 @@ from typing import TypeVar
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from magi_persona.runtime.journal import Journal
+from magi_persona.runtime.checkpoint_store import Journal
 from magi_persona.runtime.middleware import Middleware
-from magi_persona.runtime.post import Post
+from magi_persona.runtime.seat_context import Post
 from magi_persona.runtime.thread import Thread
 from magi_persona.runtime.tool import Tool
-from magi_shared.bus.shelf import Shelf
 from magi_shared.contract.events import Report, ReportType
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Usage
 from magi_shared.models.vocabulary import Call, Json
+from magi_shared.stores.case_files import Shelf
 
 S = TypeVar("S", bound=BaseModel)
 

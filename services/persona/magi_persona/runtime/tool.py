@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_type_hints
 
 from pydantic import ConfigDict, ValidationError, create_model
 
-from magi_persona.runtime.endings import ToolError
+from magi_persona.runtime.interruptions import ToolError
 from magi_shared.contract.errors import explain
 from magi_shared.models.vocabulary import Json, ToolSpec
 

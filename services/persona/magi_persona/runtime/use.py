@@ -14,7 +14,7 @@ from typing import TypedDict
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
-from magi_persona.runtime.endings import Suspended, ToolError
+from magi_persona.runtime.interruptions import Suspended, ToolError
 from magi_persona.runtime.run import Run
 from magi_shared.bus.faults import persist
 from magi_shared.contract.base import now
@@ -29,9 +29,9 @@ from magi_shared.contract.events import (
     ToolUse,
 )
 from magi_shared.contract.pending import Kind, Pending, pending_id
-from magi_shared.contract.records import WORKER, Link, page_of
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Result
+from magi_shared.domain.case_state import WORKER, Link, page_of
 from magi_shared.models.vocabulary import Json, ToolCall
 
 MAX_HOPS = 4

@@ -5,12 +5,12 @@ from importlib.resources import files
 from typing import Literal
 
 from magi_persona.ballot import Ballot
+from magi_persona.tiny.config import Lens
 from magi_persona.tiny.language import require_english
-from magi_persona.tiny.lens import Lens
 from magi_shared.contract.result import Usage
 from magi_shared.models.local import LocalModel
+from magi_shared.models.output_sink import Voice
 from magi_shared.models.vocabulary import Call, Message, ModelFailure
-from magi_shared.models.voice import Voice
 
 NOTICE = (
     "A tiny local model was used: it is for trying MAGI out, not for real decisions. For one "

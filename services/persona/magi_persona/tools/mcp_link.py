@@ -12,7 +12,7 @@ from mcp import Client
 from mcp.shared.exceptions import MCPError
 from pydantic_core import to_json
 
-from magi_persona.runtime.endings import ToolError
+from magi_persona.runtime.interruptions import ToolError
 from magi_persona.tools.mcp_servers import McpServer
 from magi_persona.tools.mcp_transport import Transport
 from magi_shared.models.vocabulary import Json

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from magi_persona.runtime.endings import ToolError
+from magi_persona.config.entries import TypedPolicy
+from magi_persona.runtime.interruptions import ToolError
 from magi_persona.runtime.tool import Tool
-from magi_persona.tools.declared import TypedPolicy
 from magi_shared.contract.base import AnyCase, Strict
-from magi_shared.models.served import IMPORTING
+from magi_shared.models.http_model import IMPORTING
 
 if TYPE_CHECKING:
     from magi_persona.runtime.use import Use

@@ -7,16 +7,16 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import Field
 
 from magi_persona.runtime.use import Use
-from magi_shared.bus.cases import Filed
 from magi_shared.bus.faults import persist
-from magi_shared.bus.queries import Recorder
-from magi_shared.contract.board import ItemSearch, RulingSearch
 from magi_shared.contract.drafts import ItemId, Keyword
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.history import Cursor
 from magi_shared.contract.items import KINDS
-from magi_shared.contract.records import Outcome
+from magi_shared.contract.queries import ItemSearch, RulingSearch
 from magi_shared.contract.result import Final, Result
+from magi_shared.domain.case_state import Outcome
+from magi_shared.stores.cases import Filed
+from magi_shared.stores.recorder_client import Recorder
 
 T = TypeVar("T")
 

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from magi_persona.runtime.endings import Stop, ToolError
+from magi_persona.runtime.interruptions import Stop, ToolError
 from magi_persona.runtime.tool import Policy, Tool
 from magi_persona.tools.mcp_servers import McpTools
 
 if TYPE_CHECKING:
-    from magi_persona.agent import Agent
+    from magi_persona.config.agent import Agent
 
 
 class Toolbox:

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
+from magi_shared.contract.model_options import NO_OPTIONS, ModelOptions
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.result import Usage
 from magi_shared.models.constrained_steps import constrained
@@ -21,7 +22,6 @@ from magi_shared.models.local.saved_prompts import SavedPrompts, name_of
 from magi_shared.models.local.window import SLOTS, Window
 from magi_shared.models.material import Unreadable, attached, readable
 from magi_shared.models.openai_compatible import OpenAICompatible
-from magi_shared.models.options import NO_OPTIONS, ModelOptions
 from magi_shared.models.thinking import can_think
 from magi_shared.models.vocabulary import Call, Chunk, Message, Model, ModelFailure, PromptRead
 

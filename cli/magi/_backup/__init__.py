@@ -1,1 +1,0 @@
-"""Saving everything that MAGI keeps in JetStream to one file, and putting it back."""

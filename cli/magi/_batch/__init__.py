@@ -1,1 +1,0 @@
-"""Putting many questions to a council, and paying for each once."""

@@ -1,0 +1,90 @@
+"""Saving a case to a file, and playing files to the terminal or from a gateway."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+from magi._cli.actions.cases import Write, path_of
+from magi._cli.session.connect import reach
+from magi._cli.views.output import pronounce
+from magi._cli.views.screen import Screen
+from magi._cli.views.terminal import one_line, out, plain, tell
+from magi._client import Event
+from magi_gateway.demo.playlist import Playhead, Programme
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.recording import MAX_RECORDING_BYTES, Recording, read_recording
+from magi_shared.domain.case_state import page_of
+from magi_shared.settings import Settings
+from magi_shared.telemetry import configure_logs
+
+_SENT = b'\n{"type":"chat_sent"'
+_STEPPING = "Press any key here for each step."
+
+
+async def save(settings: Settings, case_id: str, write: Write, *, chunks: bool) -> None:
+    path = f"{path_of(case_id)}/recording"
+    async with reach(settings) as gateway:
+        status = (await gateway.client.result(case_id)).status
+        if status in ("running", "waiting"):
+            if gateway.own:
+                message = f"Case {case_id} is still open, and needs `magi up` to go on"
+                raise Refusal("conflict", message)
+            tell(f"Case {case_id} is {status}. It will be recorded once it closes.")
+        await gateway.client.wait(case_id)
+        captured, edge = False, b""
+        async for piece in gateway.api.download(path, params={"chunks": chunks}):
+            write(piece)
+            captured, edge = captured or _SENT in edge + piece, piece[-len(_SENT) :]
+    if chunks and not captured:
+        tell("No AI SDK traffic was captured. For that, put `capture: true` in the chat's body.")
+
+
+def load(names: Sequence[str]) -> list[Recording]:
+    recordings: dict[str, Recording] = {}
+    for name in names:
+        shown = "Standard input" if name == "-" else name
+        try:
+            with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
+                data = file.read(MAX_RECORDING_BYTES + 1)
+        except OSError as error:
+            raise Refusal("invalid_request", f"Cannot read {name!r}: {error.strerror}") from None
+        if len(data) > MAX_RECORDING_BYTES:
+            raise Refusal("too_large", f"{shown} is over the limit of 128 MiB")
+        recording = read_recording(data.splitlines(), shown)
+        if recordings.setdefault(recording.result.case_id, recording) != recording:
+            raise Refusal("conflict", f"{shown} has the case id of another of these recordings")
+    return list(recordings.values())
+
+
+async def play(programme: Programme) -> None:
+    if programme.pace.step:
+        tell(_STEPPING, "dim")
+    for recording in programme.recordings:
+        recorded = f"{recording.opened.ts:%Y-%m-%d %H:%M %Z}"
+        out.print(plain(f" REPLAY of a case of {recorded} ", "bold reverse"))
+        out.print(plain(recording.result.question, "bold"))
+        screen, playhead = Screen(out), Playhead(programme.pace)
+        with screen.drawing():
+            for seq, event in enumerate(recording.events, 1):
+                await playhead.reach(event)
+                screen.show(Event(seq=seq, **event.model_dump(mode="json")))
+        pronounce(recording.result, "text")
+
+
+async def serve(settings: Settings, programme: Programme) -> None:
+    from magi._runtime.stack import demo_stack
+
+    configure_logs(settings.log_level)
+    async with demo_stack(settings, programme) as running:
+        url = running.beacon.url
+        results = [recording.result for recording in programme.recordings]
+        for line in (
+            f"A replay is up at {url}",
+            f"  AI SDK   {url}/api/chat and /api/chat/ws",
+            *(f"  Console  {page_of(r.case_id, url)}  {one_line(r.question, 60)}" for r in results),
+            *([_STEPPING] if programme.pace.step else []),
+        ):
+            out.print(plain(line), soft_wrap=True)
+        await running.until_lost()
+        raise Refusal("unavailable", "NATS has stopped")

@@ -1,0 +1,1 @@
+"""Connecting to a gateway, submitting a case and following it."""

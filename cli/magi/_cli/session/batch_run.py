@@ -1,0 +1,111 @@
+"""A run from the terminal: finding a gateway, the progress bar, and Ctrl-C."""
+
+import asyncio
+import signal
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic_core import from_json
+from rich import progress
+
+from magi._cli.session.connect import COUNCIL, Gateway, find_running, reach
+from magi._cli.session.local_services import outlasting
+from magi._cli.session.submit import on_model
+from magi._cli.views.loading import show_loading
+from magi._cli.views.terminal import err
+from magi._connection import MagiError
+from magi_shared.batch.budget import Budget
+from magi_shared.batch.journal import Journal
+from magi_shared.batch.scheduler import Asking
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.request import Request
+from magi_shared.contract.result import Result
+from magi_shared.service.jobs import cancel
+from magi_shared.settings import Settings
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    concurrency: int
+    max_cost: float | None
+    own_files: bool = False
+    """It names agents or councils, which a running server cannot take on."""
+    trial: bool = False
+    """Only the votes are wanted, so a case that waits for a person is withdrawn."""
+
+
+def work_through(
+    run: Run, journal: Journal, requests: Iterable[tuple[int, Request]], label: str
+) -> str | None:
+    """Get an answer to every request into the journal. Gives the reason, if it stopped short."""
+    wanted, due = journal.want(requests, votes_only=run.trial)
+    if due < wanted:
+        err.print(f"{wanted - due:,} of {wanted:,} were ruled on in an earlier run.", style="dim")
+    return asyncio.run(_work(run, journal, label, wanted, wanted - due)) if due else None
+
+
+async def _work(run: Run, journal: Journal, label: str, total: int, done: int) -> str | None:
+    settings, budget, bar = run.settings, Budget(run.max_cost, *journal.costs()), _bar()
+    if run.own_files and await find_running(settings, lasting=True):
+        message = "A server is running, and --agents or --councils cannot change it"
+        raise Refusal("invalid_request", message)
+    task = bar.add_task(label, total=total, completed=done, cost="")
+
+    async with reach(outlasting(settings), COUNCIL) as gateway:
+
+        async def told(result: Result) -> None:
+            if run.trial and result.status == "waiting":
+                with suppress(MagiError):
+                    await gateway.client.cancel(result.case_id)
+            bar.update(task, advance=1, cost=f"${budget.spent:,.2f}" if budget.spent else "")
+
+        fields = await _in_background(gateway)
+        if settings.model and not gateway.own:
+            fields |= await on_model(
+                gateway, from_json(next(journal.due()).request), settings.model
+            )
+        asking = Asking(gateway.api, journal, budget, fields, told)
+        loading = asyncio.create_task(show_loading(gateway.api))
+        loading.add_done_callback(lambda _: bar.start())
+        try:
+            stopped = await asking.all(run.concurrency)
+            await asking.finish()
+            return stopped
+        except asyncio.CancelledError:
+            await _wind_down(asking)
+            raise
+        finally:
+            await asking.let_go()
+            await cancel(loading)
+            bar.stop()
+
+
+async def _in_background(gateway: Gateway) -> dict[str, Any]:
+    """A gateway that has not been upgraded yet would refuse the key."""
+    known = (await gateway.api.request("GET", "server")).json().get("later_keys", ())
+    return {"background": True} if "request.background" in known else {}
+
+
+async def _wind_down(asking: Asking) -> None:
+    """Left to asyncio, a second Ctrl-C would cancel every task, a gateway's in mid-request too."""
+    loop, finishing = asyncio.get_running_loop(), asyncio.create_task(asking.finish())
+    before = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(finishing.cancel))
+    err.print("Finishing the rows in hand. Press Ctrl-C again to leave them for next time.")
+    await asyncio.gather(finishing, return_exceptions=True)
+    signal.signal(signal.SIGINT, before)
+
+
+def _bar() -> progress.Progress:
+    return progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("{task.fields[cost]}"),
+        progress.TimeRemainingColumn(),
+        console=err,
+        transient=True,
+        disable=not err.is_terminal,
+    )

@@ -1,0 +1,144 @@
+"""What waits for a person: showing it, and answering it at a prompt or later."""
+
+import os
+import shlex
+import sys
+from typing import Any
+from urllib.parse import urlsplit
+
+from rich.console import Group, RenderableType
+from rich.panel import Panel
+
+from magi._cli.session.connect import Gateway
+from magi._cli.views.terminal import err, exactly, one_line, plain
+from magi._connection import Connection
+from magi_shared.contract.pending import Pending
+from magi_shared.contract.result import Result
+from magi_shared.settings import Settings
+
+_RULED = ("split", "calibration")
+AT_THE_PROMPT = ("approval", "question", *_RULED)
+
+
+async def waiting(api: Connection, **filters: Any) -> list[Pending]:
+    """Oldest first."""
+    found: list[Pending] = []
+    params = {name: value for name, value in filters.items() if value}
+    while True:
+        listed = (await api.request("GET", "approvals", params=params)).json()
+        found += map(Pending.model_validate, listed["approvals"])
+        if not listed["next_cursor"]:
+            return found
+        params["cursor"] = listed["next_cursor"]
+
+
+def card(pending: Pending) -> RenderableType:
+    """An answer binds the exact arguments, so none is cut."""
+    parts = [plain(pending.summary)]
+    if pending.kind == "approval":
+        parts.append(plain(exactly(pending.input, indent=2), "cyan"))
+    if pending.linked_case_id:
+        parts.append(plain(f"The council did not settle it: case {pending.linked_case_id}", "dim"))
+    if pending.expires:
+        parts.append(plain(f"Expires {pending.expires.astimezone():%Y-%m-%d %H:%M}", "dim"))
+    title = plain(one_line(f"{pending.kind.capitalize()} · case {pending.case_id}"), "bold")
+    return Panel(Group(*parts), title=title, title_align="left", border_style="yellow")
+
+
+def commands_for(pending: Pending, settings: Settings) -> list[str]:
+    match pending.kind:
+        case "approval":
+            words = [["approvals", verb, pending.id] for verb in ("approve", "deny")]
+        case "question":
+            words = [["approvals", "answer", pending.id, "TEXT"]]
+        case "route":
+            words = [["inbox", "confirm", pending.case_id]]
+        case kind if kind in _RULED:
+            verdicts = ("approve", "reject")
+            words = [["rule", pending.case_id, v, "--reason", "WHY"] for v in verdicts]
+        case _:
+            words = []
+    return [command(settings, *each) for each in words]
+
+
+def page(url: str, settings: Settings) -> str:
+    """A server with no MAGI_PUBLIC_URL gives only the path."""
+    if not (url.startswith("/") and settings.url):
+        return url
+    parts = urlsplit(settings.url.strip())
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}{url}"
+
+
+def to_follow(case: Result, settings: Settings) -> str:
+    words = ("task", "follow") if case.mode == "task" else ("cases", "wait")
+    return command(settings, *words, case.case_id, runs_agents=True)
+
+
+def command(settings: Settings, *words: str, runs_agents: bool = False) -> str:
+    """With the flags that it takes to find the same case again."""
+    names = ["url"] if settings.url else ["data_dir"]
+    if runs_agents and not settings.url:
+        names += ["agents", "councils", "model"]
+    line = ["magi", *words]
+    for name in sorted(settings.model_fields_set.intersection(names)):
+        value = str(getattr(settings, name))
+        # A URL may hold a password, and this line may end up in a public log.
+        if value != os.environ.get(f"MAGI_{name.upper()}") and not (name == "url" and "@" in value):
+            line += [f"--{name.replace('_', '-')}", value]
+    return shlex.join(line)
+
+
+async def ask_person(gateway: Gateway, pending: Pending) -> bool:
+    """False if they leave it for later."""
+    _forget_typing()
+    err.print(card(pending))
+    try:
+        if pending.kind == "question":
+            if answer := await _read("Your answer (or Enter for later): "):
+                await gateway.api.request("POST", f"inputs/{pending.id}", json={"output": answer})
+            return bool(answer)
+        if (approves := await _yes_or_no()) is None:
+            return False
+        if pending.kind == "approval":
+            reason = None if approves else await _read("Why not? The agent is told (optional): ")
+            await gateway.client.approve(pending.id, approves, reason or None)
+        else:
+            while not (reason := await _read("Why? It goes on the record: ")):
+                pass
+            await gateway.client.rule(pending.case_id, "approve" if approves else "reject", reason)
+    except EOFError:
+        return False
+    return True
+
+
+def _forget_typing() -> None:
+    """What was typed before a question was shown is no answer to it."""
+    from prompt_toolkit.application import get_app_session
+    from prompt_toolkit.input.typeahead import clear_typeahead
+
+    keyboard = get_app_session().input
+    with keyboard.raw_mode():
+        while keyboard.read_keys():
+            pass
+    clear_typeahead(keyboard)
+
+
+async def _yes_or_no() -> bool | None:
+    answers = {"y": True, "yes": True, "n": False, "no": False, "l": None, "later": None}
+    while (typed := (await _read("Approve? [y]es, [n]o or [l]ater: ")).lower()) not in answers:
+        pass
+    return answers[typed]
+
+
+class Interrupted(Exception):
+    """Ctrl-C at a prompt, where it is a key and not a signal."""
+
+
+async def _read(label: str) -> str:
+    from prompt_toolkit import PromptSession
+    from prompt_toolkit.output import create_output
+
+    session: PromptSession[str] = PromptSession(
+        output=create_output(sys.stderr), interrupt_exception=Interrupted
+    )
+    return (await session.prompt_async(label, handle_sigint=False)).strip()

@@ -1,0 +1,74 @@
+"""Evaluations and calibrations in the terminal."""
+
+from collections.abc import Sequence
+
+from magi._cli.actions.trial_sources import Source
+from magi._cli.exits import Exit
+from magi._cli.views.terminal import complain, err, out, plain, print_json, table
+from magi_shared.evaluation.fitting import Calibration
+from magi_shared.evaluation.report import Report, grids, headline
+
+
+def show_report(report: Report, as_json: bool) -> None:
+    if as_json:
+        print_json(report.model_dump_json())
+        return
+    out.print(plain(headline(report), "bold"))
+    for grid in grids(report):
+        out.print("", table(grid.headings, grid.rows), sep="\n")
+    out.print()
+    for finding in report.findings:
+        out.print(plain(finding), soft_wrap=True)
+
+
+def show_calibration(found: Calibration, as_json: bool) -> None:
+    if as_json:
+        print_json(found.model_dump_json())
+        return
+    tried = [rung for rung in found.rungs if rung.bound and rung.covered]
+    # Of a run of rungs that passed, the last says it all.
+    ends = [
+        r
+        for r, then in zip(tried, [*tried[1:], None], strict=False)
+        if not (r.passed and then and then.passed)
+    ]
+    rows = [
+        (
+            str(rung.threshold),
+            f"{rung.covered:,}",
+            f"{rung.errors:,}",
+            f"{rung.bound:.1%}",
+            "passes" if rung.passed else "fails",
+        )
+        for rung in ends
+    ]
+    if rows:
+        out.print(table(("Behind the ruling", "Cases", "Wrong", "Error at most", ""), rows), "")
+    if fit := found.fit:
+        told = (
+            f"The council may decide alone with {fit.threshold} behind a ruling, which is "
+            f"{fit.covered / fit.cases:.0%} of cases. With {100 * fit.confidence:g}% confidence, "
+            f"at most {100 * fit.max_error:g}% of those rulings are wrong. "
+            f"This rests on {found.labels:,} labels."
+        )
+        out.print(plain(told), soft_wrap=True)
+
+
+def tell(message: str) -> None:
+    err.print(plain(message), soft_wrap=True)
+
+
+def close(source: Source, failures: Sequence[str]) -> int:
+    """Say what went wrong, and give the exit code. Missing cases never pass for a verdict."""
+    source.done()
+    for note in source.notes:
+        complain(note)
+    if source.bad_rows:
+        complain(f"Rows left out: {source.bad_rows:,}")
+    if source.failed:
+        complain(f"Cases with no decision, which count as not right: {source.failed:,}")
+    for failure in failures:
+        complain(failure)
+    if source.failed:
+        return Exit.NO_DECISION
+    return Exit.BAD_INPUT if source.bad_rows else int(bool(failures))

@@ -1,0 +1,30 @@
+"""How a gate's command ends: the result in the format asked for, and the exit code."""
+
+from magi._cli.exits import Exit, for_result
+from magi._cli.options import FormatName
+from magi._cli.views.screen import Screen
+from magi._cli.views.terminal import out, plain, print_json, print_utf8
+from magi._cli.views.vote_view import ending
+from magi_shared.contract.result import Result
+
+
+def screen_for(format: FormatName) -> Screen:
+    return Screen(out if format == "text" else None)
+
+
+def pronounce(result: Result, format: FormatName) -> Exit:
+    if format == "json":
+        print_json(result.model_dump_json())
+    elif format == "markdown":
+        from magi_gateway.export.markdown import comment
+
+        print_utf8(comment(result))
+    else:
+        if result.mode == "task" and result.response:
+            out.print(plain(result.response), soft_wrap=True)
+        out.print(ending(result))
+    return exit_for(result)
+
+
+def exit_for(result: Result) -> Exit:
+    return for_result(result.mode, result.status, result.final.verdict if result.final else None)

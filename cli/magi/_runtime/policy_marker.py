@@ -1,0 +1,27 @@
+"""A mark on a data folder that holds a calibration policy.
+
+A command that finds the folder busy works on a scratch store, which has no policies. Where this
+mark is, it waits for the folder instead.
+"""
+
+from pathlib import Path
+
+from magi_shared.stores.connection import Bus
+from magi_shared.stores.trust import Policies, policy_of
+
+_FILE = "has-policy"
+
+
+def is_marked(data_dir: Path) -> bool:
+    return (data_dir / _FILE).exists()
+
+
+async def keep_marked(bus: Bus, data_dir: Path) -> None:
+    async def mark(_: object = None) -> None:
+        (data_dir / _FILE).touch()
+
+    await bus.nats.subscribe(policy_of("*"), cb=mark)
+    if await Policies(bus).all():
+        await mark()
+    else:
+        (data_dir / _FILE).unlink(missing_ok=True)

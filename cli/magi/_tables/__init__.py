@@ -1,1 +1,0 @@
-"""Users' tables, read and written a row at a time: CSV, XLSX, JSON Lines and JSON."""

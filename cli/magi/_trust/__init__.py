@@ -1,1 +1,0 @@
-"""Measuring a council on labelled cases, and fitting a policy to what is found."""

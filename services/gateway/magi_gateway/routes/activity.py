@@ -1,0 +1,69 @@
+"""What the agents are doing, have done and have cost."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query
+
+from magi_gateway.application.inbox import reach_of
+from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.routes.history import each_once
+from magi_shared.contract.base import Frozen
+from magi_shared.contract.queries import (
+    ActivityPage,
+    AgentStatus,
+    HandoffFilters,
+    HandoffPage,
+    LogFilters,
+    Pause,
+    Period,
+)
+from magi_shared.domain.ledger import Ledger
+from magi_shared.stores.agent_status import statuses
+from magi_shared.stores.recorder_client import Recorder
+
+router = APIRouter(prefix="/api/v1", tags=["board"], dependencies=[Depends(each_once)])
+
+
+class Board(Frozen):
+    agents: list[AgentStatus]
+
+
+@router.get("/board")
+async def board(office: TheOffice, caller: TheCaller) -> Board:
+    """Each agent's status now."""
+    return Board(agents=await statuses(office.bus, reach_of(caller)))
+
+
+@router.get("/handoffs")
+async def handoffs(
+    wanted: Annotated[HandoffFilters, Query()], office: TheOffice, caller: TheCaller
+) -> HandoffPage:
+    """Newest first."""
+    return await Recorder(office.bus.nats).handoffs(reach_of(caller), wanted)
+
+
+@router.get("/activity")
+async def activity(
+    wanted: Annotated[LogFilters, Query()], office: TheOffice, caller: TheCaller
+) -> ActivityPage:
+    """Newest first."""
+    return await Recorder(office.bus.nats).activity(reach_of(caller), wanted)
+
+
+@router.get("/spend")
+async def spend(period: Annotated[Period, Query()], office: TheOffice, caller: TheCaller) -> Ledger:
+    """Tokens and cost by day (in UTC), agent and model."""
+    return await Recorder(office.bus.nats).ledger(reach_of(caller), period)
+
+
+@router.post("/agents/{name}/pause")
+async def pause_agent(name: str, office: TheOffice, caller: TheCaller) -> Pause:
+    """It stops after its current step, and its work waits. This takes the scope `admin`."""
+    caller.require("admin")
+    return await office.bus.pauses.switch(name, True, caller.owner)
+
+
+@router.post("/agents/{name}/resume")
+async def resume_agent(name: str, office: TheOffice, caller: TheCaller) -> Pause:
+    caller.require("admin")
+    return await office.bus.pauses.switch(name, False, caller.owner)

@@ -1,0 +1,1 @@
+"""Reading the log once, and giving each client its cases' events."""

@@ -1,0 +1,1 @@
+"""Earlier turns and messages, as a model is shown them."""

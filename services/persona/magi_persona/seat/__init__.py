@@ -1,0 +1,1 @@
+"""From a handoff to the vote, the reply or the finished task."""

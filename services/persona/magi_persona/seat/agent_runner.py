@@ -1,0 +1,184 @@
+"""An agent's answer to a request: a vote, a reply, or the work of a task."""
+
+import asyncio
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import takewhile
+
+from magi_persona import tiny
+from magi_persona.config.agent import Agent
+from magi_persona.history.loader import recall
+from magi_persona.history.past_turns import Window
+from magi_persona.middleware.budget import Budget
+from magi_persona.middleware.checkpoints import Checkpoints
+from magi_persona.middleware.evaluation import Evaluation
+from magi_persona.model_pool import Stable, Stall
+from magi_persona.runtime.checkpoint_store import Journal
+from magi_persona.runtime.loop import fingerprint, framed, work
+from magi_persona.runtime.middleware import Middleware
+from magi_persona.runtime.run import Run
+from magi_persona.runtime.seat_context import Post
+from magi_persona.runtime.seat_writer import Transcript
+from magi_persona.runtime.thread import Thread
+from magi_persona.seat.attachments import attachments_of
+from magi_persona.seat.missteps import Missteps
+from magi_persona.seat.prompt_builder import brief
+from magi_persona.seat.voting import Balloting, analysis_in, ballot_in
+from magi_persona.tools.toolbox import Toolbox
+from magi_shared.admission.admission import NO_MODEL, Admission
+from magi_shared.bus.faults import persist
+from magi_shared.contract.events import Answer, NoResponse, Response, Verdict
+from magi_shared.contract.later_keys import later_keys
+from magi_shared.contract.result import Vote
+from magi_shared.contract.seats import Seat
+from magi_shared.domain.case_state import Claim
+from magi_shared.models.clock import Clock
+from magi_shared.models.material import TEXT
+from magi_shared.models.model_caller import NOTHING
+from magi_shared.models.vocabulary import ModelFailure
+from magi_shared.settings import Settings
+from magi_shared.stores.connection import Bus
+
+
+class Answering:
+    def __init__(
+        self,
+        agent: Agent,
+        bus: Bus,
+        admission: Admission,
+        stable: Stable,
+        settings: Settings,
+        stopping: Callable[[], bool],
+    ) -> None:
+        self._agent, self._bus, self._admission = agent, bus, admission
+        self._stable, self._settings, self._stopping = stable, settings, stopping
+        self._window = Window(settings.history_messages, settings.history_chars)
+        self._toolbox = Toolbox(agent)
+        self.needs = later_keys("agent", agent)
+
+    async def aclose(self) -> None:
+        await self._toolbox.aclose()
+
+    def stall_for(self, claim: Claim, seat: Seat) -> Stall:
+        """The gateway has checked this too, but against a card that may have been out of date."""
+        assert claim.request
+        wanted = claim.request.model_for(self._agent.name)
+        if wanted and wanted not in self._agent.allowed_models(self._settings):
+            raise ModelFailure("unavailable", f"{wanted} is not allowed. Add it to MAGI_MODELS.")
+        has_material = claim.request.context or claim.request.attachments
+        if has_material and not (wanted or seat.model) and self._agent.falls_back(self._settings):
+            raise ModelFailure("unavailable", NO_MODEL)
+        return self._stable.stall(self._agent, wanted or seat.model)
+
+    async def answer(
+        self, claim: Claim, seat: Seat, stall: Stall, clock: Clock, transcript: Transcript
+    ) -> Answer:
+        await stall.prepare()
+        run = await self._run(claim, seat, stall, clock, transcript)
+        if claim.mode == "judge":
+            return await self._vote(run, stall)
+        if stall.tiny:
+            await asyncio.to_thread(tiny.require_english, run.request.question)
+        try:
+            if (text := (await work(run)).strip()) == NOTHING:
+                message = f"{stall.name} gave an empty answer. Try again."
+                raise ModelFailure("invalid_output", message)
+        except ModelFailure as failure:
+            said = (m.content for m in reversed(run.thread.messages) if m.role == "assistant")
+            last_words = (
+                next(filter(None, said), None) if claim.mode == "task" and run.step else None
+            )
+            return NoResponse(**transcript.speaker, error=failure.problem, content=last_words)
+        return Response(
+            **transcript.speaker,
+            type="followup" if claim.mode == "followup" else "response",
+            content=text,
+            notice=stall.tiny and tiny.NOTICE,
+        )
+
+    async def _run(
+        self, claim: Claim, seat: Seat, stall: Stall, clock: Clock, transcript: Transcript
+    ) -> Run:
+        agent, settings = self._agent, self._settings
+        earlier = await persist(lambda: recall(self._bus, claim, self._window))
+        tools = await self._toolbox.tools()
+        call = brief(agent, claim, seat, earlier, self._window, has_tools=bool(tools))
+        if attachments := await persist(lambda: attachments_of(self._bus, claim)):
+            asking = replace(call.messages[-1], attachments=tuple(attachments))
+            call = replace(call, messages=(*call.messages[:-1], asking))
+        post = Post(
+            self._bus,
+            self._admission,
+            settings,
+            claim,
+            transcript,
+            stall.line(settings, clock, transcript),
+            lambda: stall.window,
+            agent.approval_timeout_s,
+            self._stopping,
+        )
+        # A plain vote is a single step, with nothing to save.
+        lasting = bool(tools) or agent.web_search or claim.mode == "task"
+        journal = Journal(self._bus, claim.case_id, seat.name, claim.round) if lasting else None
+        middleware = _with_essentials(agent.middleware, claim, lasting)
+        return Run(post, call, middleware, tools, Thread(messages=list(call.messages)), journal)
+
+    async def _vote(self, run: Run, stall: Stall) -> Verdict:
+        transcript, lens = run.post.transcript, self._agent.tiny
+        if not stall.tiny:
+            prompt_sha256 = fingerprint(replace(framed(run), material=""))
+            ballot = ballot_in(await work(run, analysis_in), len(run.post.claim.seats))
+        elif run.tools or run.brief.web_search:
+            raise stall.tiny.cannot_call_tools()
+        elif lens:
+            prompt_sha256 = hashlib.sha256(lens.model_dump_json().encode()).hexdigest()
+            ballot = await tiny.vote(
+                stall.tiny,
+                lens=lens,
+                role=self._agent.role,
+                question=run.request.question,
+                context=_for_tiny(run),
+                voice=transcript,
+            )
+        else:
+            message = f"{self._agent.name} needs `tiny:` for so small a model."
+            raise ModelFailure("unavailable", message)
+        vote = Vote(
+            agent_name=transcript.speaker["seat"],
+            verdict=ballot.verdict,
+            reasoning=ballot.rationale,
+            confidence=ballot.confidence,
+            model=stall.name,
+            prompt_sha256=prompt_sha256,
+        )
+        return Verdict(**transcript.speaker, data=vote, notice=stall.tiny and tiny.NOTICE)
+
+
+def _with_essentials(chosen: list[Middleware], claim: Claim, lasting: bool) -> list[Middleware]:
+    needed = {Checkpoints: claim.mode == "task", Budget: lasting}
+    missing = [
+        kind()
+        for kind, wanted in needed.items()
+        if wanted and not any(isinstance(each, kind) for each in chosen)
+    ]
+    # After the agent's own hooks, which may mend a reply, and before a check that would cost money.
+    own = list(takewhile(lambda each: not isinstance(each, Evaluation), chosen))
+    checks = [
+        *[Missteps()] * lasting,
+        *chosen[len(own) :],
+        *[Balloting()] * (claim.mode == "judge"),
+    ]
+    return [*missing, *own, *checks]
+
+
+def _for_tiny(run: Run) -> str | None:
+    """It takes no instructions, so in a debate it is simply shown the others' reasons."""
+    attachments = run.brief.messages[-1].attachments
+    if any(each.media_type != TEXT for each in attachments):
+        raise ModelFailure("unsupported_attachment", "The tiny local model reads only text files.")
+    texts = (each.data.decode("utf-8-sig") for each in attachments)
+    claim, own = run.post.claim, run.post.transcript.speaker["seat"]
+    votes = claim.proposed.agent_verdicts if claim.proposed else []
+    heard = (vote.reasoning for vote in votes if vote.agent_name != own and not vote.error)
+    return "\n\n".join(filter(None, [*texts, run.request.context, *heard])) or None

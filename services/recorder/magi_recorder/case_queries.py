@@ -1,0 +1,53 @@
+"""Reading the list of cases."""
+
+from sqlalchemy import ColumnElement, func, select, tuple_
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from magi_recorder import searching
+from magi_recorder.rows import in_utc
+from magi_recorder.tables import CASES
+from magi_shared.contract.history import Listed, Page, Query, position
+from magi_shared.contract.queries import Asked, CaseIds, RulingSearch
+
+_EXACT = {"verdict", "mode", "status", "split", "conversation_id"}
+
+
+async def page(connection: AsyncConnection, query: Query) -> Page:
+    limit = query.listing.limit
+    found = await connection.execute(
+        select(*(CASES.c[name] for name in Listed.model_fields))
+        .where(*_conditions(connection, query))
+        .order_by(CASES.c.timestamp.desc(), CASES.c.case_id.desc())
+        .limit(limit + 1)
+    )
+    cases = [Listed(**in_utc(row)) for row in found.mappings()]
+    more = len(cases) > limit
+    return Page(cases=cases[:limit], next_cursor=cases[limit - 1].cursor() if more else None)
+
+
+async def rulings(connection: AsyncConnection, asked: Asked[RulingSearch]) -> CaseIds:
+    ruled = select(CASES.c.case_id).where(
+        CASES.c.owner == asked.owner, CASES.c.verdict.is_not(None)
+    )
+    closest = await searching.closest(connection, ruled, CASES.c.words, asked.wanted.like)
+    found = await connection.scalars(
+        closest.order_by(CASES.c.timestamp.desc()).limit(asked.wanted.limit)
+    )
+    return CaseIds(case_ids=list(found))
+
+
+async def count(connection: AsyncConnection) -> int:
+    return (await connection.execute(select(func.count()).select_from(CASES))).scalar_one()
+
+
+def _conditions(connection: AsyncConnection, query: Query) -> list[ColumnElement[bool]]:
+    wanted = query.listing
+    exact = wanted.model_dump(include=_EXACT) | {"owner": query.owner}
+    conditions = [CASES.c[name] == value for name, value in exact.items() if value is not None]
+    if wanted.since:
+        conditions.append(CASES.c.timestamp >= wanted.since)
+    if wanted.until:
+        conditions.append(CASES.c.timestamp <= wanted.until)
+    if wanted.cursor:
+        conditions.append(tuple_(CASES.c.timestamp, CASES.c.case_id) < position(wanted.cursor))
+    return conditions + searching.all_of(connection, CASES.c.words, wanted.q)

@@ -1,0 +1,199 @@
+"""The one way in for a request, whether it came through the gateway or over NATS."""
+
+import asyncio
+import time
+from typing import NamedTuple
+
+import structlog
+
+from magi_shared import telemetry
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.later_keys import later_keys, require_known
+from magi_shared.contract.request import Request, new_id
+from magi_shared.domain import local_speed
+from magi_shared.domain.case_state import Claim, Link, Outcome, Record, Route, Tombstone
+from magi_shared.settings import Settings
+from magi_shared.stores.cases import Filed
+from magi_shared.stores.connection import Bus
+
+NO_RULING = (
+    "A follow-up asks about a ruling, and this conversation has none. "
+    "Ask in judge mode first, and pass that case's conversation_id"
+)
+NO_MODEL = (
+    "No model is set, and the tiny local one may not stand in to judge material. "
+    "Set ANTHROPIC_API_KEY or MAGI_MODEL, or name the tiny one with --model local"
+)
+
+_WORK_QUEUES = ("gatekeeper-", "persona-", "tasks-", "background-")
+_SAMPLE_S = 0.25
+
+
+class Admitted(NamedTuple):
+    case_id: str
+    events_after: int
+    """No event of the case has a sequence as low as this."""
+
+
+class Admission:
+    def __init__(self, bus: Bus, settings: Settings) -> None:
+        self._bus, self._settings = bus, settings
+        self._sampled_at = 0.0
+        self._waiting = self._stored_bytes = 0
+
+    async def admit(
+        self,
+        request: Request,
+        owner: str,
+        key_id: str | None = None,
+        *,
+        parent: Link | None = None,
+        route: Route | None = None,
+    ) -> Admitted:
+        """Store a request, find that it is stored already, or raise a `Refusal`."""
+        case_id = request.case_id or new_id()
+        claim = Claim(
+            case_id=case_id,
+            owner=owner,
+            key_id=key_id,
+            conversation_id=request.conversation_id or case_id,
+            request=request.model_copy(update={"case_id": case_id}),
+            request_sha256=request.sha256(),
+            parent=parent,
+            route=route,
+            needs=frozenset(later_keys("request", request)),
+        )
+        try:
+            await self.check_room()
+            claim = await self._convene(claim, request)
+            await self._check_models(claim, request)
+            await self._check_task(claim, request)
+            await self._check_ruling(claim)
+            attached_bytes = await self._bus.attachments.hold(case_id, owner, request.attachments)
+            if "deadline_s" not in request.model_fields_set:
+                claim = await self._allow_for_slow_models(claim, attached_bytes)
+        except Refusal:
+            # A repeat gets its stored case even when a new one would be refused.
+            if not (request.case_id and await self._bus.cases.standing(case_id)):
+                raise
+        else:
+            if seq := await self._bus.cases.file(claim):
+                await self._bus.conversations.join(claim)
+                self._waiting += 1
+                self._note(claim, request)
+                return Admitted(case_id, seq)
+        match await self._bus.cases.standing(case_id):
+            case Filed(_, earlier) if _is_repeat(claim, earlier):
+                return Admitted(case_id, 0)
+            case Filed(_, Tombstone() as earlier) if earlier.owner == owner:
+                # It may have taken hold of attachments.
+                await self._bus.cases.erase(earlier)
+                raise Refusal("conflict", f"Case {case_id} was deleted, and its id is spent")
+        raise Refusal("conflict", f"The id {case_id} belongs to a different request")
+
+    def _note(self, claim: Claim, request: Request) -> None:
+        shown = {"question": request.question} if self._settings.log_questions else {}
+        structlog.get_logger().info(
+            "request stored", case_id=claim.case_id, owner=claim.owner, mode=request.mode, **shown
+        )
+
+    async def check_room(self) -> None:
+        await self.sample()
+        if self._stored_bytes >= self._settings.max_store_bytes:
+            raise Refusal(
+                "unavailable",
+                "The store is full. Open cases will finish; for new ones, delete old cases "
+                "or raise MAGI_MAX_STORE_BYTES",
+            )
+        if self._waiting >= self._settings.max_queue:
+            raise Refusal(
+                "unavailable",
+                f"The queue is full, at {self._settings.max_queue} cases. Try again shortly",
+            )
+
+    async def sample(self) -> None:
+        """Measure the queue and the store, a few times a second at most."""
+        if time.monotonic() - self._sampled_at < _SAMPLE_S:
+            return
+        self._sampled_at = time.monotonic()
+        log, work = self._bus.log, self._bus.work
+        cases, files, backlogs = await asyncio.gather(log.size(), work.size(), log.backlogs())
+        self._stored_bytes = cases + files
+        telemetry.STORE_USED.set(self._stored_bytes / self._settings.max_store_bytes)
+        work_queues = (name for name in backlogs if name.startswith(_WORK_QUEUES))
+        self._waiting = max((backlogs[name] for name in work_queues), default=0)
+
+    async def _convene(self, claim: Claim, request: Request) -> Claim:
+        if request.mode not in ("judge", "auto"):
+            return claim
+        council = (await self._bus.councils.named(request.council)).convened_for(request)
+        # As it applies, so that a client can send the request from `case_opened` again.
+        applied = {"case_id": claim.case_id, "rule": council.rule, "on_split": council.on_split}
+        require_known(council.needs)
+        request, needs = request.model_copy(update=applied), claim.needs | council.needs
+        return claim.amended(council=council, request=request, needs=needs)
+
+    async def _allow_for_slow_models(self, claim: Claim, attached_bytes: int) -> Claim:
+        assert claim.request
+        request, slow_seats = claim.request, 0
+        for seat in claim.seats:
+            if card := await self._bus.roster.card(seat.agent):
+                model = request.model_for(seat.agent) or seat.model or card.model
+                slow_seats += model in card.slow_models or model.startswith("local:")
+        if not slow_seats:
+            return claim
+        seconds = local_speed.deadline_s(len(request.content()) + attached_bytes, slow_seats)
+        return claim.amended(request=request.model_copy(update={"deadline_s": seconds}))
+
+    async def _check_task(self, claim: Claim, request: Request) -> None:
+        if request.mode != "task":
+            return
+        if not await self._bus.roster.card(agent := claim.seats[0].agent):
+            known = ", ".join(card.name.lower() for card in await self._bus.roster.cards())
+            message = f"No agent {agent.lower()} has started. There are: {known or 'none yet'}"
+            raise Refusal("invalid_request" if known else "unavailable", message)
+        if request.snapshot:
+            source = request.snapshot.partition("@")[0]
+            match await self._bus.cases.standing(source):
+                case Filed(_, Claim(owner=claim.owner) | Outcome(owner=claim.owner)):
+                    return
+            raise Refusal("not_found", f"You have no task {source} to take a snapshot of")
+
+    async def _check_models(self, claim: Claim, request: Request) -> None:
+        for seat in claim.seats:
+            model = request.model_for(seat.agent)
+            if seat.model or not (model or request.context or request.attachments):
+                continue
+            card = await self._bus.roster.card(seat.agent)
+            if model and not card:
+                raise Refusal("unavailable", f"{seat.agent} has not started, so {model} is unknown")
+            if model and card and model not in card.models:
+                raise Refusal(
+                    "invalid_request",
+                    f"The model {model} is not allowed for {seat.agent}. "
+                    f"Choose from {', '.join(card.models)}, or have it added to MAGI_MODELS",
+                )
+            if not model and card and card.fallback:
+                raise Refusal("unavailable", NO_MODEL)
+
+    async def _check_ruling(self, claim: Claim) -> None:
+        """A ruling that is still to come counts here. The gatekeeper looks again when it has."""
+        assert claim.request
+        if claim.request.mode != "followup" or claim.request.conversation_history:
+            return
+        async for turn in self._bus.conversations.before(claim):
+            match turn:
+                case Claim(request=Request(mode="judge")):
+                    return
+                case Outcome() if turn.result.final:
+                    return
+        raise Refusal("invalid_request", NO_RULING)
+
+
+def _is_repeat(claim: Claim, earlier: Record) -> bool:
+    if isinstance(earlier, Tombstone) or earlier.owner != claim.owner:
+        return False
+    if claim.parent and claim.parent != earlier.parent:
+        return False
+    stored = earlier.result if isinstance(earlier, Outcome) else earlier
+    return stored.request_sha256 == claim.request_sha256

@@ -1,0 +1,177 @@
+"""Labelled cases in a table, with or without the votes on them."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from pydantic_core import to_json
+
+from magi_shared.batch import columns, verdict_words
+from magi_shared.batch.questions import Questions
+from magi_shared.contract.councils import MAX_SEATS, Council
+from magi_shared.contract.errors import Problem, Refusal, quote
+from magi_shared.contract.result import Vote
+from magi_shared.contract.seats import Seat
+from magi_shared.contract.trust import Strength
+from magi_shared.domain.tally import rule_on
+from magi_shared.evaluation.trials import Trial
+from magi_shared.tables.rows import Row, plain_name
+from magi_shared.tables.table import Table
+
+_NOT_RECORDED = Problem(code="unavailable", message="No vote was recorded")
+
+
+class Labelled:
+    """`faults` gathers the rows that cannot be used, by number."""
+
+    def __init__(
+        self,
+        table: Table,
+        label: str,
+        questions: Questions | None,
+        where: Sequence[str],
+        group: str | None,
+    ) -> None:
+        self.table, self.questions = table, questions
+        self.faults: dict[int, str] = {}
+        self._label = table.require(label)
+        self._group = table.require(group) if group else None
+        self._where = [_condition(table, text) for text in where]
+        self._voting = self._vote_columns()
+        self.batched = table.find(f"{columns.PREFIX}council_verdict") is not None
+
+    @property
+    def seats(self) -> list[str]:
+        """The columns that look like recorded votes."""
+        return list(self._voting)
+
+    def was_ruled_by(self, council: str) -> bool:
+        column = self.table.find(f"{columns.PREFIX}council")
+        return {row.text(column).lower() for row in self.table.rows()} - {""} == {council.lower()}
+
+    def has_seat(self, name: str) -> bool:
+        return plain_name(name) in map(plain_name, (*self._voting, *self.table.columns.values()))
+
+    def cases(self) -> Iterator[tuple[Row, Trial]]:
+        """Before any council has ruled."""
+        seen = Counter[str]()
+        for row in self.table.rows():
+            if not (row.fault or all(holds(row) for holds in self._where)):
+                continue
+            try:
+                if row.fault:
+                    raise verdict_words.Unreadable(row.fault)
+                truth = verdict_words.side(row.text(self._label), "label")
+            except verdict_words.Unreadable as fault:
+                self.faults[row.number] = str(fault)
+                continue
+            asked = self.questions.asked_in(row) if self.questions else {}
+            case = _digest(asked or self._identity(row))
+            seen[case] += 1
+            key = _digest([case, truth, seen[case]])
+            # The same question twice is one piece of evidence.
+            group = row.text(self._group).casefold() or (case if asked else key)
+            yield row, Trial(key, group, truth)
+
+    def counted(self, seats: Sequence[str], rule: str) -> list[Trial]:
+        """The recorded votes of these seats, counted afresh."""
+        if not 0 < len(set(map(plain_name, seats))) == len(seats) <= MAX_SEATS:
+            raise Refusal("invalid_request", f"Name 1 to {MAX_SEATS} seats, each of them once")
+        known = {plain_name(seat): column for seat, column in self._voting.items()}
+        found = {
+            s: known[n] if (n := plain_name(s)) in known else self.table.require(s) for s in seats
+        }
+        if self._label in found.values():
+            raise Refusal("invalid_request", "The column of labels cannot be a seat")
+        stated = {seat: self.table.find(f"{seat}_confidence") for seat in seats}
+        chairs = [Seat(name=seat, agent=seat) for seat in seats]
+        council = Council.model_validate({"seats": chairs, "rule": rule})
+
+        def cast(row: Row, seat: str) -> Vote:
+            if not (side := verdict_words.vote(row.text(found[seat]), f"vote of {seat}")):
+                return Vote.abstention(seat, None, _NOT_RECORDED)
+            sure = verdict_words.number(row.text(stated[seat]), f"{seat}_confidence", 1)
+            return Vote(agent_name=seat, verdict=side, confidence=sure, reasoning="", model=None)
+
+        def count(row: Row, trial: Trial) -> Trial:
+            votes = [cast(row, seat) for seat in seats]
+            return replace(trial.ruled(rule_on("", council, votes)), council=None, sha256=None)
+
+        return self._each(count)
+
+    def as_ruled(self) -> list[Trial]:
+        """From a batch's output, whose council may have had weights, vetoes and debates."""
+        names = "status", "council_verdict", "agreement", "confidence", "cost_usd", "seconds"
+        at = {n: self.table.find(columns.PREFIX + n) for n in (*names, "council", "council_sha256")}
+
+        def read(row: Row, trial: Trial) -> Trial:
+            said = {name: row.text(column) for name, column in at.items()}
+            if plain_name(said["status"]) in ("pending", "invalid"):
+                raise verdict_words.Unreadable("The batch has not ruled on it")
+            agreement, sure = (
+                verdict_words.number(said[n], n, 1) for n in ("agreement", "confidence")
+            )
+            verdict = verdict_words.vote(said["council_verdict"], "council's verdict")
+            cast = {seat: row.text(column) for seat, column in self._voting.items()}
+            return replace(
+                trial,
+                verdict=verdict,
+                votes={
+                    s: verdict_words.vote(v, f"vote of {s}") or "abstain"
+                    for s, v in cast.items()
+                    if v
+                },
+                strength=Strength(agreement=agreement, confidence=sure or 0) if agreement else None,
+                council=said["council"].lower() or None,
+                sha256=said["council_sha256"].lower() or None,
+                usd=verdict_words.number(said["cost_usd"], "cost"),
+                seconds=verdict_words.number(said["seconds"], "time"),
+            )
+
+        return self._each(read)
+
+    def _each(self, ruled: Callable[[Row, Trial], Trial]) -> list[Trial]:
+        trials = []
+        for row, trial in self.cases():
+            try:
+                trials.append(ruled(row, trial))
+            except verdict_words.Unreadable as fault:
+                self.faults[row.number] = str(fault)
+        return trials
+
+    def _vote_columns(self) -> dict[str, int]:
+        named = self.table.columns.items()
+        ours = {m[1].upper(): c for c, n in named if (m := columns.VOTE.fullmatch(plain_name(n)))}
+        if ours:
+            return ours
+        filled, verdicts = Counter[int](), Counter[int]()
+        for row in self.table.rows():
+            filled.update(filter(row.text, row.cells))
+            verdicts.update(
+                column for column in row.cells if verdict_words.is_verdict(row.text(column))
+            )
+        # A low bar: a seat with many bad cells must be reported, and not quietly lose its place.
+        return {n: c for c, n in named if n and c != self._label and 10 * verdicts[c] > filled[c]}
+
+    def _identity(self, row: Row) -> list[str]:
+        """With no question, a case is known by all its cells that are no part of a ruling."""
+        ruling = {self._label, *self._voting.values()}
+        return [
+            row.text(column)
+            for column, name in self.table.columns.items()
+            if column not in ruling and not columns.is_ours(name)
+            if not plain_name(name).endswith("_confidence")
+        ]
+
+
+def _condition(table: Table, text: str) -> Callable[[Row], bool]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise Refusal("invalid_request", f"--where takes COLUMN=VALUE, and not {quote(text)}")
+    column, wanted = table.require(name), plain_name(value)
+    return lambda row: plain_name(row.text(column)) == wanted
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(to_json(content)).hexdigest()[:16]

@@ -1,0 +1,43 @@
+"""From a table's rows to requests."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.request import Request, to_request
+from magi_shared.tables.rows import Row
+from magi_shared.tables.table import Table
+
+
+def shared_fields(**typed: object) -> dict[str, Any]:
+    """What every request has. A fault in these is the command's, and no row's."""
+    fields = {name: value for name, value in typed.items() if value is not None}
+    to_request(fields | {"question": "?"})
+    return fields
+
+
+class Questions:
+    """Only the question and the context reach a model: another column may hold the answer."""
+
+    def __init__(self, table: Table, question: str, context: str | None) -> None:
+        self.table = table
+        self._question = table.require(question)
+        self._context = table.require(context) if context else table.find("context")
+
+    def asked_in(self, row: Row) -> dict[str, str]:
+        said = {"question": row.text(self._question), "context": row.text(self._context)}
+        return {name: text for name, text in said.items() if text}
+
+    def request(self, row: Row, fields: dict[str, Any]) -> Request | str:
+        """Or else what is wrong with the row."""
+        if row.fault or "question" not in (asked := self.asked_in(row)):
+            return row.fault or "It has no question"
+        try:
+            return to_request(fields | asked)
+        except Refusal as refusal:
+            return str(refusal)
+
+    def requests(self, fields: dict[str, Any]) -> Iterator[tuple[int, Request]]:
+        for row in self.table.rows():
+            if isinstance(request := self.request(row, fields), Request):
+                yield row.number, request

@@ -1,0 +1,143 @@
+"""Routing, a person's word on an input or a todo, and what each leads to. Pure."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from magi_shared.contract.base import Frozen, Strict, now
+from magi_shared.contract.drafts import Keyword, keyword
+from magi_shared.contract.errors import Problem, Refusal, quote
+from magi_shared.contract.items import Handed, Input, Todo
+from magi_shared.contract.request import Filled, Id, new_id
+from magi_shared.contract.result import Result
+from magi_shared.domain.case_state import Claim
+
+GATEKEEPER, COUNCIL = "GATEKEEPER", "COUNCIL"
+CONTROL = "control"
+"""The intent that is never dispatched unasked, and that only an admin can confirm."""
+UNCLEAR = "unclear"
+"""What the classifier says when no intent fits."""
+
+_TITLE_CHARS, _RESPONSE_CHARS = 120, 4000
+
+
+class Intent(Frozen):
+    intent: str
+    route_to: str = Field(description="An agent, or COUNCIL")
+    description: str
+
+
+DECISION = Intent(
+    intent="decision",
+    route_to=COUNCIL,
+    description="Asks whether to do something: a proposal to be approved or rejected",
+)
+
+
+class Intake(Strict):
+    content: Filled
+    id: Id | None = Field(None, description="The same id and content gives the same input")
+
+
+class Confirmation(Strict):
+    action: Annotated[Literal["confirm", "correct", "discard"], Keyword]
+    intent: str | None = Field(None, max_length=100, description="For `correct`")
+
+
+class TodoAnswer(Strict):
+    action: Annotated[Literal["approve", "reject", "send_back", "done"], Keyword]
+    comment: str | None = Field(None, max_length=10_000)
+
+
+def received(claim: Claim) -> Input:
+    assert claim.request
+    content = claim.request.question
+    return Input(
+        id=claim.case_id,
+        owner=claim.owner,
+        key_id=claim.key_id,
+        by=claim.owner,
+        created=claim.ts,
+        case_id=claim.case_id,
+        handed_as=claim.case_id,
+        title=" ".join(content[: 10 * _TITLE_CHARS].split())[:_TITLE_CHARS].strip() or "…",
+        content=content,
+        options=claim.request.model_dump(
+            mode="json", exclude={"question", "case_id"}, exclude_defaults=True
+        ),
+    )
+
+
+def confirmed(item: Input, word: Confirmation, table: Mapping[str, Intent], by: str) -> Input:
+    """The input after a person's word: itself, if that has been said already."""
+    if item.status == "classifying":
+        raise Refusal("conflict", "It is still being classified", retry_after_s=1)
+    if word.action == "discard":
+        if item.status == "awaiting_confirmation":
+            return item.revised(by, status="discarded")
+        if item.status == "discarded":
+            return item
+    else:
+        chosen = _chosen(item, word, table)
+        if item.status == "awaiting_confirmation":
+            # The first case still waits to be routed. One that came back needs another.
+            case_id = item.handed_as or new_id()
+            route = {"intent": chosen.intent, "route_to": chosen.route_to, "cause": None}
+            return item.revised(by, status="confirmed", handed_as=case_id, case_id=case_id, **route)
+        if item.status != "discarded" and chosen.intent == item.intent:
+            return item
+    went = "" if item.status == "discarded" else f" to {item.route_to}, as {item.intent}"
+    raise Refusal("conflict", f"It was already {item.status}{went}")
+
+
+def _chosen(item: Input, word: Confirmation, table: Mapping[str, Intent]) -> Intent:
+    name = word.intent or (item.intent if word.action == "confirm" else None)
+    if found := table.get(str(keyword(name or ""))):
+        return found
+    fault = f"No agent takes {quote(name)}" if name else "It needs an `intent`"
+    raise Refusal("invalid_request", f"{fault}. Choose from {', '.join(table)}")
+
+
+def answered(todo: Todo, answer: TodoAnswer, by: str) -> Todo:
+    """The todo after a person's answer: itself, if that has been given already."""
+    if todo.review == (answer.action == "done"):
+        allowed = "approve, reject or send_back" if todo.review else "done"
+        raise Refusal("invalid_request", f"This todo takes the action {allowed}")
+    comment = (answer.comment or "").strip() or None
+    if answer.action == "send_back" and not comment:
+        raise Refusal("invalid_request", "Say in `comment` what should change")
+    status = {"approve": "approved", "reject": "rejected", "send_back": "sent_back"}.get(
+        answer.action, "done"
+    )
+    if todo.status == status:
+        return todo
+    if todo.status != "open":
+        raise Refusal("conflict", f"It was already {todo.status.replace('_', ' ')}")
+    handed_as = new_id() if next_agent(todo.model_copy(update={"status": status})) else None
+    said = {"status": status, "comment": comment, "answered": now()}
+    return todo.revised(by, **said, handed_as=handed_as, cause=None)
+
+
+def next_agent(todo: Todo) -> str | None:
+    return {"approved": todo.approved_to, "sent_back": todo.asked_by}.get(todo.status)
+
+
+def came_back(item: Handed, cause: Problem | None) -> Handed:
+    """Before the person again, unless they have thrown it away."""
+    status = "awaiting_confirmation" if isinstance(item, Input) else "open"
+    status = item.status if item.status == "discarded" else status
+    return item.revised(GATEKEEPER, status=status, handed_as=None, cause=cause)
+
+
+def settled(item: Handed, result: Result) -> Handed:
+    """After its case has ended."""
+    if result.status == "failed":
+        return came_back(item, result.error)
+    said = result.final.summary if result.final else result.response
+    return item.revised(
+        GATEKEEPER,
+        status="discarded" if result.mode == "auto" else item.status,
+        outcome=result.status,
+        response=said and said[:_RESPONSE_CHARS],
+    )

@@ -1,0 +1,1 @@
+"""What labelled cases say about a council, and how far it may decide alone. All pure."""

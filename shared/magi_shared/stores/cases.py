@@ -1,0 +1,229 @@
+"""The case log in the terms of the domain."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
+
+from pydantic import BaseModel
+
+from magi_shared.bus import subjects
+from magi_shared.bus.faults import BUS_FAULTS, Behind
+from magi_shared.bus.log import Log
+from magi_shared.bus.signals import Signals
+from magi_shared.contract.errors import Refusal
+from magi_shared.contract.events import (
+    EVENT,
+    Answer,
+    CaseClosed,
+    CaseOpened,
+    Event,
+    Reply,
+    Report,
+    Resumed,
+    Steer,
+    Waiting,
+)
+from magi_shared.contract.later_keys import require_known
+from magi_shared.contract.result import Result, Usage, Wait
+from magi_shared.contract.seats import Seat
+from magi_shared.domain.case_state import RECORD, Claim, Outcome, Record, Tombstone
+from magi_shared.stores.attachments import Attachments
+from magi_shared.stores.ledger import spent_on
+from magi_shared.waiting import at_most
+
+M = TypeVar("M", bound=BaseModel)
+
+_RECHECK_S = 2
+
+
+class Filed(NamedTuple):
+    seq: int
+    record: Record
+
+
+class Cases:
+    def __init__(self, signals: Signals, log: Log, work: Log) -> None:
+        self._signals, self._log, self._work = signals, log, work
+
+    async def standing(self, case_id: str) -> Filed | None:
+        """The case's latest record."""
+        entry = await self._log.last(subjects.record(case_id, "*"))
+        return Filed(entry.seq, RECORD.validate_json(entry.data)) if entry else None
+
+    async def undecided(self, case_id: str) -> tuple[int, Claim] | None:
+        """For a case known to be stored: its claim and sequence, while there is work to do."""
+        if not (entry := await self._log.last(subjects.record(case_id, "*"))):
+            raise Behind
+        if entry.subject != subjects.record(case_id, "claim"):
+            return None
+        claim = Claim.model_validate_json(entry.data)
+        require_known(claim.needs)
+        return entry.seq, claim
+
+    async def file(self, record: Record, *, after: int = 0) -> int | None:
+        """Put a record on top of the one at `after`. None means that another was first."""
+        if isinstance(record, Claim):
+            require_known(record.needs)  # Else it would be stored without the keys unknown here.
+        return await self._log.append(
+            subjects.record(record.case_id, record.kind),
+            record.model_dump_json().encode(),
+            after=after,
+            chain=subjects.record(record.case_id, "*"),
+        )
+
+    async def once(self, event: Event) -> bool:
+        """Store an event that must happen only once. False if it has happened already."""
+        stored = await self._log.append(subjects.of(event), event.model_dump_json().encode())
+        return stored is not None
+
+    async def answer_for_seat(self, answer: Answer) -> None:
+        """Take a seat from its worker and answer in its place, unless it has answered."""
+        # On the seat's chain, as its worker writes: a cluster lets two writes that are in flight
+        # both pass if their conditions name different subjects.
+        chain = subjects.seat(answer.case_id, answer.seat, answer.round, "*")
+        subject, data = subjects.of(answer), answer.model_dump_json().encode()
+        while True:
+            last = await self._log.last(chain)
+            if await self._log.last(subject) or await self._log.append(
+                subject, data, after=last.seq if last else 0, chain=chain
+            ):
+                return
+
+    async def opened(self, case_id: str) -> CaseOpened | None:
+        return await self._last(subjects.case(case_id, "opened"), CaseOpened)
+
+    async def closed(self, case_id: str) -> CaseClosed | None:
+        return await self._last(subjects.case(case_id, "closed"), CaseClosed)
+
+    async def closed_at(self, case_id: str) -> int | None:
+        entry = await self._log.last(subjects.case(case_id, "closed"))
+        return entry.seq if entry else None
+
+    async def answers(self, case_id: str, seats: Sequence[Seat], round: int = 1) -> list[Answer]:
+        """The answers that are in, in the order of the seats."""
+        found = await asyncio.gather(
+            *(self.event(subjects.seat(case_id, seat.name, round, "answer")) for seat in seats)
+        )
+        return [event for event in found if isinstance(event, Answer)]
+
+    async def reply(self, case_id: str, token: str) -> Reply | None:
+        event = await self.event(subjects.cue(case_id, f"reply.{token}"))
+        return event if isinstance(event, Reply) else None
+
+    async def last_pause(self, claim: Claim, seat: Seat) -> Waiting | Resumed | None:
+        """The wait that a seat is in, or else the end of its last one."""
+        wait = await self.event(subjects.seat(claim.case_id, seat.name, claim.round, "wait"))
+        if not isinstance(wait, Waiting):
+            return None
+        go = await self.event(subjects.seat(claim.case_id, seat.name, claim.round, "go"))
+        return go if isinstance(go, Resumed) and go.leg > wait.leg else wait
+
+    async def awaits_worker(self, case_id: str, seat: str, round: int) -> bool:
+        """Whether nobody has taken up the seat since it was last handed on."""
+        last = await self.event(subjects.seat(case_id, seat, round, "*"))
+        return last is None or isinstance(last, Resumed)
+
+    async def end_wait(self, case_id: str) -> None:
+        """Say that the case's wait for a person is over, if it had one."""
+        if isinstance(wait := await self.event(subjects.case(case_id, "wait.*")), Waiting):
+            await self.once(Resumed(case_id=case_id, reason=wait.reason, url=wait.url))
+
+    async def is_paused(self, claim: Claim) -> bool:
+        if isinstance(steer := await self.event(subjects.cue(claim.case_id, "pace")), Steer):
+            return steer.action == "pause"
+        return bool(claim.request and claim.request.paused)
+
+    async def spent_by(self, claim: Claim, seat: Seat) -> Usage:
+        """By a seat that has not answered, as far as it has said."""
+        match await self.event(subjects.seat(claim.case_id, seat.name, claim.round, "cost")):
+            case Report(data={"usage": usage}):
+                return Usage.model_validate(usage)
+        return Usage()
+
+    async def result(self, record: Claim | Outcome) -> Result:
+        if isinstance(record, Outcome):
+            return record.result
+        answers = await self.answers(record.case_id, record.seats, record.round)
+        result, answered = record.so_far(answers), {answer.seat for answer in answers}
+        for seat in (seat for seat in record.seats if seat.name not in answered):
+            changes: dict[str, object] = {"usage": result.usage + await self.spent_by(record, seat)}
+            match await self.last_pause(record, seat):
+                case Waiting(type="waiting", reason=reason, url=url):
+                    changes |= {"status": "waiting", "waiting": Wait(reason=reason, url=url)}
+            result = result.model_copy(update=changes)
+        return result
+
+    async def cancel(self, case_id: str) -> Result | None:
+        """None if it was decided first."""
+        while undecided := await self.undecided(case_id):
+            seq, claim = undecided
+            stopped = {"status": "cancelled", "waiting": None, "proposed": None}
+            result = (await self.result(claim)).model_copy(update=stopped)
+            if await self.end_early(seq, claim, result):
+                return result
+        return None
+
+    async def event(self, subject: str) -> Event | None:
+        """The last one on a subject."""
+        entry = await self._log.last(subject)
+        return EVENT.validate_json(entry.data) if entry else None
+
+    async def end_early(self, seq: int, claim: Claim, result: Result) -> bool:
+        """End a case with no ruling. False if its claim has been superseded."""
+        # It may not have been opened yet, and no case closes unopened.
+        await self.once(claim.opening())
+        return await self.file(claim.ending(result), after=seq) is not None
+
+    async def delete(self, case_id: str) -> None:
+        """Remove a closed case, whole, and leave a tombstone."""
+        match await self.standing(case_id):
+            case Filed(seq, Outcome() as outcome) if await self.closed_at(case_id):
+                tombstone = Tombstone(
+                    case_id=case_id,
+                    owner=outcome.owner,
+                    conversation_id=outcome.conversation_id,
+                    spent=await spent_on(self._log, case_id),
+                )
+                await self.file(tombstone, after=seq)
+                await self.erase(tombstone)
+            case Filed(_, Claim() | Outcome()):
+                raise Refusal("conflict", f"Case {case_id} is still open. Cancel it first")
+
+    async def erase(self, tombstone: Tombstone) -> None:
+        case_id = tombstone.case_id
+        for subject in (
+            subjects.turn(tombstone.owner, tombstone.conversation_id, case_id),
+            subjects.record(case_id, "claim"),
+            subjects.record(case_id, "outcome"),
+            subjects.pending(case_id, "*"),
+            subjects.case(case_id),
+        ):
+            await self._log.purge(subject)
+        await Attachments(self._work).release(case_id)
+        await self._work.purge(subjects.work(case_id))
+
+    async def until_closed(
+        self, case_id: str, *, or_waiting: bool = False, just_seen_open: bool = False
+    ) -> Result | None:
+        """Wait for a case to close, through any outage. None means that it was deleted."""
+        signs = ("closed", "wait.*", "seat.*.*.wait") if or_waiting else ("closed",)
+        async with self._signals.of(case_id, signs) as signalled:
+            if just_seen_open:
+                await at_most(_RECHECK_S, signalled)
+            while True:
+                signalled.clear()
+                with suppress(*BUS_FAULTS):
+                    match await self.standing(case_id):
+                        case Filed(_, Outcome() as outcome) if await self.closed_at(case_id):
+                            return outcome.result
+                        case Filed(_, Tombstone()):
+                            return None
+                        case Filed(_, Claim() as claim) if or_waiting:
+                            if (result := await self.result(claim)).waiting:
+                                return result
+                await at_most(_RECHECK_S, signalled)
+
+    async def _last(self, subject: str, kind: type[M]) -> M | None:
+        entry = await self._log.last(subject)
+        return kind.model_validate_json(entry.data) if entry else None

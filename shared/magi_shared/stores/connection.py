@@ -1,0 +1,126 @@
+"""A connection to NATS, and everything that MAGI keeps there."""
+
+import asyncio
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import structlog
+from faststream.nats import NatsBroker
+from faststream.nats.security import NatsCredentials, NatsSecurity, NatsUserPassword
+from nats.aio.client import Client
+
+from magi_shared.bus.faults import persist
+from magi_shared.bus.jetstream_rpc import Requests
+from magi_shared.bus.log import Log
+from magi_shared.bus.signals import Signals
+from magi_shared.bus.streams import WORK, provision
+from magi_shared.contract.errors import Refusal
+from magi_shared.settings import Settings
+from magi_shared.stores.agent_registry import Roster
+from magi_shared.stores.attachments import Attachments
+from magi_shared.stores.blobs import Blobs
+from magi_shared.stores.cases import Cases
+from magi_shared.stores.conversations import Conversations
+from magi_shared.stores.councils import Councils
+from magi_shared.stores.deadline_extensions import Extensions
+from magi_shared.stores.items import Items
+from magi_shared.stores.pauses import Pauses
+from magi_shared.stores.pending import PendingList
+from magi_shared.stores.spending import Spending
+
+_OLDEST_SERVER = (2, 12)
+
+
+class Bus:
+    def __init__(self, broker: NatsBroker, nats: Client) -> None:
+        self.broker = broker
+        self.nats = nats
+        self.js = nats.jetstream(timeout=3)
+        self.requests = Requests(nats)
+        self.log = Log(self.requests)
+        self.work = Log(self.requests, WORK)
+        self.cases = Cases(Signals(nats), self.log, self.work)
+        self.pending = PendingList(self.log, self.cases)
+        self.extensions = Extensions(self.work)
+        self.blobs = Blobs(self.work)
+        self.attachments = Attachments(self.work)
+        self.councils = Councils(self.js)
+        self.conversations = Conversations(self.log, self.cases)
+        self.roster = Roster(self.js)
+        self.items = Items(self.log)
+        self.pauses = Pauses(self.log, self.roster)
+        self.spending = Spending(self.js)
+
+
+@asynccontextmanager
+async def connect(
+    settings: Settings, name: str, *, patience_s: float | None = None, provide: bool = True
+) -> AsyncIterator[Bus]:
+    """Connect, and with `provide` create what is missing. A service waits for NATS for ever."""
+    last_fault = "no answer"
+
+    async def report(fault: Exception) -> None:
+        nonlocal last_fault
+        last_fault = repr(fault)
+        structlog.get_logger().warning("no connection to NATS", fault=last_fault)
+
+    broker = NatsBroker(
+        [url.get_secret_value() for url in settings.nats_url] or ["nats://127.0.0.1:4222"],
+        name=f"magi-{name}",
+        security=_security(settings),
+        error_cb=report,
+        # When reconnects run out, FastStream's pull loop spins.
+        max_reconnect_attempts=-1,
+        reconnect_time_wait=1,
+        ping_interval=2,
+        max_outstanding_pings=3,
+        graceful_timeout=1,
+        drain_timeout=2,
+        logger=None,
+        apply_types=False,
+    )
+    try:
+        try:
+            async with asyncio.timeout(patience_s):
+                bus = Bus(broker, await broker.connect())
+                _check_version(bus.nats)
+                bus.nats._parse_header_lines = _headers_in  # type: ignore[method-assign]
+                await bus.requests.listen()
+                if provide:
+                    await persist(lambda: provision(bus.js, settings.nats_replicas))
+        except TimeoutError:
+            message = f"NATS with JetStream cannot be reached ({last_fault}). Check MAGI_NATS_URL"
+            raise Refusal("unavailable", message) from None
+        yield bus
+    finally:
+        if nats := broker._connection:
+            with suppress(OSError):  # It tries to send what is unsent, even if the server has gone.
+                await nats.close()
+
+
+def _headers_in(raw: bytes) -> dict[str, str]:
+    """nats-py checks each letter of each name, which takes a thirtieth of a decision's CPU."""
+    lines = (line.partition(":") for line in raw.decode(errors="replace").split("\r\n"))
+    return {name.strip(): value.strip() for name, colon, value in lines if colon}
+
+
+def _check_version(nats: Client) -> None:
+    version = nats.connected_server_version
+    if (version.major, version.minor) < _OLDEST_SERVER:
+        found = f"{version.major}.{version.minor}"
+        raise Refusal("unavailable", f"MAGI needs nats-server 2.12 or later, and this is {found}")
+
+
+def _security(settings: Settings) -> NatsSecurity:
+    tls = None
+    if settings.nats_ca or settings.nats_cert:
+        tls = ssl.create_default_context(cafile=settings.nats_ca)
+        if settings.nats_cert:
+            tls.load_cert_chain(settings.nats_cert, settings.nats_key)
+    if settings.nats_creds:
+        return NatsCredentials.from_file(settings.nats_creds, ssl_context=tls)
+    if settings.nats_user and settings.nats_password:
+        password = settings.nats_password.get_secret_value()
+        return NatsUserPassword(settings.nats_user, password, ssl_context=tls)
+    return NatsSecurity(ssl_context=tls)

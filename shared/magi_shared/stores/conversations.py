@@ -1,0 +1,75 @@
+"""Conversations. The log keeps only the order of their turns; what was said is in the cases."""
+
+from collections.abc import AsyncIterator
+
+from magi_shared.bus import subjects
+from magi_shared.bus.log import Log
+from magi_shared.contract.base import now
+from magi_shared.contract.errors import Refusal
+from magi_shared.domain.case_state import Claim, Outcome
+from magi_shared.stores.cases import Cases, Filed
+
+Turn = Claim | Outcome
+
+
+class Conversations:
+    def __init__(self, log: Log, cases: Cases) -> None:
+        self._log, self._cases = log, cases
+
+    async def join(self, claim: Claim) -> None:
+        """Give a case its place. One that names no conversation starts its own, at no cost."""
+        if claim.request and claim.request.conversation_id:
+            subject = subjects.turn(claim.owner, claim.conversation_id, claim.case_id)
+            await self._log.append(subject, claim.case_id.encode())
+
+    async def before(self, claim: Claim) -> AsyncIterator[Turn]:
+        """The turns that precede a case, newest first."""
+        if claim.request and claim.request.conversation_id:
+            async for turn in self.turns(claim.owner, claim.conversation_id, claim.case_id):
+                yield turn
+
+    async def turns(
+        self, owner: str, conversation_id: str, before: str | None = None
+    ) -> AsyncIterator[Turn]:
+        """Newest first, and read only as far as the caller goes."""
+        order = await self._order(owner, conversation_id)
+        for case_id in reversed(
+            list(order)[: list(order).index(before)] if before in order else order
+        ):
+            if turn := await self._turn(owner, conversation_id, case_id):
+                yield turn
+
+    async def clear(self, owner: str, conversation_id: str) -> None:
+        """Delete the chat and follow-up turns, and let go of the rulings, which stay as cases."""
+        order = await self._order(owner, conversation_id)
+        chatter = []
+        for case_id in order:
+            turn = await self._turn(owner, conversation_id, case_id)
+            if isinstance(turn, Claim):
+                raise Refusal("conflict", f"Case {case_id} is still open. Cancel it first")
+            if turn and turn.result.mode != "judge":
+                chatter.append(case_id)
+        for case_id in chatter:
+            await self._cases.until_closed(case_id)
+            await self._cases.delete(case_id)
+        await self._log.append(subjects.cleared(owner, conversation_id), now().isoformat().encode())
+        newest = max(order.values(), default=0)
+        await self._log.purge(subjects.turn(owner, conversation_id, "*"), before=newest + 1)
+
+    async def _order(self, owner: str, conversation_id: str) -> dict[str, int]:
+        """The turns' case ids, oldest first, each with its sequence."""
+        joined = self._log.read(subjects.turn(owner, conversation_id, "*"))
+        order = {entry.data.decode(): entry.seq async for entry in joined}
+        if conversation_id in order or await self._log.last(
+            subjects.cleared(owner, conversation_id)
+        ):
+            return order
+        # The first turn may be a case that named no conversation, and so lent it its id.
+        return {conversation_id: 0} | order
+
+    async def _turn(self, owner: str, conversation_id: str, case_id: str) -> Turn | None:
+        match await self._cases.standing(case_id):
+            case Filed(_, Claim() | Outcome() as turn):
+                if (turn.owner, turn.conversation_id) == (owner, conversation_id):
+                    return turn
+        return None
