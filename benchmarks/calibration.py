@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from magi_shared.batch.labelled_cases import Labelled
+from magi_shared.batch.labelled_cases import LabelledCases
 from magi_shared.contract.trust import OTHER_SIDE, Side, Strength
 from magi_shared.evaluation.fitting import calibrate
 from magi_shared.evaluation.proportions import at_most
@@ -79,7 +79,7 @@ def simulate(world: World, labels: int, runs: int) -> Simulated:
 
 
 def llmbar(path: Path, *where: str) -> list[Trial]:
-    labelled = Labelled(Table(path, "label"), "label", None, where, "item")
+    labelled = LabelledCases(Table(path, "label"), "label", None, where, "item")
     return labelled.counted(["gpt4", "palm2", "llama2"], "majority")
 
 

@@ -53,7 +53,7 @@ async def fill(magi: Deployment, size: int) -> None:
         asked = claim(f"case-{number}", question, at=NOON + timedelta(minutes=number))
         [approvals] = chance.choices([3, 2, 1, 0], [60, 15, 5, 20])
         for record in (asked, decided(asked, approvals, _REASON)):
-            subject = subjects.record(record.case_id, record.kind)
+            subject = subjects.state(record.case_id, record.kind)
             await magi.bus.js.publish(subject, record.model_dump_json().encode(), timeout=60)
 
     for start in range(0, size, 200):

@@ -26,7 +26,7 @@ import psutil
 
 import magi
 from magi_persona.config.agent_files import load_agents
-from magi_persona.tiny import Lens
+from magi_persona.tiny import TinyConfig
 from magi_persona.tiny.voting import prompt
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.seats import COUNCIL
@@ -69,12 +69,12 @@ class Contender:
         return sum(each.cpu_times().user + each.cpu_times().system for each in family)
 
 
-async def seat(http: aiohttp.ClientSession, lens: Lens, slot: int, question: str) -> int:
+async def seat(http: aiohttp.ClientSession, config: TinyConfig, slot: int, question: str) -> int:
     async def post(route: str, **body: object) -> Any:
         async with http.post(route, json=body, raise_for_status=True) as response:
             return await response.json()
 
-    call = prompt(lens, question)
+    call = prompt(config, question)
     text = (await post("/apply-template", messages=request("", call)["messages"]))["prompt"]
     once = {"n_predict": 1, "n_probs": 40, "temperature": 0}
     return int((await post("/completion", prompt=text, id_slot=slot, **once))["tokens_predicted"])
@@ -84,12 +84,12 @@ async def seat(http: aiohttp.ClientSession, lens: Lens, slot: int, question: str
 async def direct(model: Path, threads: int, layout: str) -> AsyncIterator[Contender]:
     slots, unified = SLOTS[layout]
     agents = {agent.name: agent for agent in load_agents(None)}
-    lenses = [lens for each in COUNCIL if (lens := agents[each.agent].tiny)]
+    configs = [config for each in COUNCIL if (config := agents[each.agent].tiny)]
 
     async def rule(question: str) -> int:
         if slots == 1:
-            return sum([await seat(http, lens, 0, question) for lens in lenses])
-        seats = (seat(http, lens, slot, question) for slot, lens in enumerate(lenses))
+            return sum([await seat(http, config, 0, question) for config in configs])
+        seats = (seat(http, config, slot, question) for slot, config in enumerate(configs))
         return sum(await asyncio.gather(*seats))
 
     settings = map(str, (model, threads, slots, int(unified)))

@@ -18,7 +18,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from magi_gatekeeper.routing import tiny
-from magi_gatekeeper.routing.classification import Reading
+from magi_gatekeeper.routing.classification import Classification
 from magi_gatekeeper.routing.classifier import Classifier
 from magi_persona.config.agent_files import load_agents
 from magi_shared.contract.model_spec import ModelSpec
@@ -36,7 +36,7 @@ FITTED_TO = MOST_MISROUTED / 2
 
 class Trial(NamedTuple):
     language: str
-    reading: Reading
+    routed: Classification
     right: bool
     exact: bool
 
@@ -67,13 +67,13 @@ async def run(inputs: str, model: str, threshold: float | None) -> list[Trial]:
     trials = []
     async with aclosing(Classifier(Settings(routing_model=model), Pacers(1))) as classifier:
         for row in rows(inputs):
-            reading, label = await classifier.read(row["input"], table), row["intent"]
-            if threshold and reading.confidence:
-                reading = reading.model_copy(update={"sure": reading.confidence >= threshold})
-            right = bool(reading.intent and table[reading.intent].route_to == table[label].route_to)
-            trials.append(Trial(row["language"], reading, right, reading.intent == label))
-            said = reading.cause.code if reading.cause else f"{reading.intent} {reading.confidence}"
-            fate = ("sent" if right else "WRONG") if reading.dispatches else "asks"
+            routed, label = await classifier.read(row["input"], table), row["intent"]
+            if threshold and routed.confidence:
+                routed = routed.model_copy(update={"sure": routed.confidence >= threshold})
+            right = bool(routed.intent and table[routed.intent].route_to == table[label].route_to)
+            trials.append(Trial(row["language"], routed, right, routed.intent == label))
+            said = routed.cause.code if routed.cause else f"{routed.intent} {routed.confidence}"
+            fate = ("sent" if right else "WRONG") if routed.dispatches else "asks"
             print(f"{fate:<6}{label:<16}{said:<23}{row['input'][:60]}", flush=True)
     return trials
 
@@ -81,9 +81,9 @@ async def run(inputs: str, model: str, threshold: float | None) -> list[Trial]:
 def fit(trials: Sequence[Trial]) -> float | None:
     """The lowest confidence from which few enough inputs are misrouted."""
     rated = [
-        (trial.reading.confidence, trial.right)
+        (trial.routed.confidence, trial.right)
         for trial in trials
-        if trial.reading.confidence and trial.reading.intent != CONTROL
+        if trial.routed.confidence and trial.routed.intent != CONTROL
     ]
     for threshold, _ in sorted(rated):
         sent = [right for confidence, right in rated if confidence >= threshold]
@@ -93,8 +93,8 @@ def fit(trials: Sequence[Trial]) -> float | None:
 
 
 def passes(trials: Sequence[Trial]) -> bool:
-    sent = [trial.right for trial in trials if trial.reading.dispatches]
-    english = [trial.reading.dispatches for trial in trials if trial.language == "en"]
+    sent = [trial.right for trial in trials if trial.routed.dispatches]
+    english = [trial.routed.dispatches for trial in trials if trial.language == "en"]
     enough = sum(english) >= LEAST_ENGLISH_DISPATCHED * len(english)
     return enough and sent.count(False) <= MOST_MISROUTED * len(sent)
 
@@ -104,7 +104,7 @@ def report(trials: Sequence[Trial]) -> None:
     print("|---" * 7 + "|")
     for language in (*dict.fromkeys(trial.language for trial in trials), "all"):
         some = [trial for trial in trials if language in (trial.language, "all")]
-        sent = [trial.right for trial in some if trial.reading.dispatches]
+        sent = [trial.right for trial in some if trial.routed.dispatches]
         guesses = sum(trial.right for trial in some), sum(trial.exact for trial in some)
         cells = (language, len(some), *guesses, len(sent), sent.count(False), len(some) - len(sent))
         print("|", " | ".join(map(str, cells)), "|")

@@ -17,7 +17,7 @@ import psutil
 
 from magi import Client
 from magi_shared.contract.seats import COUNCIL
-from magi_shared.stores.case_files import Shelf, batches
+from magi_shared.stores.case_files import CaseFiles, batches
 from magi_shared.telemetry import configure_logs
 from testbed.child import until
 from testbed.deployment import Deployment, deployed
@@ -151,7 +151,7 @@ async def seconds_per_file(magi: Deployment, count: int) -> dict[str, float]:
         else Reply(calls=looks)
     )
     case_id = await magi.client.submit("Look", mode="task", paused=True)
-    shelf, marks = Shelf(magi.bus, case_id), [time.perf_counter()]
+    shelf, marks = CaseFiles(magi.bus, case_id), [time.perf_counter()]
     for batch in batches(range(count)):
         await asyncio.gather(*(shelf.write(f"/{n:05}", b"%d\n" % n, f"t{n}") for n in batch))
     marks.append(time.perf_counter())

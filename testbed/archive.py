@@ -7,7 +7,7 @@ from magi_shared.contract.request import Request
 from magi_shared.contract.result import Usage, Vote
 from magi_shared.contract.seats import COUNCIL
 from magi_shared.domain.case_state import Claim, Outcome
-from magi_shared.domain.tally import rule_on
+from magi_shared.domain.tally import count_votes
 
 NOON = datetime(2026, 3, 4, 12, tzinfo=UTC)
 
@@ -37,11 +37,11 @@ def decided(claim: Claim, approvals: int = 3, reasoning: str = "It is sound.") -
         )
         for place, seat in enumerate(COUNCIL)
     ]
-    running = claim.so_far()
+    running = claim.result_so_far()
     ending = {
         "status": "completed",
-        "final": rule_on(running.question, Council(), votes),
+        "final": count_votes(running.question, Council(), votes),
         "usage": Usage(input_tokens=900, output_tokens=300, cost_usd=0.0123),
         **{seat.agent.lower(): vote for seat, vote in zip(COUNCIL, votes, strict=True)},
     }
-    return claim.ending(running.model_copy(update=ending))
+    return claim.outcome(running.model_copy(update=ending))

@@ -12,7 +12,7 @@ import httpx2
 
 from magi import Client
 from magi._runtime import services
-from magi_shared.service.web import front, listen, serving, url_of
+from magi_shared.service.web import listen, serving, url_of, with_probes
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus, connect
 from testbed.scripted_model import ScriptedModel
@@ -48,7 +48,7 @@ class Deployment:
                 listener = running.enter_context(listen("127.0.0.1", port))
                 self.urls[name] = url_of(listener)
                 host = services.gateway(settings, listener)
-                await running.enter_async_context(serving(front([host]), listener))
+                await running.enter_async_context(serving(with_probes([host]), listener))
             elif kind == "persona":
                 host = services.persona(settings, agent_names)
             else:

@@ -11,7 +11,7 @@ from nats.aio.client import Client
 from websockets.exceptions import WebSocketException
 
 from benchmarks.chaos.evidence import Errand, Json, Plan, Transcript
-from magi_shared.bus.faults import BUS_FAULTS, persist
+from magi_shared.bus.faults import BUS_FAULTS, retry_forever
 from testbed.sockets import socket_to
 
 SILENCE_S = 12
@@ -85,7 +85,7 @@ class Clients:
         """Once JetStream has acknowledged the request, it is never sent again."""
         transcript.events = []
         request = json.dumps(plan.request).encode()
-        await persist(lambda: self._nats.jetstream().publish("magi.ask", request))
+        await retry_forever(lambda: self._nats.jetstream().publish("magi.ask", request))
         await self._resuming(partial(self._on_sse, plan), transcript)
 
     async def by_requesting(self, plan: Plan, transcript: Transcript) -> None:

@@ -17,7 +17,7 @@ from benchmarks.chaos.errands import hire_teller
 from benchmarks.chaos.evidence import Blow, Errand, Evidence, Json, Plan, Transcript
 from benchmarks.chaos.tracing import MODEL_TRIES
 from benchmarks.chaos.workload import Playbook
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.service.jobs import cancel
 from testbed.child import until
 from testbed.cluster import Cluster, nats_cluster
@@ -110,7 +110,7 @@ class Stage:
                 return seq, message.subject or "", message.data or b""
             return seq, "", b""
 
-        last = (await persist(lambda: js.stream_info("CASES"))).state.last_seq
+        last = (await retry_forever(lambda: js.stream_info("CASES"))).state.last_seq
         claimed, events = set(), []
         for first in range(1, last + 1, 200):
             page = range(first, min(first + 200, last + 1))

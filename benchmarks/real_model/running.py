@@ -42,14 +42,14 @@ async def attempts(model: str, cases: Sequence[Case]) -> AsyncIterator[tuple[Cas
 @asynccontextmanager
 async def _router(model: str) -> AsyncIterator[Attempt]:
     async def route(case: Case) -> Score:
-        reading = await classifier.read(case.question, built_in_intents())
-        _stop_without_model(reading.cause)
+        routed = await classifier.read(case.question, built_in_intents())
+        _stop_without_model(routed.cause)
         return Score(
-            valid=not reading.cause,
-            right=reading.intent == case.expected,
-            said=reading.cause.message if reading.cause else f"{reading.intent}",
-            usage=reading.usage,
-            transcript=[reading.model_dump_json()],
+            valid=not routed.cause,
+            right=routed.intent == case.expected,
+            said=routed.cause.message if routed.cause else f"{routed.intent}",
+            usage=routed.usage,
+            transcript=[routed.model_dump_json()],
         )
 
     async with aclosing(Classifier(Settings(routing_model=model), Pacers(1))) as classifier:

@@ -17,9 +17,9 @@ from magi_shared.models.vocabulary import (
     Model,
     ModelFailure,
     Reasoning,
+    ReplyEnd,
     Retraction,
     Text,
-    Turn,
 )
 from testbed.scripted_model.server import API_KEY
 
@@ -46,13 +46,13 @@ class Trial:
         return "".join(c.content for c in self.chunks if isinstance(c, Reasoning))
 
     @property
-    def turn(self) -> Turn:
-        (turn,) = (c for c in self.chunks if isinstance(c, Turn))
+    def end(self) -> ReplyEnd:
+        (turn,) = (c for c in self.chunks if isinstance(c, ReplyEnd))
         return turn
 
     @property
     def message(self) -> Message:
-        return Message("assistant", self.text, self.turn.calls, native=self.turn.native)
+        return Message("assistant", self.text, self.end.calls, native=self.end.native)
 
     @property
     def usage(self) -> Usage:

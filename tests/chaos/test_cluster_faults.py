@@ -8,13 +8,13 @@ from unittest.mock import AsyncMock, patch
 import pytest
 
 from magi_persona.runtime.interruptions import Fenced
-from magi_persona.runtime.seat_writer import Transcript
+from magi_persona.runtime.seat_writer import SeatWriter
 from magi_shared.bus import subjects
-from magi_shared.bus.faults import Behind, persist
+from magi_shared.bus.faults import StaleRead, retry_forever
 from magi_shared.bus.log import Log
 from magi_shared.contract.base import now
 from magi_shared.contract.errors import Problem
-from magi_shared.contract.events import Handoff, silence
+from magi_shared.contract.events import Handoff, failed_answer
 from magi_shared.contract.seats import COUNCIL
 from magi_shared.service.jobs import cancel
 from magi_shared.service.pulling import Pull
@@ -49,10 +49,10 @@ async def test_a_vote_and_the_deadline_that_meet_leave_one_answer(tmp_path):
             seat=seat.name,
             deadline=now(),
         )
-        worker = Transcript(bus.log, handoff)
-        await persist(worker.begin)
+        worker = SeatWriter(bus.log, handoff)
+        await retry_forever(worker.begin)
         own, judges = (
-            silence(case_id, seat, "judge", None, Problem(code=code, message=code))
+            failed_answer(case_id, seat, "judge", None, Problem(code=code, message=code))
             for code in ("refusal", "deadline_exceeded")
         )
         append, both_ready = bus.log.append, asyncio.Barrier(2)
@@ -99,7 +99,7 @@ async def test_a_batch_that_loses_a_message_on_the_way_is_read_again(magi):
 async def test_a_leader_that_is_behind_does_not_pass_for_the_end_of_the_log(deploy):
     log = (await deploy("judge")).bus.log
     stored = await log.append("magi.conversation.behind.0", b"0")
-    with pytest.raises(Behind):
+    with pytest.raises(StaleRead):
         await anext(log.read(">", after=stored, until=stored + 1))
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from magi._runtime.stack import demo_stack
-from magi_gateway.demo.playlist import Pace, Programme
+from magi_gateway.demo.playlist import Playlist, Speed
 from magi_shared.contract.recording import NOTICE, read_recording
 from magi_shared.settings import Settings
 from tests.chat.errands import HERE
@@ -42,7 +42,7 @@ async def test_a_recording_replays_into_the_same_messages(open_chat, sdks, magi)
     recordings = [read_recording(await recorded(magi, chat), "it") for chat in live.values()]
     magi.model.calls.clear()
 
-    programme = Programme(recordings, Pace(float("inf")))
+    programme = Playlist(recordings, Speed(float("inf")))
     async with demo_stack(Settings(port=0), programme) as replay:
         url = replay.beacon.url
         for asked, original in live.items():

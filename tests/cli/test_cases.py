@@ -14,8 +14,8 @@ from testbed.deployment import deployed
 
 
 async def close(bus, outcome):
-    await bus.cases.file(outcome)
-    await bus.cases.once(CaseClosed(case_id=outcome.case_id, data=outcome.result))
+    await bus.cases.append_state(outcome)
+    await bus.cases.append_once(CaseClosed(case_id=outcome.case_id, data=outcome.result))
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,9 @@ async def stocked():
     async with deployed("recorder", "gateway") as magi:
         await close(magi.bus, decided(claim("lamp", "灯台を\n塗る? \x1b[2J[red]x"), approvals=1))
         for number in range(205):
-            await magi.bus.cases.file(decided(claim(f"old-{number}", at=NOON - timedelta(days=9))))
+            await magi.bus.cases.append_state(
+                decided(claim(f"old-{number}", at=NOON - timedelta(days=9)))
+            )
         yield magi
 
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from magi_gateway.demo.playlist import RECORDINGS, Pace, Playhead, Programme
+from magi_gateway.demo.playlist import RECORDINGS, Playhead, Playlist, Speed
 from magi_shared.contract.events import ApprovalResponse
 from magi_shared.contract.recording import NOTICE, read_recording
 from testbed.processes import MAGI, environment
@@ -84,11 +84,11 @@ def test_a_file_as_windows_saves_it_with_a_later_releases_events_reads_the_same(
 
 
 async def test_the_pace_is_scaled_and_a_wait_for_a_person_is_cut_short():
-    opened = Programme.of_the_demo().recordings[0].opened
+    opened = Playlist.of_the_demo().recordings[0].opened
     later = opened.model_copy(update={"ts": opened.ts + timedelta(seconds=5)})
     about = {"case_id": "c", "approval_id": "a", "tool_use_id": "t", "approved": True, "by": "ann"}
     next_year = ApprovalResponse(**about, ts=opened.ts + timedelta(days=365))
-    started, playhead = time.monotonic(), Playhead(Pace(100))
+    started, playhead = time.monotonic(), Playhead(Speed(100))
     for event in (opened, later, next_year):
         await playhead.reach(event)
     assert time.monotonic() - started >= (5 + 2) / 100 - 0.002

@@ -26,7 +26,7 @@ COUNT_SAMPLES_PLAYED = """() => {
 async def test_a_spoken_question_is_shown_ruled_on_and_answered_aloud(visit, office, microphone):
     if not engines.installed():
         missing("the voice extra: uv sync --extra voice")
-    speaker = await engines.Speaker.named(office.settings.voice_speaker)
+    speaker = await engines.Synthesiser.named(office.settings.voice_speaker)
     pcm = b"".join([part async for part in speaker.say("Should we open the new shop on Friday?")])
     with wave.open(str(microphone), "wb") as recording:
         recording.setparams((1, 2, speaker.sample_rate, 0, "NONE", ""))

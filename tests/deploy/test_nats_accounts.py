@@ -78,7 +78,7 @@ def test_the_way_back_to_an_outsider_outlasts_the_longest_deadline():
     "subject",
     [
         subjects.case("forged", "closed"),
-        subjects.record("forged", "outcome"),
+        subjects.state("forged", "outcome"),
         subjects.live("forged", "final"),
         f"$JS.API.STREAM.MSG.GET.{CASES}",
         "$KV.keys.forged",

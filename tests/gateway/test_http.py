@@ -4,7 +4,7 @@ import json
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from magi_gateway.application.case_service import Office
+from magi_gateway.application.case_service import CaseService
 from magi_shared.bus import subjects
 from magi_shared.contract.request import new_id
 from magi_shared.stores.agent_registry import Card
@@ -93,7 +93,7 @@ async def test_deleting_takes_a_closed_case_whole_and_spends_its_id(magi):
     assert (await magi.http.delete(f"{CASES}/{case_id}")).status_code == 204
 
     left = [entry.subject async for entry in magi.bus.log.read(">") if case_id in entry.subject]
-    assert left == [subjects.record(case_id, "deleted")]
+    assert left == [subjects.state(case_id, "deleted")]
     assert refusal(await magi.http.get(f"{CASES}/{case_id}")) == (404, "not_found")
     assert refusal(await magi.http.post(CASES, json=request)) == (409, "conflict")
 
@@ -113,9 +113,9 @@ async def test_only_models_in_the_catalogue_may_be_chosen(magi):
 
 
 async def card(magi, **changes):
-    known = await magi.bus.roster.card("CASPER")
+    known = await magi.bus.agents.card("CASPER")
     await magi.stop("persona")
-    await magi.bus.roster.register(Card(**known.model_dump() | changes))
+    await magi.bus.agents.register(Card(**known.model_dump() | changes))
 
 
 async def test_a_model_that_is_only_the_fallback_may_not_judge_context(deploy):
@@ -183,7 +183,7 @@ async def test_openapi_describes_the_request_and_every_reference_resolves(magi):
 
 
 async def test_a_wait_ends_though_the_case_closes_just_as_it_begins(magi, monkeypatch):
-    gate, closed_at = asyncio.Event(), Office.closed_at
+    gate, closed_at = asyncio.Event(), CaseService.closed_at
     magi.model.script = lambda _: vote(gate=gate)
 
     async def overtaken(office, caller, case_id):
@@ -193,19 +193,19 @@ async def test_a_wait_ends_though_the_case_closes_just_as_it_begins(magi, monkey
         await eventually(lambda: office.tail.cursor >= seq)
         return stale
 
-    monkeypatch.setattr(Office, "closed_at", overtaken)
+    monkeypatch.setattr(CaseService, "closed_at", overtaken)
     async with asyncio.timeout(10):
         assert (await magi.client.ask("Ship it?")).approved
 
 
 async def test_a_wait_that_begins_as_the_gateway_stops_is_told_to_try_again(deploy, monkeypatch):
-    magi, ask = await deploy("gateway"), Office.ask
+    magi, ask = await deploy("gateway"), CaseService.ask
 
     async def overtaken(office, caller, request):
         admitted = await ask(office, caller, request)
         await office.close()
         return admitted
 
-    monkeypatch.setattr(Office, "ask", overtaken)
+    monkeypatch.setattr(CaseService, "ask", overtaken)
     answer = await magi.http.post(f"{CASES}?wait=true", content="Ship it?", timeout=10)
     assert (*refusal(answer), answer.headers["Retry-After"]) == (503, "unavailable", "1")

@@ -36,7 +36,7 @@ async def magi():
 
 @pytest.fixture(scope="module")
 async def question(magi):
-    speaker = await engines.Speaker.named(magi.settings.voice_speaker)
+    speaker = await engines.Synthesiser.named(magi.settings.voice_speaker)
     pcm = b"".join([part async for part in speaker.say("Should we open the new shop on Friday?")])
     return at_16_khz(pcm, speaker.sample_rate)
 

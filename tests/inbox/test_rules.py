@@ -10,7 +10,7 @@ from magi_persona.config.agent_files import load_agents
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import Report
 from magi_shared.contract.result import Usage
-from magi_shared.domain.ledger import booked
+from magi_shared.domain.ledger import with_event
 
 STEPS = st.tuples(st.sampled_from(["A", "B"]), st.integers(0, 30), st.integers(0, 5000))
 
@@ -26,7 +26,7 @@ def test_running_totals_are_booked_to_the_day_on_which_they_grew(steps):
         report = Report(
             case_id="c", agent="X", seat=seat, ts=ts, type="cost", data={"usage": usage}
         )
-        lines = booked(booked(lines, report), report)
+        lines = with_event(with_event(lines, report), report)
 
     assert {(line.seat, line.day): line.input_tokens for line in lines} == {
         place: tokens for place, tokens in expected.items() if tokens

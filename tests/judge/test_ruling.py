@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from magi_judge.ruling import conclude
 from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Problem
-from magi_shared.contract.events import Response, Verdict, silence
+from magi_shared.contract.events import Response, Verdict, failed_answer
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Usage, Vote
 from magi_shared.contract.seats import COUNCIL, Seat
 from magi_shared.domain.case_state import Claim
-from magi_shared.domain.tally import rule_on
+from magi_shared.domain.tally import count_votes
 
 TIMEOUT = Problem(code="timeout", message="It was silent.")
 verdicts = st.sampled_from(["approve", "reject", "abstain"])
@@ -20,7 +20,7 @@ rules = st.sampled_from(["majority", "unanimous"])
 def claim(question="Ship it?", **fields):
     request = Request(question=question, **fields)
     ids = {"case_id": "c", "owner": "o", "conversation_id": "c", "request_sha256": ""}
-    return Claim(**ids, request=request, council=Council().convened_for(request))
+    return Claim(**ids, request=request, council=Council().adjusted_for(request))
 
 
 def council_of(votes, rule):
@@ -55,7 +55,7 @@ def by_the_table(rule, said):
 @given(rules, st.lists(verdicts, min_size=1, max_size=9))
 def test_the_ruling_follows_the_rule_for_any_number_of_seats(rule, said):
     votes = [cast(f"S{i}", one) for i, one in enumerate(said)]
-    final = rule_on("?", council_of(votes, rule), votes)
+    final = count_votes("?", council_of(votes, rule), votes)
     assert final.verdict == by_the_table(rule, said)
     assert final.label == {"approved": "承認", "rejected": "否決", "held": "保留"}[final.verdict]
     assert final.degraded == ("abstain" in said)
@@ -97,7 +97,7 @@ def test_the_summary_has_the_surest_winner_the_dissent_and_the_abstention():
         cast("C", "approve", "Worth it."),
         cast("D", "abstain"),
     ]
-    assert rule_on("Ship it?", council_of(votes, "unanimous"), votes).summary.splitlines() == [
+    assert count_votes("Ship it?", council_of(votes, "unanimous"), votes).summary.splitlines() == [
         "Rejected: 1 for, 2 against, 1 abstained (every seat must approve).",
         "B: No way back.",
         "Dissent from C: Worth it.",
@@ -120,7 +120,7 @@ def test_one_unknown_price_makes_the_total_unknown(costs, total):
 
 
 def test_a_chat_fails_only_if_nobody_answers():
-    silent = [silence("c", seat, "chat", "m", TIMEOUT) for seat in COUNCIL]
+    silent = [failed_answer("c", seat, "chat", "m", TIMEOUT) for seat in COUNCIL]
     hello = Response(type="response", case_id="c", agent="CASPER", seat="CASPER-3", content="Hi")
     assert conclude(claim(mode="chat"), silent).status == "failed"
     result = conclude(claim(mode="chat"), [hello, *silent])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from magi_shared.contract.councils import Council
 from magi_shared.contract.seats import Seat
-from magi_shared.domain.tally import decide, is_settled, rule_on
+from magi_shared.domain.tally import count_votes, decide, is_settled
 from tests.judge.test_ruling import cast, rules, verdicts
 
 WORDS = ("approve", "reject", "abstain")
@@ -39,7 +39,7 @@ def test_weights_that_tie_on_paper_tie():
 def test_a_veto_rejects_alone_and_its_failure_holds():
     vetoed = council([(1, False), (1, False), (1, True)])
     assert verdict(vetoed, ["approve", "approve", "abstain"]) == "held"
-    final = rule_on("?", vetoed, votes(["approve", "approve", "reject"]))
+    final = count_votes("?", vetoed, votes(["approve", "approve", "reject"]))
     assert final.summary.startswith("Rejected: 2 for, 1 against (a seat with a veto did not")
 
 

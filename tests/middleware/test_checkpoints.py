@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from magi_persona.runtime.checkpoint_store import Journal
+from magi_persona.runtime.checkpoint_store import CheckpointStore
 from magi_persona.runtime.interruptions import Fenced
 from magi_persona.runtime.thread import Thread
 from magi_shared.contract.request import new_id
@@ -111,11 +111,14 @@ async def test_a_snapshot_of_a_task_that_waits_does_not_run_its_call(desk):
 
 async def test_a_journal_gives_back_each_state_and_stores_each_result_once(desk):
     bus, case_id = desk.magi.bus, new_id()
-    journal, thread = Journal(bus, case_id, "SEAT", 1), Thread(messages=[Message("user", "Go")])
+    journal, thread = (
+        CheckpointStore(bus, case_id, "SEAT", 1),
+        Thread(messages=[Message("user", "Go")]),
+    )
 
     async def check():
         await journal.save(thread)
-        assert await Journal(bus, case_id, "SEAT", 1).load() == thread
+        assert await CheckpointStore(bus, case_id, "SEAT", 1).load() == thread
 
     await check()
     before = await bus.work.size()
@@ -130,7 +133,7 @@ async def test_a_journal_gives_back_each_state_and_stores_each_result_once(desk)
     thread.messages = [Message("user", "Summary")]
     await check()
 
-    rival = Journal(bus, case_id, "SEAT", 1)
+    rival = CheckpointStore(bus, case_id, "SEAT", 1)
     await rival.save(await rival.load())
     with pytest.raises(Fenced):
         await journal.save(thread)

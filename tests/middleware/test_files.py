@@ -10,7 +10,7 @@ from magi_persona.runtime.interruptions import ToolError
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.files import MAX_FILE_BYTES
 from magi_shared.contract.request import new_id
-from magi_shared.stores.case_files import Shelf
+from magi_shared.stores.case_files import CaseFiles
 from testbed.scripted_model import Reply, vote
 from tests.middleware.desk import call, read, steps, write
 
@@ -127,7 +127,7 @@ async def test_no_persona_sees_anothers_files_or_writes_where_another_could_read
 async def test_a_write_made_again_after_a_crash_happens_once(desk):
     case_id = new_id()
     for _ in range(2):
-        shelf = Shelf(desk.magi.bus, case_id)
+        shelf = CaseFiles(desk.magi.bus, case_id)
         await asyncio.gather(*(shelf.write("/log", b"ab", f"t{n}", append=True) for n in range(5)))
         await shelf.change("/log", lambda data: data + b"!", "edit")
     latest = await shelf.find("/log")
@@ -135,7 +135,7 @@ async def test_a_write_made_again_after_a_crash_happens_once(desk):
 
 
 async def test_a_growing_file_is_fetched_only_from_where_it_was_last_read(desk):
-    shelf, stats = Shelf(desk.magi.bus, new_id()), desk.magi.bus.nats.stats
+    shelf, stats = CaseFiles(desk.magi.bus, new_id()), desk.magi.bus.nats.stats
     versions = [await shelf.write("/log", b"%d," % n, f"t{n}", append=True) for n in range(41)]
     wanted = [b"".join(b"%d," % n for n in range(last + 1)) for last in range(41)]
     assert await shelf.content(versions[39]) == wanted[39]
@@ -150,7 +150,7 @@ async def test_a_growing_file_is_fetched_only_from_where_it_was_last_read(desk):
 
 async def test_an_append_stores_only_what_it_adds_and_stops_at_the_limit(desk):
     bus = desk.magi.bus
-    shelf = Shelf(bus, new_id())
+    shelf = CaseFiles(bus, new_id())
     await shelf.write("/log", b"x" * 600_000, "first")
     before = await bus.work.size()
     await shelf.write("/log", b"more", "second", append=True)

@@ -10,7 +10,7 @@ from magi_persona.files.mount import Mount
 from magi_persona.files.workspace import Workspace
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import new_id
-from magi_shared.stores.case_files import Shelf
+from magi_shared.stores.case_files import CaseFiles
 from tests.middleware.desk import call, read, steps, write
 
 
@@ -78,7 +78,7 @@ async def test_each_write_to_a_mount_needs_approval_and_can_be_rolled_back(desk,
 
 def workspace_on(desk, folder):
     run = SimpleNamespace(
-        shelf=Shelf(desk.magi.bus, new_id()),
+        shelf=CaseFiles(desk.magi.bus, new_id()),
         only_files=None,
         post=SimpleNamespace(claim=SimpleNamespace(mode="task")),
     )

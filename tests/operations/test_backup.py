@@ -236,7 +236,7 @@ async def test_a_case_deleted_during_the_backup_stays_deleted(saved, empty, tmp_
     await save_to(tmp_path / "file", settings)
     async with empty_nats() as url, connect(Settings(nats_url=url), "test") as new:
         await restore_from(tmp_path / "file", Settings(nats_url=url))
-        assert isinstance((await new.cases.standing("first")).record, Tombstone)
+        assert isinstance((await new.cases.latest_state("first")).state, Tombstone)
         assert len(await whole_log(new)) == 1
 
 

@@ -25,10 +25,12 @@ async def store(bus, case_id, days_ago, *, closed=True):
     then = now() - timedelta(days=days_ago)
     about = {"case_id": case_id, "owner": "local", "conversation_id": case_id, "ts": then}
     claim = Claim(**about, request=Request(question="Ship it?"), request_sha256="")
-    seq = await bus.cases.file(claim)
+    seq = await bus.cases.append_state(claim)
     if closed:
-        await bus.cases.end_early(seq, claim, claim.so_far())
-        await bus.cases.once(CaseClosed(case_id=case_id, data=claim.so_far(), ts=then))
+        await bus.cases.end_early(seq, claim, claim.result_so_far())
+        await bus.cases.append_once(
+            CaseClosed(case_id=case_id, data=claim.result_so_far(), ts=then)
+        )
 
 
 async def kept(bus):
@@ -45,7 +47,7 @@ async def test_replicas_delete_old_closed_cases_whole_and_nothing_else(bus):
     waits = await asyncio.gather(*(Retention(bus, 30).sweep() for _ in range(3)))
 
     assert await kept(bus) == {"open", "young"}
-    assert len([e async for e in bus.log.read(subjects.record("*", "deleted"))]) == 12
+    assert len([e async for e in bus.log.read(subjects.state("*", "deleted"))]) == 12
     assert waits == [pytest.approx(86_400, abs=120)] * 3
 
 
@@ -62,7 +64,7 @@ async def test_the_judge_deletes_a_case_when_its_time_comes(deploy):
     case_id = await magi.client.submit("Ship it?")
 
     async def deleted():
-        return isinstance((await magi.bus.cases.standing(case_id)).record, Tombstone)
+        return isinstance((await magi.bus.cases.latest_state(case_id)).state, Tombstone)
 
     await eventually(deleted)
     assert (await magi.http.get(f"/api/v1/cases/{case_id}")).status_code == 404

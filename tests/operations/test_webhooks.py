@@ -29,8 +29,10 @@ async def test_each_case_from_now_on_is_sent_signed_and_a_restart_loses_none(dep
 
     await magi.stop("judge", "judge-2")
     stale = closed.result.model_copy(update={"case_id": "stale"})
-    await magi.bus.cases.once(CaseClosed(case_id="stale", data=stale, ts=now() - timedelta(days=2)))
-    await magi.bus.cases.once(CaseClosed(case_id="meanwhile", data=closed.result))
+    await magi.bus.cases.append_once(
+        CaseClosed(case_id="stale", data=stale, ts=now() - timedelta(days=2))
+    )
+    await magi.bus.cases.append_once(CaseClosed(case_id="meanwhile", data=closed.result))
     await magi.start("judge", **on)
     last = await magi.client.ask("And now?")
     await eventually(lambda: {"meanwhile", last.case_id} <= set(hook.case_ids))

@@ -27,7 +27,7 @@ class Transcript:
 
 
 @pytest.fixture
-def lens():
+def config():
     return load_agents(None, ["melchior"])[0].tiny
 
 
@@ -39,28 +39,28 @@ async def model():
 
 
 @pytest.mark.slow
-async def test_the_threshold_decides_and_close_to_it_the_seat_abstains(model, lens):
+async def test_the_threshold_decides_and_close_to_it_the_seat_abstains(model, config):
     async def cast(threshold):
-        voice, moved = Transcript(), lens.model_copy(update={"threshold": threshold})
+        sink, moved = Transcript(), config.model_copy(update={"threshold": threshold})
         asked = {"role": "the scientist", "question": FRIDAY, "context": None}
-        ballot = await vote(model, lens=moved, voice=voice, **asked)
-        assert ("".join(voice.said), voice.usage.cost_usd) == (ballot.analysis, 0)
+        ballot = await vote(model, config=moved, sink=sink, **asked)
+        assert ("".join(sink.said), sink.usage.cost_usd) == (ballot.analysis, 0)
         return ballot.verdict, ballot.rationale
 
     assert await cast(0.01) == ("approve", "To the scientist, this sounds like a good idea.")
     assert await cast(0.99) == ("reject", "To the scientist, this sounds like a bad idea.")
-    share, _ = await approval(model, prompt(lens, FRIDAY))
+    share, _ = await approval(model, prompt(config, FRIDAY))
     with pytest.raises(ModelFailure, match=r"unsure.*local:capable") as failure:
         await cast(share)
     assert failure.value.problem.code == "unsure"
 
 
 @pytest.mark.slow
-async def test_context_in_another_language_gets_no_vote(model, lens):
-    voice, context = Transcript(), "Die Tests sind gestern alle fehlgeschlagen."
+async def test_context_in_another_language_gets_no_vote(model, config):
+    sink, context = Transcript(), "Die Tests sind gestern alle fehlgeschlagen."
     with pytest.raises(ModelFailure, match="only English"):
-        await vote(model, lens=lens, role="", question="Ship it?", context=context, voice=voice)
-    assert voice.said == []
+        await vote(model, config=config, role="", question="Ship it?", context=context, sink=sink)
+    assert sink.said == []
 
 
 @pytest.mark.parametrize(

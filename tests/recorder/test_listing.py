@@ -18,7 +18,7 @@ def answered(case_id, mode, **said):
     asked = claim(case_id, "Hello", at=NOON - 2 * DAY).model_copy(
         update={"request": Request(question="Hello", mode=mode), "conversation_id": "talk"}
     )
-    return asked.ending(asked.so_far().model_copy(update={"status": "completed", **said}))
+    return asked.ending(asked.result_so_far().model_copy(update={"status": "completed", **said}))
 
 
 RECORDS = [
@@ -36,7 +36,7 @@ EVERY = [record.case_id for record in RECORDS]
 async def stocked(new_database):
     async with deployed("recorder", "gateway", database_url=await new_database()) as magi:
         for record in sorted(RECORDS, key=lambda record: record.case_id):
-            await magi.bus.cases.file(record)
+            await magi.bus.cases.append_state(record)
         yield magi
 
 

@@ -29,7 +29,7 @@ async def listed(magi, **options):
 
 
 async def file(magi, *case_ids):
-    await asyncio.gather(*(magi.bus.cases.file(decided(claim(name))) for name in case_ids))
+    await asyncio.gather(*(magi.bus.cases.append_state(decided(claim(name))) for name in case_ids))
 
 
 @asynccontextmanager
@@ -48,15 +48,15 @@ async def sql(magi, statement):
 async def test_a_case_is_right_in_the_list_at_each_step_of_its_life(archive):
     cases, asked = archive.bus.cases, claim("one")
     await file(archive, "other")
-    seq = await cases.file(asked)
+    seq = await cases.append_state(asked)
     assert (await listed(archive))["one"] == "running"
-    seq = await cases.file(decided(asked), after=seq)
+    seq = await cases.append_state(decided(asked), after=seq)
     assert (await listed(archive))["one"] == "completed"
 
     # A row that only a needless rebuild would put right.
     await sql(archive, "UPDATE magi_cases SET status = 'marked'")
     tombstone = Tombstone(case_id="one", owner="local", conversation_id="one")
-    await cases.file(tombstone, after=seq)
+    await cases.append_state(tombstone, after=seq)
     await cases.erase(tombstone)
     assert await listed(archive) == {"other": "marked"}
 
@@ -89,7 +89,7 @@ async def test_a_database_of_another_log_is_made_again(archive):
 
 async def test_a_record_that_cannot_be_read_is_reported_and_never_skipped(deploy):
     magi = await deploy("recorder", "gateway")
-    await magi.bus.log.append(subjects.record("odd", "claim"), b'{"kind": "from the future"}')
+    await magi.bus.log.append(subjects.state("odd", "claim"), b'{"kind": "from the future"}')
 
     refused = await magi.http.get("/api/v1/cases")
     assert (refused.status_code, "magi.record.odd.claim" in refused.text) == (503, True)
@@ -136,7 +136,7 @@ async def test_an_owner_is_listed_only_its_own_cases(archive):
     admin = await key("root", "admin")
     ops, audit = await key("ops", "ask", **admin), await key("audit", "read-all", **admin)
     for owner in ("ops", "dev"):
-        await archive.bus.cases.file(decided(claim(owner, owner=owner)))
+        await archive.bus.cases.append_state(decided(claim(owner, owner=owner)))
 
     assert list(await listed(archive, **ops)) == ["ops"]
     assert await listed(archive, params={"conversation_id": "dev"}, **ops) == {}

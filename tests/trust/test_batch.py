@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from magi_gateway.application.case_service import Office
-from magi_shared.batch.budget import Budget
+from magi_gateway.application.case_service import CaseService
+from magi_shared.batch.budget import CostCap
 from magi_shared.batch.journal import journal_at
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.result import Usage
@@ -98,13 +98,13 @@ async def test_the_cap_on_cost_holds_across_runs(magi, run):
 
 
 def test_under_a_cap_one_case_goes_first_and_an_unknown_price_stops_the_rest():
-    budget = Budget(cap=1, spent=0, dearest=0)
+    budget = CostCap(cap=1, spent=0, dearest=0)
     assert (budget.allows(1), budget.allows(2)) == (True, False)
     budget.charge(0, Usage(input_tokens=9, cost_usd=0))
     assert budget.allows(500)
     budget.charge(0, Usage(input_tokens=9))
     assert not budget.allows(1)
-    assert "price is unknown" in budget.excuse()
+    assert "price is unknown" in budget.why_it_stops()
 
 
 async def test_a_row_that_waits_has_no_verdict_until_a_person_gives_one(magi, run):
@@ -120,14 +120,17 @@ async def test_a_row_that_waits_has_no_verdict_until_a_person_gives_one(magi, ru
 
 
 async def test_a_rate_limit_is_waited_out(magi, run, monkeypatch):
-    draw, refusals = Office.draw, [Refusal("rate_limited", "Not so fast", retry_after_s=1)]
+    draw, refusals = (
+        CaseService.use_quota,
+        [Refusal("rate_limited", "Not so fast", retry_after_s=1)],
+    )
 
     async def limited(office, caller):
         if refusals:
             raise refusals.pop()
         await draw(office, caller)
 
-    monkeypatch.setattr(Office, "draw", limited)
+    monkeypatch.setattr(CaseService, "use_quota", limited)
     questions(2)
     assert ((await run(*BATCH)).code, refusals, len(magi.model.calls)) == (0, [], 6)
 

@@ -172,8 +172,8 @@ async def test_a_busy_data_folder_with_a_policy_is_not_worked_around(tmp_path, m
     monkeypatch.setattr(connect, "_LOCK_WAIT_S", 0)
     settings = Settings(data_dir=tmp_path, log_level="info")
     monkeypatch.setattr("magi_shared.telemetry.configure_logs", lambda _: None)
-    async with connect.reach(settings) as holder:
+    async with connect.connect(settings) as holder:
         await holder.api.request("PUT", "councils/default/policy", json={"fit": None})
         with pytest.raises(StoreBusy):
-            async with connect.reach(settings, ["persona"], needs_history=False):
+            async with connect.connect(settings, ["persona"], needs_history=False):
                 pass

@@ -12,7 +12,7 @@ _FIRST_ANSWER_S = 2
 _NEXT_ANSWER_S = 0.5
 
 
-async def attendance(nats: Client) -> Counter[str] | None:
+async def connected_services(nats: Client) -> Counter[str] | None:
     """How many replicas each service has. None if this NATS user may not ask."""
     names: list[str] = []
     servers = 0

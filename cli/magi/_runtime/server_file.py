@@ -12,7 +12,7 @@ from magi_shared.contract.keys import fingerprint
 _FILE = "server.json"
 
 
-class Beacon(Frozen):
+class ServerFile(Frozen):
     url: str
     key: str
     """Good for this run only."""
@@ -22,21 +22,21 @@ class Beacon(Frozen):
 
 
 @contextmanager
-def lit(data_dir: Path, beacon: Beacon) -> Iterator[None]:
+def written(data_dir: Path, server: ServerFile) -> Iterator[None]:
     path = data_dir / _FILE
     with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(beacon.model_dump_json())
+        file.write(server.model_dump_json())
     try:
         yield
     finally:
         path.unlink(missing_ok=True)
 
 
-async def find(data_dir: Path) -> Beacon | None:
+async def find(data_dir: Path) -> ServerFile | None:
     """The file outlives a process that was killed, and its port may be another's by now."""
     with suppress(OSError, ValueError, MagiError):
-        beacon = Beacon.model_validate_json((data_dir / _FILE).read_bytes())
-        async with Connection(beacon.url, "none", patience_s=0) as gateway:
+        server = ServerFile.model_validate_json((data_dir / _FILE).read_bytes())
+        async with Connection(server.url, "none", patience_s=0) as gateway:
             about = (await gateway.request("GET", "server", timeout=5)).json()
-        return beacon if about.get("instance") == fingerprint(beacon.key) else None
+        return server if about.get("instance") == fingerprint(server.key) else None
     return None

@@ -13,16 +13,16 @@ from pydantic import SecretStr
 
 from magi._runtime import policy_marker, services, spool
 from magi._runtime.nats_server import nats_server
-from magi._runtime.server_file import Beacon, lit
-from magi_gateway.demo.playlist import Programme
-from magi_shared.service.web import front, listen, serving, url_of
+from magi._runtime.server_file import ServerFile, written
+from magi_gateway.demo.playlist import Playlist
+from magi_shared.service.web import listen, serving, url_of, with_probes
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import connect
 
 
 @dataclass(frozen=True)
 class Stack:
-    beacon: Beacon
+    server: ServerFile
     settings: Settings
     """With the address of its NATS server filled in."""
     until_lost: Callable[[], Awaitable[object]]
@@ -37,7 +37,7 @@ async def stack(
     lasting: bool,
     scratch: bool = False,
     wait_s: float = 0,
-    demo: Programme | None = None,
+    demo: Playlist | None = None,
 ) -> AsyncIterator[Stack]:
     """A gateway and the named services, on the data folder or on a `scratch` store."""
     data_dir = settings.data_dir.absolute()
@@ -81,21 +81,19 @@ async def stack(
         await running.enter_async_context(services.together(workers))
         http = await running.enter_async_context(AsyncExitStack())
         await running.enter_async_context(gateway.running())
-        await http.enter_async_context(serving(front([gateway, *workers]), listener))
-        beacon = Beacon(url=url_of(listener), key=key, nats_url=nats_url, lasting=lasting)
+        await http.enter_async_context(serving(with_probes([gateway, *workers]), listener))
+        server_file = ServerFile(url=url_of(listener), key=key, nats_url=nats_url, lasting=lasting)
         if not (scratch or demo):
-            running.enter_context(lit(data_dir, beacon))
-        yield Stack(beacon, settings, until_lost)
+            running.enter_context(written(data_dir, server_file))
+        yield Stack(server_file, settings, until_lost)
 
 
 @asynccontextmanager
-async def demo_stack(
-    settings: Settings, programme: Programme | None = None
-) -> AsyncIterator[Stack]:
+async def demo_stack(settings: Settings, playlist: Playlist | None = None) -> AsyncIterator[Stack]:
     """Recorded cases, on a private bus and in a folder that is thrown away."""
     with TemporaryDirectory(prefix="magi-demo-") as folder:
         apart = {"data_dir": Path(folder), "nats_url": (), "database_url": None, "fsync": False}
         settings = settings.model_copy(update=apart)
-        programme = programme or Programme.of_the_demo()
-        async with stack(settings, ["recorder"], lasting=False, demo=programme) as running:
+        playlist = playlist or Playlist.of_the_demo()
+        async with stack(settings, ["recorder"], lasting=False, demo=playlist) as running:
             yield running

@@ -7,18 +7,18 @@ from nats.aio.msg import Msg
 
 from magi_shared import telemetry
 from magi_shared.admission.admission import Admission
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.errors import ErrorBody, Problem, Refusal
 from magi_shared.contract.request import is_id, new_id, read_fields, to_request
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim, Outcome
-from magi_shared.stores.cases import Filed
+from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
 OWNER = "nats"
 
 
-class Intake:
+class NatsRequests:
     def __init__(self, bus: Bus, admission: Admission) -> None:
         self._bus, self._admission = bus, admission
 
@@ -50,7 +50,7 @@ class Intake:
         try:
             case_id = _correlation_id(message) or new_id()
             request = to_request(_with_id(read_fields(message.data), case_id))
-            case_id, _ = await persist(lambda: self._admission.admit(request, OWNER))
+            case_id, _ = await retry_forever(lambda: self._admission.admit(request, OWNER))
             answer = _error(f"The gatekeeper stopped. Ask again with the case_id {case_id}")
             result = await self._bus.cases.until_closed(case_id, or_waiting=True)
             answer = result or _error("The case was deleted")
@@ -70,10 +70,10 @@ class Intake:
             request_sha256=digest,
             refusal=cause,
         )
-        if await self._bus.cases.file(claim):
+        if await self._bus.cases.append_state(claim):
             return True
-        match await self._bus.cases.standing(case_id):
-            case Filed(
+        match await self._bus.cases.latest_state(case_id):
+            case StoredState(
                 _, Claim(request_sha256=stored) | Outcome(result=Result(request_sha256=stored))
             ):
                 return stored == digest

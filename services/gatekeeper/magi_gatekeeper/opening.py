@@ -8,14 +8,14 @@ from nats.aio.msg import Msg
 from magi_gatekeeper.handoffs import handoff
 from magi_shared.admission.admission import NO_RULING
 from magi_shared.bus import subjects
-from magi_shared.bus.faults import Behind
+from magi_shared.bus.faults import StaleRead
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import CaseOpened, Waiting
 from magi_shared.contract.pending import Pending, pending_id
 from magi_shared.contract.result import Wait, failed
 from magi_shared.domain.case_state import Claim, Outcome
 from magi_shared.domain.inbox import received
-from magi_shared.service.worker import Later
+from magi_shared.service.worker import RetryAfter
 from magi_shared.stores.connection import Bus
 
 
@@ -23,25 +23,25 @@ class Opening:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
 
-    async def open(self, message: Msg) -> Later | None:
+    async def open(self, message: Msg) -> RetryAfter | None:
         """For a new claim, and again for each amendment."""
         cases = self._bus.cases
-        if not (undecided := await cases.undecided(subjects.case_id_in(message.subject))):
+        if not (undecided := await cases.open_claim(subjects.case_id_in(message.subject))):
             return None
         seq, claim = undecided
         if seq < message.metadata.sequence.stream:
-            raise Behind
+            raise StaleRead
         if claim.round == 1 and not claim.waiting:
             # Whoever stored the claim may have died before it could do this.
             await self._bus.conversations.join(claim)
             # The deadline runs from the opening, so these two waits do not count against it.
             if await self._turn_is_ahead(claim) or await self._model_is_loading(claim):
-                return Later(min(0.02 * message.metadata.num_delivered, 1))
+                return RetryAfter(min(0.02 * message.metadata.num_delivered, 1))
             if cause := claim.refusal or await self._lacks_ruling(claim):
-                await cases.end_early(seq, claim, failed(claim.so_far(), cause))
+                await cases.end_early(seq, claim, failed(claim.result_so_far(), cause))
                 return None
-        opening: CaseOpened | None = claim.opening()
-        if opening and await cases.once(opening):
+        opening: CaseOpened | None = claim.opened_event()
+        if opening and await cases.append_once(opening):
             structlog.get_logger().info("case opened")
         else:
             opening = await cases.opened(claim.case_id)
@@ -53,7 +53,9 @@ class Opening:
             if claim.route:
                 await cases.end_wait(claim.case_id)
             deadline = claim.deadline or opening.deadline
-            await asyncio.gather(*(cases.once(handoff(claim, s, deadline)) for s in claim.seats))
+            await asyncio.gather(
+                *(cases.append_once(handoff(claim, s, deadline)) for s in claim.seats)
+            )
         return None
 
     async def _put_to_person(self, claim: Claim, wait: Wait) -> None:
@@ -63,11 +65,13 @@ class Opening:
             "kind": wait.reason,
             "case_id": claim.case_id,
             "owner": claim.owner,
-            "summary": f"{claim.so_far().question[:1000]}\n\n{disagreement}".strip(),
+            "summary": f"{claim.result_so_far().question[:1000]}\n\n{disagreement}".strip(),
             "url": wait.url,
         }
         await self._bus.pending.post(Pending.model_validate(entry))
-        await self._bus.cases.once(Waiting(case_id=claim.case_id, reason=wait.reason, url=wait.url))
+        await self._bus.cases.append_once(
+            Waiting(case_id=claim.case_id, reason=wait.reason, url=wait.url)
+        )
 
     async def _turn_is_ahead(self, claim: Claim) -> bool:
         async for turn in self._bus.conversations.before(claim):
@@ -79,7 +83,7 @@ class Opening:
         return False
 
     async def _model_is_loading(self, claim: Claim) -> bool:
-        cards = [await self._bus.roster.card(seat.agent) for seat in claim.seats]
+        cards = [await self._bus.agents.card(seat.agent) for seat in claim.seats]
         return any(card and card.state == "loading" for card in cards)
 
     async def _lacks_ruling(self, claim: Claim) -> Problem | None:

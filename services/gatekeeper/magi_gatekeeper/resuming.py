@@ -10,7 +10,7 @@ from magi_shared.contract.base import now
 from magi_shared.contract.events import EVENT, Resumed, Waiting
 from magi_shared.contract.seats import Seat
 from magi_shared.domain.case_state import Claim
-from magi_shared.service.worker import Later
+from magi_shared.service.worker import RetryAfter
 from magi_shared.stores.connection import Bus
 
 _LOOK_AGAIN_S = 60
@@ -23,18 +23,18 @@ class Resuming:
         self._bus = bus
 
     async def on_cue(self, message: Msg) -> None:
-        if undecided := await self._bus.cases.undecided(subjects.case_id_in(message.subject)):
+        if undecided := await self._bus.cases.open_claim(subjects.case_id_in(message.subject)):
             for seat in undecided[1].seats:
                 await self._resume(undecided[1], seat)
 
-    async def on_wait(self, message: Msg) -> Later | None:
+    async def on_wait(self, message: Msg) -> RetryAfter | None:
         wait = Waiting.model_validate_json(message.data)
-        if not (undecided := await self._bus.cases.undecided(wait.case_id)):
+        if not (undecided := await self._bus.cases.open_claim(wait.case_id)):
             return None
         claim = undecided[1]
         seat = next(seat for seat in claim.seats if seat.name == wait.seat)
         # Kept as a timer: `on_cue` may have asked a deposed leader, which lacked this wait.
-        return Later(_LOOK_AGAIN_S) if await self._resume(claim, seat) == wait else None
+        return RetryAfter(_LOOK_AGAIN_S) if await self._resume(claim, seat) == wait else None
 
     async def _resume(self, claim: Claim, seat: Seat) -> Waiting | None:
         """Gives the wait that the seat stays in, if it does."""
@@ -46,7 +46,7 @@ class Resuming:
             await self._end(claim, seat, pause)
             pause = await cases.last_pause(claim, seat)
         if isinstance(pause, Resumed) and pause.deadline:
-            await cases.once(handoff(claim, seat, pause.deadline, pause.leg))
+            await cases.append_once(handoff(claim, seat, pause.deadline, pause.leg))
         return None
 
     async def _is_over(self, claim: Claim, wait: Waiting) -> bool:

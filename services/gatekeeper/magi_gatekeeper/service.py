@@ -4,15 +4,15 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 
 from magi_gatekeeper.council_files import load_councils
-from magi_gatekeeper.nats_requests import Intake
+from magi_gatekeeper.nats_requests import NatsRequests
 from magi_gatekeeper.opening import Opening
 from magi_gatekeeper.resuming import Resuming
 from magi_gatekeeper.routing.classifier import Classifier
 from magi_gatekeeper.routing.dispatching import Dispatching
 from magi_shared.admission.admission import Admission
 from magi_shared.bus import streams, subjects
-from magi_shared.bus.faults import persist
-from magi_shared.service.host import Desk, Service
+from magi_shared.bus.faults import retry_forever
+from magi_shared.service.host import RpcEndpoint, Service
 from magi_shared.service.pacing import shared_pacers
 from magi_shared.service.worker import Queue
 from magi_shared.settings import Settings
@@ -22,9 +22,9 @@ from magi_shared.stores.connection import Bus
 @asynccontextmanager
 async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
     councils = load_councils(settings.councils)
-    await persist(lambda: bus.councils.announce(councils))
+    await retry_forever(lambda: bus.councils.announce(councils))
     admission, resuming = Admission(bus, settings), Resuming(bus)
-    intake = Intake(bus, admission)
+    requests = NatsRequests(bus, admission)
     pacers, share_pace = await shared_pacers(bus, settings)
     async with aclosing(Classifier(settings, pacers)) as classifier:
         routing = Dispatching(bus, admission, classifier, settings.public_url)
@@ -32,14 +32,14 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
         yield Service(
             queues=[
                 # One at a time, so that a conversation's turns keep the order they were sent in.
-                Queue("gatekeeper-asks", subjects.ASK, intake.ask, slots=1, stream=streams.ASK),
-                Queue("gatekeeper-claims", subjects.record("*", "claim"), Opening(bus).open),
+                Queue("gatekeeper-asks", subjects.ASK, requests.ask, slots=1, stream=streams.ASK),
+                Queue("gatekeeper-claims", subjects.state("*", "claim"), Opening(bus).open),
                 Queue("resuming-cues", subjects.cue("*", ">"), resuming.on_cue),
                 Queue("resuming-waits", subjects.seat("*", "*", "*", "wait"), resuming.on_wait),
                 Queue("routing-classify", unread, routing.classify, slots=16),
                 Queue("routing-items", subjects.ITEMS, routing.on_item),
-                Queue("routing-outcomes", subjects.record("*", "outcome"), routing.on_outcome),
+                Queue("routing-outcomes", subjects.state("*", "outcome"), routing.on_outcome),
             ],
-            desks=[Desk(subjects.DECIDE, intake.decide)],
-            chores=[share_pace],
+            endpoints=[RpcEndpoint(subjects.DECIDE, requests.decide)],
+            background_tasks=[share_pace],
         )

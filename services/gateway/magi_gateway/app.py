@@ -15,8 +15,8 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from magi_gateway import errors, routes
-from magi_gateway.application.case_service import Office
-from magi_gateway.auth.origin_check import Guard
+from magi_gateway.application.case_service import CaseService
+from magi_gateway.auth.origin_check import OriginCheck
 from magi_gateway.demo.replaying import read_only
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import ErrorBody, Refusal
@@ -53,13 +53,13 @@ class Api(FastAPI):
         return document
 
 
-def application(office: Office) -> ASGIApp:
-    api = Api(demo=office.demo)
-    api.state.office = office
-    settings = office.settings
+def application(service: CaseService) -> ASGIApp:
+    api = Api(demo=service.demo)
+    api.state.service = service
+    settings = service.settings
     origins = [origin.lower().rstrip("/") for origin in settings.allowed_origins]
     shared = CORSMiddleware(api, origins, allow_methods=["*"], allow_headers=["*"])
-    return Guard(shared, [settings.host, *settings.allowed_hosts], origins)
+    return OriginCheck(shared, [settings.host, *settings.allowed_hosts], origins)
 
 
 async def _console(_: object) -> FileResponse:

@@ -5,11 +5,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from magi_gateway.app import application
-from magi_gateway.application.case_service import Office
-from magi_gateway.demo.playlist import Programme
-from magi_gateway.demo.replaying import DemoOffice
+from magi_gateway.application.case_service import CaseService
+from magi_gateway.demo.playlist import Playlist
+from magi_gateway.demo.replaying import DemoService
 from magi_gateway.demo.seeding import seed
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.keys import KeyRequest
 from magi_shared.service.host import Service
@@ -24,36 +24,37 @@ async def wire(
     *,
     exposed: bool = False,
     operator_key: str | None = None,
-    demo: Programme | None = None,
+    demo: Playlist | None = None,
 ) -> AsyncIterator[Service]:
     """`exposed` says that the gateway listens beyond loopback."""
-    office = DemoOffice(bus, settings, demo) if demo else Office(bus, settings, operator_key)
+    service = DemoService(bus, settings, demo) if demo else CaseService(bus, settings, operator_key)
     if demo:
-        await persist(lambda: seed(bus, demo.recordings))
-    await persist(lambda: _load_keys(office))
+        await retry_forever(lambda: seed(bus, demo.recordings))
+    await retry_forever(lambda: _load_keys(service))
     if exposed and not settings.allow_anonymous:
-        if not office.keyring.required:
+        if not service.api_keys.required:
             raise Refusal(
                 "forbidden",
                 f"Listening on {settings.host} with no API keys would let anyone in. Run "
                 "`magi keys create` first, set MAGI_BOOTSTRAP_KEY, or pass --allow-anonymous",
             )
-        office.keyring.always_required = True
-    await persist(office.tail.start)
+        service.api_keys.always_required = True
+    await retry_forever(service.log_reader.start)
 
     async def gauge_store() -> None:
         while True:
-            await office.admission.sample()
+            await service.admission.sample()
             await asyncio.sleep(15)
 
     yield Service(
-        app=application(office), chores=[office.tail.follow, office.keyring.follow, gauge_store]
+        app=application(service),
+        background_tasks=[service.log_reader.follow, service.api_keys.follow, gauge_store],
     )
-    await office.close()
+    await service.close()
 
 
-async def _load_keys(office: Office) -> None:
-    if secret := office.settings.bootstrap_key:
+async def _load_keys(service: CaseService) -> None:
+    if secret := service.settings.bootstrap_key:
         admin = KeyRequest(owner="admin", scopes=["admin"])
-        await office.keyring.adopt(secret.get_secret_value(), admin)
-    await office.keyring.refresh()
+        await service.api_keys.adopt(secret.get_secret_value(), admin)
+    await service.api_keys.refresh()

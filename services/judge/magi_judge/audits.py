@@ -6,7 +6,7 @@ A policy withholds a ruling, and never changes one.
 import structlog
 
 from magi_judge.policy_check import is_sampled, objection
-from magi_judge.ruling import follow
+from magi_judge.ruling import next_state
 from magi_shared import telemetry
 from magi_shared.contract.pending import Pending, pending_id
 from magi_shared.contract.result import Result
@@ -14,32 +14,32 @@ from magi_shared.contract.trust import SIDE_OF, Label, Screened
 from magi_shared.domain.case_state import Claim, Outcome, page_of
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus
-from magi_shared.stores.trust import LabelBook, Policies
+from magi_shared.stores.trust import LabelStore, PolicyStore
 
 
 class Calibration:
     def __init__(self, bus: Bus, settings: Settings) -> None:
         self._bus, self._settings = bus, settings
-        self._policies, self._labels = Policies(bus), LabelBook(bus)
+        self._policies, self._labels = PolicyStore(bus), LabelStore(bus)
 
     async def file(self, seq: int, claim: Claim, result: Result) -> None:
         """Put on record what becomes of a case that has this result."""
         cases, url, final = self._bus.cases, self._settings.public_url, result.final
-        record = follow(claim, result, url)
-        debated = isinstance(record, Claim) and not record.waiting
+        state = next_state(claim, result, url)
+        debated = isinstance(state, Claim) and not state.waiting
         ruled = final and result.status == "completed" and not debated
         if not (final and ruled and (policy := await self._policies.get(claim.council.name))):
-            await cases.file(record, after=seq)
+            await cases.append_state(state, after=seq)
             return
         if final.not_cast:
             return  # `early` gives way, since a ruling stands alone only with every vote in.
-        outcome: Screened = "alone" if isinstance(record, Outcome) else "withheld"
+        outcome: Screened = "alone" if isinstance(state, Outcome) else "withheld"
         if found := objection(policy, final):
             outcome, notice = found.outcome, " ".join(filter(None, (claim.notice, found.why)))
-            if isinstance(record, Outcome):
-                record = claim.put_to_person("calibration", url, proposed=final)
-            record = record.amended(notice=notice)
-        if await cases.file(record, after=seq):
+            if isinstance(state, Outcome):
+                state = claim.put_to_person("calibration", url, proposed=final)
+            state = state.amended(notice=notice)
+        if await cases.append_state(state, after=seq):
             telemetry.SCREENINGS.labels(policy.council, outcome).inc()
             if found and outcome == "void":
                 structlog.get_logger().error("policy void", council=policy.council, why=found.why)

@@ -9,8 +9,8 @@ from magi_shared.contract.base import now
 from magi_shared.contract.events import CaseClosed, InputResponse, Ruled
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim, Link, Outcome, Tombstone
-from magi_shared.service.worker import Later
-from magi_shared.stores.cases import Filed
+from magi_shared.service.worker import RetryAfter
+from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
 _SECOND_SWEEP_S = 600
@@ -25,23 +25,23 @@ class Closing:
         result, cases = outcome.result, self._bus.cases
         # It may have been closed and deleted since it was first delivered.
         if message.metadata.num_delivered > 1:
-            match await cases.standing(outcome.case_id):
-                case Filed(_, Tombstone()):
+            match await cases.latest_state(outcome.case_id):
+                case StoredState(_, Tombstone()):
                     return
         await self._bus.spending.charge(outcome)
         await self._calibration.gather(outcome)
         if result.final:
             if result.final.by:
                 await cases.end_wait(outcome.case_id)
-            await cases.once(Ruled(case_id=outcome.case_id, data=result.final))
-        if await cases.once(CaseClosed(case_id=outcome.case_id, data=result)):
+            await cases.append_once(Ruled(case_id=outcome.case_id, data=result.final))
+        if await cases.append_once(CaseClosed(case_id=outcome.case_id, data=result)):
             _report(outcome)
         if outcome.parent:
             await self._tell_parent(outcome.parent, result)
 
     async def _tell_parent(self, link: Link, result: Result) -> None:
-        match await self._bus.cases.standing(link.case_id):
-            case Filed(_, Claim()) if link.awaited_as:
+        match await self._bus.cases.latest_state(link.case_id):
+            case StoredState(_, Claim()) if link.awaited_as:
                 reply = InputResponse(
                     case_id=link.case_id,
                     input_id=link.awaited_as,
@@ -49,14 +49,14 @@ class Closing:
                     output=result.model_dump(mode="json"),
                     by=result.case_id,
                 )
-                await self._bus.cases.once(reply)
+                await self._bus.cases.append_once(reply)
 
-    async def sweep(self, message: Msg) -> Later | None:
+    async def sweep(self, message: Msg) -> RetryAfter | None:
         """Finish a deletion, and do it again later: a worker that was paused may still write."""
         tombstone = Tombstone.model_validate_json(message.data)
         await self._bus.cases.erase(tombstone)
         left = _SECOND_SWEEP_S - (now() - tombstone.ts).total_seconds()
-        return Later(left) if left > 1 else None
+        return RetryAfter(left) if left > 1 else None
 
 
 def _report(outcome: Outcome) -> None:

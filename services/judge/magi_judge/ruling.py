@@ -7,7 +7,7 @@ from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Answer, NoResponse
 from magi_shared.contract.result import Final, Result, Vote, failed
 from magi_shared.domain.case_state import Claim, Outcome
-from magi_shared.domain.tally import is_settled, rule_on
+from magi_shared.domain.tally import count_votes, is_settled
 
 
 def conclude(claim: Claim, answers: Iterable[Answer]) -> Result | None:
@@ -16,14 +16,14 @@ def conclude(claim: Claim, answers: Iterable[Answer]) -> Result | None:
     for answer in answers:
         first.setdefault(answer.seat, answer)
     counted = [first[seat.name] for seat in claim.seats if seat.name in first]
-    result = claim.so_far(counted).model_copy(update={"status": "completed"})
+    result = claim.result_so_far(counted).model_copy(update={"status": "completed"})
     if not counted or (len(counted) < len(claim.seats) and not _ends_early(claim, result.votes)):
         return None
     if claim.mode != "judge":
         causes = {a.seat: a.error for a in counted if isinstance(a, NoResponse)}
         unanswered = len(causes) == len(counted)
         return failed(result, _together("No answer", causes)) if unanswered else result
-    final = _after_debate(claim, rule_on(result.question, claim.council, result.votes))
+    final = _after_debate(claim, count_votes(result.question, claim.council, result.votes))
     result = result.model_copy(update={"final": final, "votes": []})
     if final.verdict == "held" and final.degraded:
         causes = {vote.agent_name: vote.error for vote in final.agent_verdicts if vote.error}
@@ -31,7 +31,7 @@ def conclude(claim: Claim, answers: Iterable[Answer]) -> Result | None:
     return result
 
 
-def follow(claim: Claim, result: Result, public_url: str) -> Claim | Outcome:
+def next_state(claim: Claim, result: Result, public_url: str) -> Claim | Outcome:
     """What becomes of a case that has this result: it ends, is debated, or goes to a person."""
     final = result.final
     if final and len({vote.verdict for vote in final.agent_verdicts}) > 1:
@@ -39,8 +39,8 @@ def follow(claim: Claim, result: Result, public_url: str) -> Claim | Outcome:
             case "human":
                 return claim.put_to_person("split", public_url, proposed=final)
             case "debate":
-                return claim.afresh(round=claim.round + 1, proposed=final, spent=result.usage)
-    return claim.ending(result)
+                return claim.restarted(round=claim.round + 1, proposed=final, spent=result.usage)
+    return claim.outcome(result)
 
 
 def _on_split(claim: Claim) -> str:

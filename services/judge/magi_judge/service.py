@@ -10,7 +10,7 @@ from magi_judge.closing import Closing
 from magi_judge.housekeeping.expiry import Expiry
 from magi_judge.housekeeping.retention import Retention
 from magi_judge.housekeeping.upload_cleanup import unused_uploads
-from magi_judge.vote_counter import Bench
+from magi_judge.vote_counter import VoteCounter
 from magi_judge.webhooks import addresses
 from magi_shared import tracing
 from magi_shared.bus import subjects
@@ -24,7 +24,11 @@ from magi_shared.stores.connection import Bus
 @asynccontextmanager
 async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
     calibration = Calibration(bus, settings)
-    bench, closing, spans = Bench(bus, calibration), Closing(bus, calibration), tracing.spans()
+    bench, closing, spans = (
+        VoteCounter(bus, calibration),
+        Closing(bus, calibration),
+        tracing.spans(),
+    )
 
     async def close(message: Msg) -> None:
         await closing.close(message)
@@ -42,10 +46,10 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
                 Queue("judge-answers", subjects.seat("*", "*", "*", "done"), bench.count),
                 Queue("judge-deadlines", subjects.case("*", "opened"), bench.keep_deadline),
                 Queue("judge-expiry", subjects.PENDING, Expiry(bus).watch),
-                Queue("judge-outcomes", subjects.record("*", "outcome"), close),
-                Queue("judge-tombstones", subjects.record("*", "deleted"), closing.sweep, slots=2),
+                Queue("judge-outcomes", subjects.state("*", "outcome"), close),
+                Queue("judge-tombstones", subjects.state("*", "deleted"), closing.sweep, slots=2),
                 unused_uploads(bus),
                 *outboxes,
             ],
-            chores=[Retention(bus, days).enforce] if days else [],
+            background_tasks=[Retention(bus, days).enforce] if days else [],
         )

@@ -16,11 +16,11 @@ from magi_judge.ruling import conclude
 from magi_shared.bus import subjects
 from magi_shared.contract.base import now
 from magi_shared.contract.errors import Problem
-from magi_shared.contract.events import CaseOpened, Resumed, Waiting, silence
+from magi_shared.contract.events import CaseOpened, Resumed, Waiting, failed_answer
 from magi_shared.contract.result import failed
 from magi_shared.contract.seats import Seat
 from magi_shared.domain.case_state import Claim
-from magi_shared.service.worker import Later
+from magi_shared.service.worker import RetryAfter
 from magi_shared.stores.connection import Bus
 
 _LOOK_AGAIN_S = 10
@@ -39,7 +39,7 @@ class _Count:
     """Both hold the subjects of seats' `agent_complete`."""
 
 
-class Bench:
+class VoteCounter:
     def __init__(self, bus: Bus, calibration: Calibration) -> None:
         self._bus, self._calibration = bus, calibration
         self._counts: LRUCache[str, _Count] = LRUCache(1024)
@@ -51,30 +51,30 @@ class Bench:
         async with count.turn:
             if message.subject in count.ruled_on:
                 return
-            if undecided := await self._bus.cases.undecided(case_id):
+            if undecided := await self._bus.cases.open_claim(case_id):
                 count.ruled_on |= await self._rule_if_done(*undecided, heard=count.heard)
 
-    async def keep_deadline(self, message: Msg) -> Later | None:
+    async def keep_deadline(self, message: Msg) -> RetryAfter | None:
         """The timer is the opening event itself, put off again and again until it is due."""
         opening = CaseOpened.model_validate_json(message.data)
         if message.metadata.num_delivered == 1 and (left := _seconds_until(opening.deadline)) > 0:
-            return Later(min(left, _LOOK_AGAIN_S))
-        if not (undecided := await self._bus.cases.undecided(opening.case_id)):
+            return RetryAfter(min(left, _LOOK_AGAIN_S))
+        if not (undecided := await self._bus.cases.open_claim(opening.case_id)):
             return None
         seq, claim = undecided
         if claim.waiting and claim.request:
-            return Later(min(max(claim.request.deadline_s, 1), _WHILE_WAITING_S))
+            return RetryAfter(min(max(claim.request.deadline_s, 1), _WHILE_WAITING_S))
         if (left := _seconds_until(claim.deadline or opening.deadline)) > 0:
             # `count` may have asked a deposed leader, which lacked the last seat's answer.
             await self._rule_if_done(seq, claim)
-            return Later(min(left, _LOOK_AGAIN_S))
+            return RetryAfter(min(left, _LOOK_AGAIN_S))
         if claim.mode == "auto":
             cause = Problem(code="deadline_exceeded", message="It was not routed in time")
-            await self._bus.cases.end_early(seq, claim, failed(claim.so_far(), cause))
+            await self._bus.cases.end_early(seq, claim, failed(claim.result_so_far(), cause))
         extensions = [await self._call_time_on(seat, claim) for seat in claim.seats]
         await self._rule(seq, claim)
         # Nothing comes after the deadline, so the timer stays until it finds an outcome.
-        return Later(min(filter(None, extensions), default=1))
+        return RetryAfter(min(filter(None, extensions), default=1))
 
     async def _rule_if_done(self, seq: int, claim: Claim, heard: Container[str] = ()) -> set[str]:
         """Gives the `agent_complete` subjects that there is no more need to count."""
@@ -103,21 +103,21 @@ class Bench:
         """A seat that a live agent has not taken up yet is still in that agent's queue."""
         place = claim.case_id, seat.name, claim.round
         if await self._bus.cases.awaits_worker(*place):
-            card, paused = await self._bus.roster.card(seat.agent), await self._bus.pauses.refresh()
+            card, paused = await self._bus.agents.card(seat.agent), await self._bus.pauses.refresh()
             if card and card.state != "offline" and seat.agent not in paused:
                 return _WHILE_QUEUED_S
-        deadline = await self._bus.extensions.latest(*place)
+        deadline = await self._bus.deadline_extensions.latest(*place)
         return _seconds_until(deadline) if deadline else 0
 
     async def _give_up_on(self, seat: Seat, claim: Claim) -> None:
         """This takes effect only if the seat has not answered."""
         assert claim.request
-        card = await self._bus.roster.card(seat.agent)
+        card = await self._bus.agents.card(seat.agent)
         message = f"No answer within the deadline of {claim.request.deadline_s:g} s"
         if not card or card.state == "offline":
             message += f". No persona service runs {seat.agent}"
         cause = Problem(code="deadline_exceeded", message=message)
-        answer = silence(claim.case_id, seat, claim.mode, None, cause, claim.round)
+        answer = failed_answer(claim.case_id, seat, claim.mode, None, cause, claim.round)
         spent = await self._bus.cases.spent_by(claim, seat)
         await self._bus.cases.answer_for_seat(answer.model_copy(update={"usage": spent}))
 

@@ -18,12 +18,12 @@ from standardwebhooks import Webhook
 
 from magi_shared import telemetry
 from magi_shared.bus import subjects
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.bus.streams import CASES
 from magi_shared.contract.base import now
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import CaseClosed
-from magi_shared.service.worker import Later, Queue
+from magi_shared.service.worker import Queue, RetryAfter
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus
 
@@ -62,7 +62,7 @@ class Address:
     async def outbox(self, bus: Bus, ack_wait_s: float) -> AsyncIterator[Queue]:
         loopback = self._url.host in ("127.0.0.1", "::1", "localhost")
         async with httpx2.AsyncClient(timeout=None, trust_env=not loopback) as self._http:
-            yield await persist(lambda: self._declare(bus, ack_wait_s))
+            yield await retry_forever(lambda: self._declare(bus, ack_wait_s))
 
     async def _declare(self, bus: Bus, ack_wait_s: float) -> Queue:
         """A new address starts at the end of the log. A replica that loses that race retries."""
@@ -75,7 +75,7 @@ class Address:
         await bus.js.add_consumer(CASES, queue.consumer(ack_wait_s))
         return queue
 
-    async def _deliver(self, message: Msg) -> Later | None:
+    async def _deliver(self, message: Msg) -> RetryAfter | None:
         closed = CaseClosed.model_validate_json(message.data)
         age_s = (now() - closed.ts).total_seconds()
         log = structlog.get_logger().bind(queue=self.queue_name, host=self._url.host)
@@ -92,7 +92,7 @@ class Address:
             return None
         log.warning("webhook failed", fault=fault)
         # Waiting for as long again doubles the pause, with nothing to remember.
-        return Later(min(max(age_s, 1), _LONGEST_PAUSE_S) * random.uniform(0.8, 1.2))
+        return RetryAfter(min(max(age_s, 1), _LONGEST_PAUSE_S) * random.uniform(0.8, 1.2))
 
     async def _post(self, webhook_id: str, body: bytes) -> str | None:
         """What went wrong, if anything did. The answer's body is never read."""

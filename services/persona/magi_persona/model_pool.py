@@ -14,18 +14,18 @@ from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.clock import Clock
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.local import LocalModel
-from magi_shared.models.model_caller import Line, Patience
-from magi_shared.models.output_sink import Voice
+from magi_shared.models.model_caller import ModelCaller, RetryPolicy
+from magi_shared.models.output_sink import OutputSink
 from magi_shared.models.pacer import Pacer, Pacers
 from magi_shared.models.providers import open_model
 from magi_shared.models.vocabulary import Model, ModelFailure
 from magi_shared.settings import Settings
-from magi_shared.stores.agent_registry import HEARTBEAT_S, Card, Roster
+from magi_shared.stores.agent_registry import HEARTBEAT_S, AgentRegistry, Card
 
 _PROGRESS_S = 0.2
 
 
-class Stall:
+class PooledModel:
     """One model, shared by every agent that reaches it in the same way."""
 
     def __init__(self, endpoint: Endpoint, pacer: Pacer, changed: asyncio.Event) -> None:
@@ -45,9 +45,9 @@ class Stall:
     def window(self) -> int | None:
         return self.model.window
 
-    def line(self, settings: Settings, clock: Clock, voice: Voice) -> Line:
-        patience = Patience.for_model(self.endpoint, settings, clock)
-        return Line(self.model, self.name, self._pacer, patience, voice)
+    def caller(self, settings: Settings, clock: Clock, sink: OutputSink) -> ModelCaller:
+        retries = RetryPolicy.for_model(self.endpoint, settings, clock)
+        return ModelCaller(self.model, self.name, self._pacer, retries, sink)
 
     async def prepare(self) -> None:
         try:
@@ -73,43 +73,52 @@ class _Place:
     api_key_env: str | None = None
 
 
-class Stable:
+class ModelPool:
     def __init__(
-        self, agents: Sequence[Agent], settings: Settings, roster: Roster, pacers: Pacers
+        self, agents: Sequence[Agent], settings: Settings, registry: AgentRegistry, pacers: Pacers
     ) -> None:
-        self._agents, self._settings, self._roster, self._pacers = agents, settings, roster, pacers
+        self._agents, self._settings, self._registry, self._pacers = (
+            agents,
+            settings,
+            registry,
+            pacers,
+        )
         self._allowed = {agent.name: agent.allowed_models(settings) for agent in agents}
         self._changed = asyncio.Event()
-        self._stalls: dict[_Place, Stall] = {}
+        self._models: dict[_Place, PooledModel] = {}
         for agent in agents:
             for model in self._allowed[agent.name]:
-                self.stall(agent, model)
+                self.get(agent, model)
 
-    def stall(self, agent: Agent, model: str | None = None) -> Stall:
+    def get(self, agent: Agent, model: str | None = None) -> PooledModel:
         own = ModelSpec.parse(self._allowed[agent.name][0])
         spec = ModelSpec.parse(model) if model else own
         place = _Place(spec)
         if spec.provider == own.provider != "local":
             place = _Place(spec, agent.base_url, agent.api_key_env)
-        if place not in self._stalls:
+        if place not in self._models:
             # An unset variable must not fall back to another provider's key.
             key = None if place.api_key_env is None else os.environ.get(place.api_key_env, "")
             options = self._settings.options_for(str(spec))
             endpoint = Endpoint.find(spec, place.base_url, key, options)
-            self._stalls[place] = Stall(endpoint, self._pacers.of(endpoint), self._changed)
-        return self._stalls[place]
+            self._models[place] = PooledModel(endpoint, self._pacers.of(endpoint), self._changed)
+        return self._models[place]
 
     async def prepare(self, *, local: bool) -> None:
         """A model that fails here is tried again for each case."""
-        for stall in [stall for stall in self._stalls.values() if stall.local == local]:
+        for pooled in [pooled for pooled in self._models.values() if pooled.local == local]:
             try:
-                await stall.prepare()
+                await pooled.prepare()
             except ModelFailure as failure:
-                structlog.get_logger().error("model unusable", model=stall.name, cause=str(failure))
+                structlog.get_logger().error(
+                    "model unusable", model=pooled.name, cause=str(failure)
+                )
 
     async def register(self) -> None:
         self._changed.clear()
-        await asyncio.gather(*(self._roster.register(self._card(agent)) for agent in self._agents))
+        await asyncio.gather(
+            *(self._registry.register(self._card(agent)) for agent in self._agents)
+        )
 
     async def keep_registered(self) -> None:
         while True:
@@ -120,20 +129,20 @@ class Stable:
             await self.register()
 
     async def aclose(self) -> None:
-        await asyncio.gather(*(stall.model.aclose() for stall in self._stalls.values()))
+        await asyncio.gather(*(pooled.model.aclose() for pooled in self._models.values()))
 
     def _card(self, agent: Agent) -> Card:
-        stalls = list(map(partial(self.stall, agent), self._allowed[agent.name]))
+        pooled_models = list(map(partial(self.get, agent), self._allowed[agent.name]))
         # Any of them may be chosen, so cases wait while any of them loads.
-        shown = next((s for s in stalls if s.status["state"] == "loading"), stalls[0])
+        shown = next((s for s in pooled_models if s.status["state"] == "loading"), pooled_models[0])
         about = {
             "name": agent.name,
             "title": agent.title,
             "role": agent.role,
             "role_description": agent.role_description.strip(),
-            "model": stalls[0].name,
+            "model": pooled_models[0].name,
             "models": self._allowed[agent.name],
-            "slow_models": [stall.name for stall in stalls if stall.endpoint.slow],
+            "slow_models": [pooled.name for pooled in pooled_models if pooled.endpoint.slow],
             "intents": agent.intents,
             "fallback": agent.falls_back(self._settings),
         }

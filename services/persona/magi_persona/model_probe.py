@@ -10,13 +10,13 @@ from nats.aio.msg import Msg
 
 from magi_persona.ballot import BALLOT_SCHEMA, Ballot
 from magi_persona.config.agent import Agent
-from magi_persona.model_pool import Stable, Stall
+from magi_persona.model_pool import ModelPool, PooledModel
 from magi_persona.prompting import prompt
 from magi_shared.contract.base import Frozen, now
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.clock import Clock
-from magi_shared.models.model_caller import Line
-from magi_shared.models.output_sink import Unheard
+from magi_shared.models.model_caller import ModelCaller
+from magi_shared.models.output_sink import SilentSink
 from magi_shared.models.replies import filled
 from magi_shared.models.vocabulary import Call, Message, ModelFailure, ToolSpec
 from magi_shared.settings import Settings
@@ -38,7 +38,7 @@ class Tried(Frozen):
     """Why it made no tool call, though it answers."""
 
 
-class Report(Frozen):
+class ProbeReport(Frozen):
     agent: str
     fallback: bool
     has_tools: bool = False
@@ -49,66 +49,72 @@ class _WouldDownload(Exception):
     pass
 
 
-def checkup_subject(agent: str) -> str:
+def probe_subject(agent: str) -> str:
     return f"magi.checkup.{agent}"
 
 
-class Checkup:
-    def __init__(self, stable: Stable, settings: Settings) -> None:
-        self._stable, self._settings = stable, settings
-        self._trying: dict[Stall, asyncio.Task[Tried]] = {}
+class ModelProbe:
+    def __init__(self, pool: ModelPool, settings: Settings) -> None:
+        self._pool, self._settings = pool, settings
+        self._trying: dict[PooledModel, asyncio.Task[Tried]] = {}
 
     async def answer(self, agent: Agent, message: Msg) -> None:
         await message.respond((await self.report(agent)).model_dump_json().encode())
 
-    async def report(self, agent: Agent) -> Report:
-        stalls = [self._stable.stall(agent, name) for name in agent.allowed_models(self._settings)]
-        for stall in stalls:
+    async def report(self, agent: Agent) -> ProbeReport:
+        pooled_models = [
+            self._pool.get(agent, name) for name in agent.allowed_models(self._settings)
+        ]
+        for pooled in pooled_models:
             # Agents that share a model, and are asked together, share the call.
-            if stall not in self._trying or self._trying[stall].done():
-                self._trying[stall] = asyncio.create_task(self._try(stall))
-        models = await asyncio.gather(*(self._trying[stall] for stall in stalls))
-        return Report(
+            if pooled not in self._trying or self._trying[pooled].done():
+                self._trying[pooled] = asyncio.create_task(self._try(pooled))
+        models = await asyncio.gather(*(self._trying[pooled] for pooled in pooled_models))
+        return ProbeReport(
             agent=agent.name,
             fallback=agent.falls_back(self._settings),
             has_tools=bool(agent.own_tools or agent.mcp_servers),
             models=models,
         )
 
-    async def _try(self, stall: Stall) -> Tried:
-        if stall.local and _needs_download(stall.name):
-            return Tried(model=stall.name, untried="it has not been downloaded yet")
-        patience_s = LONGEST_TRY_S if stall.endpoint.slow else _QUICK_TRY_S
+    async def _try(self, pooled: PooledModel) -> Tried:
+        if pooled.local and _needs_download(pooled.name):
+            return Tried(model=pooled.name, untried="it has not been downloaded yet")
+        patience_s = LONGEST_TRY_S if pooled.endpoint.slow else _QUICK_TRY_S
         clock = Clock(now() + timedelta(seconds=patience_s))
-        line = stall.line(self._settings.model_copy(update={"model_tries": 1}), clock, Unheard())
+        caller = pooled.caller(
+            self._settings.model_copy(update={"model_tries": 1}), clock, SilentSink()
+        )
         try:
-            await stall.model.prepare()
+            await pooled.model.prepare()
             async with asyncio.timeout(patience_s):
-                if stall.tiny:
-                    await stall.tiny.weigh(_asking("checkup_vote"), ["approve"])
-                    return Tried(model=stall.name, tool_fault=str(stall.tiny.cannot_call_tools()))
-                await line.fill(
+                if pooled.tiny:
+                    await pooled.tiny.weigh(_asking("checkup_vote"), ["approve"])
+                    return Tried(model=pooled.name, tool_fault=str(pooled.tiny.cannot_call_tools()))
+                await caller.fill(
                     _asking("checkup_vote", schema=BALLOT_SCHEMA), partial(filled, Ballot)
                 )
-                return Tried(model=stall.name, voted=True, tool_fault=await _tool_fault(line))
+                return Tried(model=pooled.name, voted=True, tool_fault=await _tool_fault(caller))
         except TimeoutError:
-            fault = f"{stall.name} gave no answer in {patience_s:g} s. Check its server and its URL"
-            return Tried(model=stall.name, fault=fault)
+            fault = (
+                f"{pooled.name} gave no answer in {patience_s:g} s. Check its server and its URL"
+            )
+            return Tried(model=pooled.name, fault=fault)
         except ModelFailure as failure:
-            return Tried(model=stall.name, fault=failure.problem.message)
+            return Tried(model=pooled.name, fault=failure.problem.message)
 
 
-async def _tool_fault(line: Line) -> str | None:
+async def _tool_fault(caller: ModelCaller) -> str | None:
     call = _asking("checkup_tool", tools=(_TOOL,))
     try:
         # As in real work, a model that botches its call is held to the form the second time.
         for constrain in (False, True):
-            made = (await line.call(replace(call, constrain=constrain))).turn.calls
+            made = (await caller.call(replace(call, constrain=constrain))).end.calls
             if any(each.name == _TOOL.name and not each.fault for each in made):
                 return None
     except ModelFailure as failure:
         return failure.problem.message
-    return f"{line.name} was asked to call a tool, and did not"
+    return f"{caller.name} was asked to call a tool, and did not"
 
 
 def _asking(question: str, **fields: Any) -> Call:

@@ -9,10 +9,10 @@ from magi_shared.contract import events
 from magi_shared.contract.events import Event
 from magi_shared.contract.items import Input, Item, Removed
 from magi_shared.contract.queries import ActivityType, Pause
-from magi_shared.domain.case_state import Claim, Outcome, Record, Tombstone
-from magi_shared.domain.ledger import Line, booked
+from magi_shared.domain.case_state import CaseState, Claim, Outcome, Tombstone
+from magi_shared.domain.ledger import LedgerLine, with_event
 
-Fact = Record | Event | Item | Removed | Pause
+Fact = CaseState | Event | Item | Removed | Pause
 
 _TEXT_CHARS = 300
 _WAITS_FOR = {
@@ -31,7 +31,7 @@ def account_of(fact: Fact) -> str | None:
     return None if isinstance(fact, Pause) else fact.case_id
 
 
-class Books:
+class ActivityProjection:
     """Opened with the rows of the accounts that a batch touches, which it then holds anew."""
 
     def __init__(
@@ -39,14 +39,14 @@ class Books:
     ) -> None:
         self.activity: list[Row] = []
         self._handoffs: dict[str, list[Row]] = defaultdict(list)
-        self._lines: dict[str, Sequence[Line]] = defaultdict(tuple)
+        self._lines: dict[str, Sequence[LedgerLine]] = defaultdict(tuple)
         self._owners: dict[str, str | None] = {}
         self._closed = set(closed)
         self._seq = 0
         for row in handoffs:
             self._handoffs[row["case_id"]].append(row)
         for row in ledger:
-            self._lines[row["case_id"]] = [*self._lines[row["case_id"]], Line(**row)]
+            self._lines[row["case_id"]] = [*self._lines[row["case_id"]], LedgerLine(**row)]
             self._owners[row["case_id"]] = row["owner"]
 
     @property
@@ -83,14 +83,16 @@ class Books:
                 self._item(fact)
             case _:
                 # What a late worker spent was spent, though its answer does not count.
-                self._lines[fact.case_id] = booked(self._lines[fact.case_id], fact)
+                self._lines[fact.case_id] = with_event(self._lines[fact.case_id], fact)
                 if fact.case_id not in self._closed:
                     self._event(fact)
 
     def _item(self, item: Item | Removed) -> None:
         if isinstance(item, Input | Removed):
             if item.spent and (account := account_of(item)):
-                self._lines[account] = [Line(**dict(item.spent), seat=item.spent.agent, round=1)]
+                self._lines[account] = [
+                    LedgerLine(**dict(item.spent), seat=item.spent.agent, round=1)
+                ]
                 self._owners[account] = item.owner
         elif item.made and item.version == 1:
             said = f"Made {item.id}: {item.title}"

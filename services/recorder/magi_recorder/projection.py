@@ -23,7 +23,7 @@ from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import EVENT
 from magi_shared.contract.items import STORED
 from magi_shared.contract.queries import Pause
-from magi_shared.domain.case_state import RECORD
+from magi_shared.domain.case_state import CASE_STATE
 
 _BATCH_ENTRIES, _BATCH_BYTES = 2000, 2 << 20
 _STEPS = {"start", "cost", "wait", "go", "answer"}
@@ -79,7 +79,7 @@ class Projection:
         if entry and entry.seq == bookmark.seq:
             return Bookmark.at(entry) == bookmark
         id = subjects.case_id_in(bookmark.subject)
-        for mark in (subjects.record(id, "deleted"), subjects.item(id, "*", "removed")):
+        for mark in (subjects.state(id, "deleted"), subjects.item(id, "*", "removed")):
             if await self._log.next(mark, bookmark.seq):
                 return True
         return False
@@ -118,7 +118,7 @@ def _reader_of(entry: Entry) -> Callable[[bytes], Fact] | None:
         case ["case", _, "handoff" | "cue", *_]:
             return EVENT.validate_json
         case ["record", *_]:
-            return RECORD.validate_json
+            return CASE_STATE.validate_json
         case ["item", *_]:
             return STORED.validate_json
         case ["pause", _]:

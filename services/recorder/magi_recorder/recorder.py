@@ -25,7 +25,7 @@ _PATIENCE_S = 2
 
 class Recorder:
     def __init__(self, log: Log, database: Database) -> None:
-        self.trouble: str | None = None
+        self.not_ready: str | None = None
         self._database, self._projection = database, Projection(log, database)
         self._migrated = False
         self._wanted = asyncio.Event()
@@ -38,7 +38,7 @@ class Recorder:
         except schema.TooNew:
             raise
         except Refusal as refusal:
-            await self._suffer(refusal)
+            await self._note_fault(refusal)
 
     async def follow(self) -> None:
         while True:
@@ -47,9 +47,9 @@ class Recorder:
             try:
                 await self._migrate()
                 await self._projection.catch_up()
-                self.trouble = None
+                self.not_ready = None
             except Refusal as refusal:
-                await self._suffer(refusal)
+                await self._note_fault(refusal)
             passed.set()
             await at_most(_POLL_S, self._wanted)
 
@@ -84,19 +84,19 @@ class Recorder:
         with suppress(TimeoutError):
             async with asyncio.timeout(_PATIENCE_S):
                 await passed.wait()
-        if self.trouble:
-            raise Refusal("unavailable", self.trouble)
+        if self.not_ready:
+            raise Refusal("unavailable", self.not_ready)
         return passed.is_set()
 
     async def _migrate(self) -> None:
         if not self._migrated:
             async with self._database.transaction() as connection:
                 await connection.run_sync(schema.upgrade)
-            self._migrated, self.trouble = True, None
+            self._migrated, self.not_ready = True, None
 
-    async def _suffer(self, refusal: Refusal) -> None:
+    async def _note_fault(self, refusal: Refusal) -> None:
         """What comes back may be another database, such as an empty one."""
-        if self.trouble != str(refusal):
+        if self.not_ready != str(refusal):
             structlog.get_logger().warning("waiting for the database", fault=str(refusal))
-        self.trouble, self._migrated = str(refusal), False
+        self.not_ready, self._migrated = str(refusal), False
         await self._database.disconnect()

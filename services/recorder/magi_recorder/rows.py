@@ -8,12 +8,12 @@ from typing import Any
 from magi_shared.contract.history import Listed, votes_in
 from magi_shared.contract.items import Input, Item
 from magi_shared.contract.result import Result
-from magi_shared.domain.case_state import Claim, Outcome, Record, Tombstone
+from magi_shared.domain.case_state import CaseState, Claim, Outcome, Tombstone
 
 Row = dict[str, Any]
 
 
-def changes(records: Iterable[Record]) -> dict[str, Row | None]:
+def changes(records: Iterable[CaseState]) -> dict[str, Row | None]:
     """Each case's row after these records, or None where it was deleted."""
     latest = {record.case_id: record for record in records}
     return {
@@ -56,7 +56,7 @@ def _texts(value: object) -> Iterable[str]:
 
 
 def _row(record: Claim | Outcome) -> Row:
-    result = record.result if isinstance(record, Outcome) else record.so_far()
+    result = record.result if isinstance(record, Outcome) else record.result_so_far()
     return Listed.of(result).model_dump() | {
         "owner": record.owner,
         "parent_case_id": record.parent.case_id if record.parent else None,

@@ -11,7 +11,7 @@ from magi_recorder.recorder import Recorder
 from magi_shared.contract import queries
 from magi_shared.contract.history import Form, Query
 from magi_shared.contract.queries import Asked
-from magi_shared.service.host import Desk, Service
+from magi_shared.service.host import RpcEndpoint, Service
 from magi_shared.settings import Settings
 from magi_shared.stores import recorder_client
 from magi_shared.stores.connection import Bus
@@ -35,16 +35,18 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
     try:
         await recorder.start()
         yield Service(
-            desks=[
+            endpoints=[
                 *(
-                    Desk(subject, recorder_client.replying(partial(recorder.answer, *reading)))
+                    RpcEndpoint(
+                        subject, recorder_client.replying(partial(recorder.answer, *reading))
+                    )
                     for subject, reading in _READINGS.items()
                 ),
-                Desk(recorder_client.PROGRESS, recorder_client.replying(recorder.progress)),
-                Desk(recorder_client.REBUILD, recorder_client.replying(recorder.rebuild)),
+                RpcEndpoint(recorder_client.PROGRESS, recorder_client.replying(recorder.progress)),
+                RpcEndpoint(recorder_client.REBUILD, recorder_client.replying(recorder.rebuild)),
             ],
-            chores=[recorder.follow],
-            trouble=lambda: recorder.trouble,
+            background_tasks=[recorder.follow],
+            not_ready=lambda: recorder.not_ready,
         )
     finally:
         await database.disconnect()

@@ -7,11 +7,11 @@ from sqlalchemy import ColumnElement, Table, delete, insert, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from magi_recorder import rows
-from magi_recorder.activity_projection import Books, Fact, account_of
+from magi_recorder.activity_projection import ActivityProjection, Fact, account_of
 from magi_recorder.rows import Row, in_utc
 from magi_recorder.tables import ACTIVITY, CASES, HANDOFFS, ITEMS, LEDGER
 from magi_shared.contract.items import Item, Removed
-from magi_shared.domain.case_state import Record, Tombstone
+from magi_shared.domain.case_state import CaseState, Tombstone
 
 
 async def clear(connection: AsyncConnection) -> None:
@@ -22,7 +22,7 @@ async def clear(connection: AsyncConnection) -> None:
 async def write(connection: AsyncConnection, facts: dict[int, Fact]) -> None:
     """`facts` are by their sequence in the log."""
     await _work(connection, facts)
-    if changes := rows.changes(fact for fact in facts.values() if isinstance(fact, Record)):
+    if changes := rows.changes(fact for fact in facts.values() if isinstance(fact, CaseState)):
         kept = [row for row in changes.values() if row]
         await _replace(connection, CASES, CASES.c.case_id.in_(changes), kept)
     if items := {
@@ -45,13 +45,13 @@ async def _work(connection: AsyncConnection, facts: dict[int, Fact]) -> None:
 
     cases = await held(CASES, CASES.c.case_id, CASES.c.status)
     closed = (row["case_id"] for row in cases if row["status"] not in ("running", "waiting"))
-    books = Books(await held(HANDOFFS), await held(LEDGER), closed)
+    projection = ActivityProjection(await held(HANDOFFS), await held(LEDGER), closed)
     for seq, fact in facts.items():
-        books.enter(seq, fact)
-    await _replace(connection, HANDOFFS, HANDOFFS.c.case_id.in_(accounts), books.handoffs)
-    await _replace(connection, LEDGER, LEDGER.c.case_id.in_(accounts), books.ledger)
-    if books.activity:
-        await connection.execute(insert(ACTIVITY), books.activity)
+        projection.enter(seq, fact)
+    await _replace(connection, HANDOFFS, HANDOFFS.c.case_id.in_(accounts), projection.handoffs)
+    await _replace(connection, LEDGER, LEDGER.c.case_id.in_(accounts), projection.ledger)
+    if projection.activity:
+        await connection.execute(insert(ACTIVITY), projection.activity)
     if deleted := [fact.case_id for fact in facts.values() if isinstance(fact, Tombstone)]:
         await connection.execute(delete(ACTIVITY).where(ACTIVITY.c.case_id.in_(deleted)))
     if removed := [fact.id for fact in facts.values() if isinstance(fact, Removed)]:

@@ -11,9 +11,9 @@ from magi_shared.contract.errors import Refusal
 from magi_shared.contract.later_keys import later_keys, require_known
 from magi_shared.contract.request import Request, new_id
 from magi_shared.domain import local_speed
-from magi_shared.domain.case_state import Claim, Link, Outcome, Record, Route, Tombstone
+from magi_shared.domain.case_state import CaseState, Claim, Link, Outcome, Route, Tombstone
 from magi_shared.settings import Settings
-from magi_shared.stores.cases import Filed
+from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
 NO_RULING = (
@@ -74,18 +74,18 @@ class Admission:
                 claim = await self._allow_for_slow_models(claim, attached_bytes)
         except Refusal:
             # A repeat gets its stored case even when a new one would be refused.
-            if not (request.case_id and await self._bus.cases.standing(case_id)):
+            if not (request.case_id and await self._bus.cases.latest_state(case_id)):
                 raise
         else:
-            if seq := await self._bus.cases.file(claim):
+            if seq := await self._bus.cases.append_state(claim):
                 await self._bus.conversations.join(claim)
                 self._waiting += 1
                 self._note(claim, request)
                 return Admitted(case_id, seq)
-        match await self._bus.cases.standing(case_id):
-            case Filed(_, earlier) if _is_repeat(claim, earlier):
+        match await self._bus.cases.latest_state(case_id):
+            case StoredState(_, earlier) if _is_repeat(claim, earlier):
                 return Admitted(case_id, 0)
-            case Filed(_, Tombstone() as earlier) if earlier.owner == owner:
+            case StoredState(_, Tombstone() as earlier) if earlier.owner == owner:
                 # It may have taken hold of attachments.
                 await self._bus.cases.erase(earlier)
                 raise Refusal("conflict", f"Case {case_id} was deleted, and its id is spent")
@@ -126,7 +126,7 @@ class Admission:
     async def _convene(self, claim: Claim, request: Request) -> Claim:
         if request.mode not in ("judge", "auto"):
             return claim
-        council = (await self._bus.councils.named(request.council)).convened_for(request)
+        council = (await self._bus.councils.named(request.council)).adjusted_for(request)
         # As it applies, so that a client can send the request from `case_opened` again.
         applied = {"case_id": claim.case_id, "rule": council.rule, "on_split": council.on_split}
         require_known(council.needs)
@@ -137,7 +137,7 @@ class Admission:
         assert claim.request
         request, slow_seats = claim.request, 0
         for seat in claim.seats:
-            if card := await self._bus.roster.card(seat.agent):
+            if card := await self._bus.agents.card(seat.agent):
                 model = request.model_for(seat.agent) or seat.model or card.model
                 slow_seats += model in card.slow_models or model.startswith("local:")
         if not slow_seats:
@@ -148,14 +148,14 @@ class Admission:
     async def _check_task(self, claim: Claim, request: Request) -> None:
         if request.mode != "task":
             return
-        if not await self._bus.roster.card(agent := claim.seats[0].agent):
-            known = ", ".join(card.name.lower() for card in await self._bus.roster.cards())
+        if not await self._bus.agents.card(agent := claim.seats[0].agent):
+            known = ", ".join(card.name.lower() for card in await self._bus.agents.cards())
             message = f"No agent {agent.lower()} has started. There are: {known or 'none yet'}"
             raise Refusal("invalid_request" if known else "unavailable", message)
         if request.snapshot:
             source = request.snapshot.partition("@")[0]
-            match await self._bus.cases.standing(source):
-                case Filed(_, Claim(owner=claim.owner) | Outcome(owner=claim.owner)):
+            match await self._bus.cases.latest_state(source):
+                case StoredState(_, Claim(owner=claim.owner) | Outcome(owner=claim.owner)):
                     return
             raise Refusal("not_found", f"You have no task {source} to take a snapshot of")
 
@@ -164,7 +164,7 @@ class Admission:
             model = request.model_for(seat.agent)
             if seat.model or not (model or request.context or request.attachments):
                 continue
-            card = await self._bus.roster.card(seat.agent)
+            card = await self._bus.agents.card(seat.agent)
             if model and not card:
                 raise Refusal("unavailable", f"{seat.agent} has not started, so {model} is unknown")
             if model and card and model not in card.models:
@@ -190,7 +190,7 @@ class Admission:
         raise Refusal("invalid_request", NO_RULING)
 
 
-def _is_repeat(claim: Claim, earlier: Record) -> bool:
+def _is_repeat(claim: Claim, earlier: CaseState) -> bool:
     if isinstance(earlier, Tombstone) or earlier.owner != claim.owner:
         return False
     if claim.parent and claim.parent != earlier.parent:

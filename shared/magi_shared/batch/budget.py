@@ -6,7 +6,7 @@ from magi_shared.contract.result import Usage
 
 
 @dataclass
-class Budget:
+class CostCap:
     cap: float | None
     spent: float
     dearest: float
@@ -28,7 +28,7 @@ class Budget:
         self.priced |= usage.cost_usd is not None
         self.unpriced |= usage.cost_usd is None and usage != Usage()
 
-    def excuse(self) -> str:
+    def why_it_stops(self) -> str:
         if self.unpriced:
             return "A model's price is unknown, so --max-cost cannot be kept. Run without it"
         return f"One more row could take the cost past ${self.cap:g}. Raise --max-cost to go on"

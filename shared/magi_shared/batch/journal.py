@@ -56,7 +56,7 @@ def lost_a_seat(result: Result) -> bool:
     return any(vote.error and vote.error.code != "unsure" for vote in final.agent_verdicts)
 
 
-class Journal:
+class BatchJournal:
     def __init__(self, db: sqlite3.Connection, model: str | None) -> None:
         self._db, self._model = db, model or ""
         db.create_function("lost_a_seat", 1, lambda r: lost_a_seat(Result.model_validate_json(r)))
@@ -137,7 +137,7 @@ class Journal:
 
 
 @contextmanager
-def journal_at(path: Path, model: str | None) -> Iterator[Journal]:
+def journal_at(path: Path, model: str | None) -> Iterator[BatchJournal]:
     """It is locked while it is open, and removed if it ends up empty."""
     path.touch(0o600)
     with closing(sqlite3.connect(path, timeout=0)) as db:
@@ -151,7 +151,7 @@ def journal_at(path: Path, model: str | None) -> Iterator[Journal]:
                 raise Refusal("conflict", f"Another run is using {path}") from None
             message = f"{path} cannot be read ({error}). Delete it to start again"
             raise Refusal("invalid_request", message) from None
-        journal = Journal(db, model)
+        journal = BatchJournal(db, model)
         try:
             yield journal
         finally:

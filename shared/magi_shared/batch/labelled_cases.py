@@ -14,7 +14,7 @@ from magi_shared.contract.errors import Problem, Refusal, quote
 from magi_shared.contract.result import Vote
 from magi_shared.contract.seats import Seat
 from magi_shared.contract.trust import Strength
-from magi_shared.domain.tally import rule_on
+from magi_shared.domain.tally import count_votes
 from magi_shared.evaluation.trials import Trial
 from magi_shared.tables.rows import Row, plain_name
 from magi_shared.tables.table import Table
@@ -22,7 +22,7 @@ from magi_shared.tables.table import Table
 _NOT_RECORDED = Problem(code="unavailable", message="No vote was recorded")
 
 
-class Labelled:
+class LabelledCases:
     """`faults` gathers the rows that cannot be used, by number."""
 
     def __init__(
@@ -61,9 +61,9 @@ class Labelled:
                 continue
             try:
                 if row.fault:
-                    raise verdict_words.Unreadable(row.fault)
+                    raise verdict_words.BadCell(row.fault)
                 truth = verdict_words.side(row.text(self._label), "label")
-            except verdict_words.Unreadable as fault:
+            except verdict_words.BadCell as fault:
                 self.faults[row.number] = str(fault)
                 continue
             asked = self.questions.asked_in(row) if self.questions else {}
@@ -96,7 +96,7 @@ class Labelled:
 
         def count(row: Row, trial: Trial) -> Trial:
             votes = [cast(row, seat) for seat in seats]
-            return replace(trial.ruled(rule_on("", council, votes)), council=None, sha256=None)
+            return replace(trial.ruled(count_votes("", council, votes)), council=None, sha256=None)
 
         return self._each(count)
 
@@ -108,7 +108,7 @@ class Labelled:
         def read(row: Row, trial: Trial) -> Trial:
             said = {name: row.text(column) for name, column in at.items()}
             if plain_name(said["status"]) in ("pending", "invalid"):
-                raise verdict_words.Unreadable("The batch has not ruled on it")
+                raise verdict_words.BadCell("The batch has not ruled on it")
             agreement, sure = (
                 verdict_words.number(said[n], n, 1) for n in ("agreement", "confidence")
             )
@@ -136,7 +136,7 @@ class Labelled:
         for row, trial in self.cases():
             try:
                 trials.append(ruled(row, trial))
-            except verdict_words.Unreadable as fault:
+            except verdict_words.BadCell as fault:
                 self.faults[row.number] = str(fault)
         return trials
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from magi._cli.exits import Exit
 from magi_shared.batch import columns
-from magi_shared.batch.journal import Journal, lost_a_seat
+from magi_shared.batch.journal import BatchJournal, lost_a_seat
 from magi_shared.batch.questions import Questions
 from magi_shared.tables.rows import Row
 from magi_shared.tables.writing import Cells, write_table
@@ -27,7 +27,7 @@ _SAID = {
 
 
 @dataclass
-class Tally:
+class BatchSummary:
     rows: Counter[str] = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)
     councils: set[object] = field(default_factory=set)
@@ -53,10 +53,10 @@ class Tally:
 
 
 def write_rulings(
-    path: Path, questions: Questions, fields: dict[str, Any], journal: Journal
-) -> Tally:
+    path: Path, questions: Questions, fields: dict[str, Any], journal: BatchJournal
+) -> BatchSummary:
     """An input that is an earlier output loses that run's columns."""
-    table, tally = questions.table, Tally()
+    table, tally = questions.table, BatchSummary()
     theirs = {column: name for column, name in table.columns.items() if not columns.is_ours(name)}
     places = {column: place for place, column in enumerate(theirs)}
     ours = columns.names_for(journal.results())

@@ -9,8 +9,8 @@ from typing import Any
 from pydantic_core import from_json
 
 from magi._connection import Connection, MagiError
-from magi_shared.batch.budget import Budget
-from magi_shared.batch.journal import Due, Journal
+from magi_shared.batch.budget import CostCap
+from magi_shared.batch.journal import BatchJournal, Due
 from magi_shared.contract.result import Result
 from magi_shared.service.jobs import cancel
 
@@ -19,14 +19,14 @@ _MOST_BAD_KEYS = 10
 _PATIENCE_S = 600
 
 
-class Asking:
+class Scheduler:
     """`fields` are added to every request. `told` hears of each result."""
 
     def __init__(
         self,
         api: Connection,
-        journal: Journal,
-        budget: Budget,
+        journal: BatchJournal,
+        budget: CostCap,
         fields: dict[str, Any],
         told: Callable[[Result], Awaitable[None]],
     ) -> None:
@@ -46,7 +46,7 @@ class Asking:
             if self._bad_keys >= _MOST_BAD_KEYS:
                 return "The model's key was refused again and again"
             if not self._affords(due):
-                return self._budget.excuse()
+                return self._budget.why_it_stops()
             self._open.add(asyncio.create_task(self._settle(due)))
         return None
 
@@ -57,7 +57,7 @@ class Asking:
         if self._refusal:
             raise self._refusal
 
-    async def let_go(self) -> None:
+    async def stop_waiting(self) -> None:
         """Stop waiting. The cases go on, and the next run picks them up."""
         await cancel(*self._open)
 

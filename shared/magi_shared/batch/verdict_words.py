@@ -16,14 +16,14 @@ _SIDES: dict[str, Side] = {
 _NO_VOTE = ("", "abstain", "abstained", "held", "保留")
 
 
-class Unreadable(Exception):
+class BadCell(Exception):
     """A cell, and so its row, cannot be used."""
 
 
 def side(text: str, what: str) -> Side:
     if not (found := _SIDES.get(plain_name(text))):
         fault = f"Its {what} is {quote(text)}" if text else f"It has no {what}"
-        raise Unreadable(f"{fault}. Write approve or reject")
+        raise BadCell(f"{fault}. Write approve or reject")
     return found
 
 
@@ -43,4 +43,4 @@ def number(text: str, what: str, most: float = 1e9) -> float | None:
             return found if text else None
     except ValueError:
         pass
-    raise Unreadable(f"Its {what} is {quote(text)}, and not a number from 0 to {most:g}")
+    raise BadCell(f"Its {what} is {quote(text)}, and not a number from 0 to {most:g}")

@@ -12,14 +12,14 @@ T = TypeVar("T")
 BUS_FAULTS = (nats.errors.Error, TimeoutError, ConnectionError)
 
 
-class Behind(nats.errors.Error):
+class StaleRead(nats.errors.Error):
     """The server that answered lacks an entry that is known to be stored.
 
     A leader that was paused or cut off answers for a moment before it learns of its successor.
     """
 
 
-async def persist(step: Callable[[], Awaitable[T]]) -> T:
+async def retry_forever(step: Callable[[], Awaitable[T]]) -> T:
     """Repeat a step that is safe to repeat, until the bus lets it through."""
     pause = 0.05
     while True:

@@ -17,7 +17,7 @@ TIMEOUT_S = 3
 _NO_RESPONDERS = "503"
 
 
-class Requests:
+class JetStreamRpc:
     def __init__(self, nats: Client) -> None:
         self.nats = nats
         self._inbox, self._numbers = nats.new_inbox(), count()

@@ -11,8 +11,8 @@ from nats.aio.msg import Msg
 from nats.js.errors import APIError
 from pydantic_core import to_json
 
-from magi_shared.bus.faults import Behind, persist
-from magi_shared.bus.jetstream_rpc import TIMEOUT_S, Requests
+from magi_shared.bus.faults import StaleRead, retry_forever
+from magi_shared.bus.jetstream_rpc import TIMEOUT_S, JetStreamRpc
 from magi_shared.bus.streams import CASES
 
 _WRONG_LAST_SEQUENCE = 10071
@@ -38,8 +38,8 @@ class Entry:
 class Log:
     """Any call may time out and still have happened, so every write is safe to repeat."""
 
-    def __init__(self, requests: Requests, stream: str = CASES) -> None:
-        self._call, self._nats, self._stream = requests.call, requests.nats, stream
+    def __init__(self, rpc: JetStreamRpc, stream: str = CASES) -> None:
+        self._call, self._nats, self._stream = rpc.call, rpc.nats, stream
         self._js = self._nats.jetstream(timeout=TIMEOUT_S)
 
     async def append(
@@ -61,14 +61,14 @@ class Log:
             await asyncio.sleep(0.01)
         return int(answer["seq"])
 
-    async def insist(
+    async def append_retrying(
         self, subject: str, data: bytes, after: int = 0, chain: str | None = None
     ) -> int | None:
         """`append`, through any outage. No rival may write the same `data`."""
-        if seq := await persist(lambda: self.append(subject, data, after=after, chain=chain)):
+        if seq := await retry_forever(lambda: self.append(subject, data, after=after, chain=chain)):
             return seq
         # It may have been our own write, stored though its acknowledgement was lost.
-        found = await persist(lambda: self.next(chain or subject, after))
+        found = await retry_forever(lambda: self.next(chain or subject, after))
         return found.seq if found and found.data == data else None
 
     async def add(self, subject: str, data: bytes) -> int:
@@ -89,7 +89,7 @@ class Log:
     async def require(self, seq: int) -> None:
         """Fail unless the leader has got as far as `seq`. Ask before trusting what it lacks."""
         if (await self._about("STREAM.INFO"))["state"]["last_seq"] < seq:
-            raise Behind
+            raise StaleRead
 
     async def size(self) -> int:
         return int((await self._about("STREAM.INFO"))["state"]["bytes"])

@@ -58,7 +58,7 @@ def handoffs_to(agent: str, lane: Lane) -> str:
     return case("*", f"handoff.{agent}.{lane}.>")
 
 
-def record(case_id: str, kind: Literal["claim", "outcome", "deleted", "*"]) -> str:
+def state(case_id: str, kind: Literal["claim", "outcome", "deleted", "*"]) -> str:
     return f"magi.record.{case_id}.{kind}"
 
 

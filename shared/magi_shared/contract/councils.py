@@ -23,7 +23,7 @@ class Council(Frozen):
         frozenset(), exclude_if=unset, description="The keys of its file that a first release lacks"
     )
 
-    def convened_for(self, request: Request) -> "Council":
+    def adjusted_for(self, request: Request) -> "Council":
         """With what the request asks for. It may tighten a council, and never loosen one."""
         asked = request.model_dump(include={"rule", "on_split"} & request.model_fields_set)
         convened = self.model_copy(update=asked)

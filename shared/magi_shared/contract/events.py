@@ -250,7 +250,7 @@ Event = (
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])
 
 
-def silence(
+def failed_answer(
     case_id: str, seat: Seat, mode: Mode, model: str | None, cause: Problem, round: int = 1
 ) -> Answer:
     """What stands for a seat that failed: an abstention if it was to vote, else an error."""

@@ -19,7 +19,7 @@ from magi_shared.contract.later_keys import unset
 from magi_shared.contract.request import Mode, StoredRequest
 from magi_shared.contract.result import Final, Result, Usage, Wait
 from magi_shared.contract.seats import CLERK, COUNCIL, Seat
-from magi_shared.domain.ledger import Line
+from magi_shared.domain.ledger import LedgerLine
 
 WORKER = "WORKER"
 
@@ -31,7 +31,7 @@ def page_of(case_id: str, public_url: str) -> str:
     return f"{public_url.rstrip('/')}/#/cases/{case_id}"
 
 
-class Standing(Frozen):
+class _State(Frozen):
     case_id: str
     owner: str
     conversation_id: str
@@ -61,7 +61,7 @@ class Route(Frozen):
     """The item that the case works for, and that comes back to its owner if the case fails."""
 
 
-class Claim(Standing):
+class Claim(_State):
     """A stored request. From here on the case is sure to close."""
 
     kind: Literal["claim"] = "claim"
@@ -125,11 +125,11 @@ class Claim(Standing):
         wait = Wait(reason=reason, url=page_of(self.case_id, public_url))
         return self.amended(**changes, waiting=wait)
 
-    def afresh(self, **changes: object) -> "Claim":
+    def restarted(self, **changes: object) -> "Claim":
         """Amended to give its seats new work, for which they get the whole time again."""
         return self.amended(**changes, waiting=None, deadline=self._deadline_from_now())
 
-    def opening(self) -> CaseOpened:
+    def opened_event(self) -> CaseOpened:
         return CaseOpened(
             case_id=self.case_id,
             # Released clients read this strictly.
@@ -144,7 +144,7 @@ class Claim(Standing):
     def _deadline_from_now(self) -> datetime:
         return now() + timedelta(seconds=self.request.deadline_s if self.request else 0)
 
-    def so_far(self, answers: Sequence[Answer] = ()) -> Result:
+    def result_so_far(self, answers: Sequence[Answer] = ()) -> Result:
         """The case as it runs, with the answers that are in."""
         votes = [a.data for a in answers if isinstance(a, Verdict)]
         named = {vote.agent_name: vote for vote in votes if self.council.name == "default"}
@@ -171,7 +171,7 @@ class Claim(Standing):
             usage=sum((a.usage for a in answers), self.spent),
         )
 
-    def ending(self, result: Result) -> "Outcome":
+    def outcome(self, result: Result) -> "Outcome":
         return Outcome(
             case_id=self.case_id,
             owner=self.owner,
@@ -183,7 +183,7 @@ class Claim(Standing):
         )
 
 
-class Outcome(Standing):
+class Outcome(_State):
     """How the case ended. A ruling, the deadline and a cancellation compete to write it."""
 
     kind: Literal["outcome"] = "outcome"
@@ -193,13 +193,13 @@ class Outcome(Standing):
     result: Result
 
 
-class Tombstone(Standing):
+class Tombstone(_State):
     """All that stays of a deleted case, so that its id is never used again."""
 
     kind: Literal["deleted"] = "deleted"
-    spent: tuple[Line, ...] = ()
+    spent: tuple[LedgerLine, ...] = ()
 
 
-Record = Claim | Outcome | Tombstone
+CaseState = Claim | Outcome | Tombstone
 
-RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="kind")])
+CASE_STATE: TypeAdapter[CaseState] = TypeAdapter(Annotated[CaseState, Field(discriminator="kind")])

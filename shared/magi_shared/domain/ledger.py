@@ -14,7 +14,7 @@ class Spent(Usage):
     model: str | None
 
 
-class Line(Spent):
+class LedgerLine(Spent):
     """Of one seat in one round."""
 
     seat: str
@@ -26,7 +26,7 @@ class Ledger(Frozen):
     total: Usage
 
 
-def booked(lines: Sequence[Line], event: Event) -> Sequence[Line]:
+def with_event(lines: Sequence[LedgerLine], event: Event) -> Sequence[LedgerLine]:
     """A case's lines after an event. Events give a seat's running total, not what was added."""
     match event:
         case Report(type="cost", data={"usage": usage, **rest}):
@@ -41,7 +41,7 @@ def booked(lines: Sequence[Line], event: Event) -> Sequence[Line]:
         return lines
     before = [line for line in own if line.day != day]
     paid = sum(line.cost_usd or 0 for line in before)
-    today = Line(
+    today = LedgerLine(
         day=day,
         agent=event.agent,
         model=str(model) if model else next((line.model for line in own), None),

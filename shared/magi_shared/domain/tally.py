@@ -36,7 +36,7 @@ def is_settled(council: Council, votes: Sequence[Vote]) -> bool:
     return len(verdicts) == 1 and (verdicts != {"held"} or "abstain" in cast.values())
 
 
-def rule_on(question: str, council: Council, votes: Sequence[Vote]) -> Final:
+def count_votes(question: str, council: Council, votes: Sequence[Vote]) -> Final:
     cast = _by_seat(votes)
     sides = Counter(cast.values())
     count = VoteCount(

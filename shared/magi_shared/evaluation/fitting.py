@@ -24,7 +24,7 @@ _RUNGS = 50
 _MOST_TO_ASK_FOR = 100_000
 
 
-class Rung(Frozen):
+class Threshold(Frozen):
     threshold: Strength
     covered: int
     errors: int
@@ -44,7 +44,7 @@ class Calibration(Frozen):
     labels: int
     fit: Fit | None
     declined: Declined | None
-    rungs: list[Rung]
+    rungs: list[Threshold]
 
 
 def calibrate(trials: Sequence[Trial], max_error: float, confidence: float) -> Calibration:
@@ -109,7 +109,7 @@ def _climb_down(
     tested: Sequence[Trial],
     max_error: float,
     risk: float,
-) -> Iterator[Rung]:
+) -> Iterator[Threshold]:
     ranked = sorted((t.strength.rank, not t.right) for t in tested if t.strength)
     wrong_below = [0, *accumulate(wrong for _, wrong in ranked)]
     held = 0
@@ -120,7 +120,9 @@ def _climb_down(
         level = risk * held / stakes.total()
         passed = held > 0 and at_most(errors, covered, max_error) <= level
         bound = upper_bound(errors, covered, 1 - level) if held else None
-        yield Rung(threshold=threshold, covered=covered, errors=errors, bound=bound, passed=passed)
+        yield Threshold(
+            threshold=threshold, covered=covered, errors=errors, bound=bound, passed=passed
+        )
         held *= passed
 
 
@@ -134,7 +136,7 @@ def _no_better_than_chance(cases: Sequence[Trial], p: float) -> Declined:
 
 
 def _unproven(
-    rungs: Sequence[Rung], labels: int, tested: int, max_error: float, confidence: float
+    rungs: Sequence[Threshold], labels: int, tested: int, max_error: float, confidence: float
 ) -> Declined:
     best = min((rung for rung in rungs if rung.bound), key=lambda rung: rung.bound or 1)
     fewest = fewest_to_bound(max_error, confidence)

@@ -37,7 +37,7 @@ class Point(Frozen):
     error: Share
 
 
-class Evaluation(Frozen):
+class Measures(Frozen):
     council: Score
     sha256: list[str]
     cases: int
@@ -60,7 +60,7 @@ class Evaluation(Frozen):
     verdicts: dict[str, Side | None]
 
 
-def evaluate(name: str, trials: Sequence[Trial]) -> Evaluation:
+def evaluate(name: str, trials: Sequence[Trial]) -> Measures:
     seats = list(dict.fromkeys(seat for trial in trials for seat in trial.votes))
     alone = {seat: [trial.by_seat(seat) for trial in trials] for seat in seats}
     best = max(seats, key=lambda seat: sum(t.right for t in alone[seat]), default=None)
@@ -71,7 +71,7 @@ def evaluate(name: str, trials: Sequence[Trial]) -> Evaluation:
     costs = [trial.usd for trial in voted if trial.usd is not None]
     seconds = [trial.seconds for trial in trials if trial.seconds is not None]
     good = sum(trial.truth == "approve" for trial in trials) / len(trials)
-    return Evaluation(
+    return Measures(
         council=_score(name, trials),
         sha256=list(dict.fromkeys(t.sha256 for t in trials if t.whole and t.sha256)),
         cases=len(trials),

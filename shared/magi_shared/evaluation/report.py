@@ -6,18 +6,18 @@ from typing import NamedTuple
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.trust import Share
 from magi_shared.evaluation.comparison import SIGNIFICANT, Comparison, Contrast
-from magi_shared.evaluation.measures import Evaluation, Score
+from magi_shared.evaluation.measures import Measures, Score
 
 FORMAT = 1
 _PAIRS_SHOWN = 10
 
 
-class Report(Evaluation):
+class EvaluationReport(Measures):
     """What `magi eval --json` prints, and `--baseline` reads."""
 
     format: int = FORMAT
     source: str
-    other: Evaluation | None
+    other: Measures | None
     comparisons: list[Comparison]
     findings: list[str]
     failures: list[str]
@@ -35,7 +35,7 @@ class Grid(NamedTuple):
     rows: Sequence[Sequence[str]]
 
 
-def findings(of: Evaluation, comparisons: Sequence[Comparison]) -> Iterator[str]:
+def findings(of: Measures, comparisons: Sequence[Comparison]) -> Iterator[str]:
     accuracy = _rate(of.council.accuracy)
     if of.commonest_label == 1:
         yield "Every case has the same label, so a council that always says that would do as well."
@@ -59,7 +59,7 @@ def findings(of: Evaluation, comparisons: Sequence[Comparison]) -> Iterator[str]
         )
 
 
-def failures(of: Evaluation, baseline: Comparison | None, limits: Limits) -> Iterator[str]:
+def failures(of: Measures, baseline: Comparison | None, limits: Limits) -> Iterator[str]:
     accuracy, approvals = _rate(of.council.accuracy), _rate(of.council.false_approvals)
     if limits.min_accuracy is not None and accuracy < limits.min_accuracy:
         yield f"Accuracy is {accuracy:.1%}, below {limits.min_accuracy:.1%}"
@@ -72,12 +72,12 @@ def failures(of: Evaluation, baseline: Comparison | None, limits: Limits) -> Ite
         yield f"The council has regressed against {baseline.against}"
 
 
-def headline(report: Report) -> str:
+def headline(report: EvaluationReport) -> str:
     groups = f" in {report.groups:,} groups" if report.groups < report.cases else ""
     return f"{report.source}: {report.cases:,} cases{groups}. Intervals are 95%."
 
 
-def grids(report: Report) -> Iterator[Grid]:
+def grids(report: EvaluationReport) -> Iterator[Grid]:
     councils = [report, *filter(None, [report.other])]
     scores = [*(each.council for each in councils), *report.seats]
     headings = "", "Accuracy", "False approvals", "False rejections", "Undecided"
@@ -101,7 +101,7 @@ def grids(report: Report) -> Iterator[Grid]:
         yield Grid("Cost and time", headings, [_spending(each) for each in councils])
 
 
-def _against_best_seat(of: Evaluation, best: Comparison) -> str:
+def _against_best_seat(of: Measures, best: Comparison) -> str:
     ours = _rate(of.council.accuracy)
     its = next(_rate(seat.accuracy) for seat in of.seats if seat.name == best.against)
     if its >= ours:
@@ -124,7 +124,7 @@ def _scored(score: Score) -> tuple[str, ...]:
     return score.name, *map(_shown, rates), f"{score.undecided:,}"
 
 
-def _spending(of: Evaluation) -> tuple[str, ...]:
+def _spending(of: Measures) -> tuple[str, ...]:
     costs = of.cost_usd, of.cost_usd and of.cost_usd / of.cases
     times = of.median_seconds, of.slowest_seconds
     return (

@@ -4,17 +4,17 @@ import os
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
-from magi_shared.models.claude_answer import Answer
+from magi_shared.models.claude_answer import ClaudeAnswer
 from magi_shared.models.claude_request import request
-from magi_shared.models.http_model import Connection, ServedModel, heard
+from magi_shared.models.http_model import HttpModel, Transport, chunks_from
 from magi_shared.models.material import readable
 from magi_shared.models.prices import Tokens
 from magi_shared.models.thinking import for_claude
 from magi_shared.models.vocabulary import Call, Chunk, ModelFailure, Text
 
 
-class Claude(ServedModel[Connection]):
-    def _connect(self) -> Connection:
+class Claude(HttpModel[Transport]):
+    def _connect(self) -> Transport:
         endpoint = self._endpoint
         if endpoint.own_key and not endpoint.key:
             raise endpoint.bad_key("has no key")  # The SDK would take someone else's.
@@ -22,22 +22,20 @@ class Claude(ServedModel[Connection]):
             endpoint.spec.provider == "anthropic" and "ANTHROPIC_CUSTOM_HEADERS" not in os.environ
         )
         if plain and endpoint.key:
-            from magi_shared.models.http_transport import Direct
+            from magi_shared.models.http_transport import HttpTransport
 
             headers = {"x-api-key": endpoint.key, "anthropic-version": "2023-06-01"}
-            return Direct(endpoint, endpoint.address or "https://api.anthropic.com", headers)
-        from magi_shared.models.claude_sdk import ThroughSdk
+            return HttpTransport(endpoint, endpoint.address or "https://api.anthropic.com", headers)
+        from magi_shared.models.claude_sdk import SdkTransport
 
-        return ThroughSdk(endpoint)
+        return SdkTransport(endpoint)
 
-    async def _answer(
-        self, client: Connection, call: Call, tokens: Tokens
-    ) -> AsyncGenerator[Chunk]:
+    async def _answer(self, client: Transport, call: Call, tokens: Tokens) -> AsyncGenerator[Chunk]:
         call = await readable(call, images=True, pdf=True)
         endpoint = self._endpoint.during(call)
         if call.web_search and endpoint.spec.provider != "anthropic":
             raise endpoint.cannot_search()
-        thinking, answer = for_claude(endpoint.spec.id, call), Answer(call, tokens)
+        thinking, answer = for_claude(endpoint.spec.id, call), ClaudeAnswer(call, tokens)
         limit = endpoint.options.capped(thinking.max_tokens)
         body = request(endpoint.spec, call, thinking) | {"max_tokens": limit}
         headers = {"anthropic-beta": thinking.beta} if thinking.beta else {}
@@ -45,7 +43,7 @@ class Claude(ServedModel[Connection]):
         if workspace and endpoint.spec.provider == "anthropic":
             headers["anthropic-workspace-id"] = workspace
         stream = client.stream(endpoint, "/v1/messages", body, headers)
-        async with aclosing(heard(endpoint, stream, answer)) as pieces:
+        async with aclosing(chunks_from(endpoint, stream, answer)) as pieces:
             async for piece in pieces:
                 yield piece
         if failure := self._bad_stop(call, answer, limit):
@@ -53,9 +51,9 @@ class Claude(ServedModel[Connection]):
         if held := answer.release():
             yield Text(held)
         if call.tools or call.web_search:
-            yield answer.turn()
+            yield answer.end()
 
-    def _bad_stop(self, call: Call, answer: Answer, limit: int) -> ModelFailure | None:
+    def _bad_stop(self, call: Call, answer: ClaudeAnswer, limit: int) -> ModelFailure | None:
         endpoint, stop = self._endpoint, answer.stop
         match stop.get("stop_reason"):
             case "end_turn" | "stop_sequence":

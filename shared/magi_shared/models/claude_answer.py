@@ -14,12 +14,12 @@ from magi_shared.models.vocabulary import (
     Json,
     Piece,
     Reasoning,
+    ReplyEnd,
     Retraction,
     Searched,
     Text,
     ToolCall,
     ToolResult,
-    Turn,
 )
 
 ALIVE = Text("")
@@ -52,7 +52,7 @@ class _Block:
         return self.fields
 
 
-class Answer:
+class ClaudeAnswer:
     def __init__(self, call: Call, tokens: Tokens) -> None:
         self.stop: Json = {}
         self.error: tuple[int, Json] | None = None
@@ -97,7 +97,7 @@ class Answer:
     def calls_tools(self) -> bool:
         return any(block.fields["type"] == "tool_use" for block in self._blocks.values())
 
-    def turn(self) -> Turn:
+    def end(self) -> ReplyEnd:
         taken = {call.id for message in self._call.messages for call in message.calls}
         blocks, calls, native = list(self._blocks.values()), [], []
         for block in blocks:
@@ -114,7 +114,7 @@ class Answer:
                 whole = whole | {"id": id, "input": call.input}
             if whole["type"] != "text" or whole["text"].strip():  # The API refuses blank text.
                 native.append(whole)
-        return Turn(tuple(calls), tuple(native), self.stop["stop_reason"] == "pause_turn")
+        return ReplyEnd(tuple(calls), tuple(native), self.stop["stop_reason"] == "pause_turn")
 
     def _disown_earlier_text(self, block: _Block, delta: Json) -> tuple[Piece, ...]:
         """Under a schema, only the last block of text is the answer."""

@@ -13,14 +13,14 @@ from magi_shared.models.error_responses import failure_for
 from magi_shared.models.http_model import Arrivals
 from magi_shared.models.rate_limits import limits_in
 from magi_shared.models.sse import Events
-from magi_shared.models.vocabulary import Accepted, Json
+from magi_shared.models.vocabulary import Json, LimitsStated
 
 _Client = (
     anthropic.AsyncAnthropic | anthropic.AsyncAnthropicBedrock | anthropic.AsyncAnthropicVertex
 )
 
 
-class ThroughSdk:
+class SdkTransport:
     def __init__(self, endpoint: Endpoint) -> None:
         clouds = {"bedrock": _for_bedrock, "vertex": _for_vertex}
         self._client = clouds.get(endpoint.spec.provider, _for_anthropic)(endpoint)
@@ -31,7 +31,7 @@ class ThroughSdk:
         async with await self._open(endpoint, path, body, headers) as stream:
             endpoint.check_stream(stream.response.headers)
             if limits := limits_in(stream.response.headers):
-                yield Accepted(limits)
+                yield LimitsStated(limits)
             try:
                 if endpoint.spec.provider == "bedrock":
                     async for event in stream:

@@ -25,10 +25,10 @@ from magi_shared.models.vocabulary import (
     Json,
     Message,
     ModelFailure,
+    ReplyEnd,
     Text,
     ToolCall,
     ToolSpec,
-    Turn,
 )
 
 # Without a note on where it stands and a plain choice to stop, a small model never stops.
@@ -54,7 +54,7 @@ async def constrained(
         yield spent
         raise
     text, calls = _read("".join(written))
-    for last in (Text(text), Turn(calls), spent):
+    for last in (Text(text), ReplyEnd(calls), spent):
         yield last
 
 

@@ -13,24 +13,24 @@ from magi_shared.models.material import Unreadable
 from magi_shared.models.prices import Tokens, context_window, priced
 from magi_shared.models.sse import ends_in_half, rejoined
 from magi_shared.models.vocabulary import (
-    Accepted,
     Call,
     Chunk,
     Json,
     KeepAlive,
+    LimitsStated,
     ModelFailure,
     Piece,
     Reasoning,
     Text,
 )
 
-Arrivals = AsyncGenerator[Accepted | list[Json]]
+Arrivals = AsyncGenerator[LimitsStated | list[Json]]
 
 # Two threads that import overlapping packages at once can each see the other's half-made modules.
 IMPORTING = threading.Lock()
 
 
-class Connection(Protocol):
+class Transport(Protocol):
     def stream(
         self, endpoint: Endpoint, path: str, body: Json, headers: Mapping[str, str]
     ) -> Arrivals:
@@ -39,17 +39,17 @@ class Connection(Protocol):
     async def close(self) -> None: ...
 
 
-class Listener(Protocol):
+class EventReader(Protocol):
     error: tuple[int, Json] | None
     """An error event, and the status that it stands for."""
 
     def read(self, event: Json) -> Sequence[Piece]: ...
 
 
-Client = TypeVar("Client", bound=Connection)
+Client = TypeVar("Client", bound=Transport)
 
 
-class ServedModel(ABC, Generic[Client]):
+class HttpModel(ABC, Generic[Client]):
     def __init__(self, endpoint: Endpoint) -> None:
         self.window: int | None = None
         self._endpoint = endpoint
@@ -101,11 +101,13 @@ class ServedModel(ABC, Generic[Client]):
             return client
 
 
-async def heard(endpoint: Endpoint, stream: Arrivals, listener: Listener) -> AsyncGenerator[Chunk]:
+async def chunks_from(
+    endpoint: Endpoint, stream: Arrivals, listener: EventReader
+) -> AsyncGenerator[Chunk]:
     pieces: list[Piece] = []
     async with aclosing(stream):
         async for arrived in stream:
-            if isinstance(arrived, Accepted):
+            if isinstance(arrived, LimitsStated):
                 yield arrived
                 continue
             try:

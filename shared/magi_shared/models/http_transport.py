@@ -18,7 +18,7 @@ from magi_shared.models.error_responses import failure_for
 from magi_shared.models.http_model import Arrivals
 from magi_shared.models.rate_limits import limits_in
 from magi_shared.models.sse import Events
-from magi_shared.models.vocabulary import Accepted, Json
+from magi_shared.models.vocabulary import Json, LimitsStated
 from magi_shared.waiting import at_most
 
 # The caller keeps the deadline, and watches for silence.
@@ -29,7 +29,7 @@ _EAGER_EVENTS = 10
 _FEW_STREAMS, _READS_A_SECOND, _LONGEST_PAUSE_S = 30, 250, 0.4
 
 
-class Direct:
+class HttpTransport:
     def __init__(self, endpoint: Endpoint, base_url: str, headers: Mapping[str, str]) -> None:
         """This reads certificates and settings, so it belongs in a thread."""
         self._base = urlsplit(base_url)
@@ -62,7 +62,7 @@ class Direct:
             endpoint.check_stream(response.headers)
             self.server = response.headers.get("server", "")
             if limits := limits_in(response.headers):
-                yield Accepted(limits)
+                yield LimitsStated(limits)
             events, due, count = Events(), asyncio.Event(), 0
             response.content.on_eof(due.set)
             self._streams += 1

@@ -15,25 +15,25 @@ from magi_shared.contract.result import Usage
 from magi_shared.domain import local_speed
 from magi_shared.models.clock import Clock
 from magi_shared.models.endpoint import Endpoint
-from magi_shared.models.output_sink import Aside, Voice
+from magi_shared.models.output_sink import HiddenSink, OutputSink
 from magi_shared.models.pace import MINUTE
 from magi_shared.models.pacer import Pacer, Ticket
 from magi_shared.models.prompting import prompt
 from magi_shared.models.replies import BadForm, LeadingThought
 from magi_shared.models.vocabulary import (
-    Accepted,
     Call,
     Chunk,
     KeepAlive,
+    LimitsStated,
     Message,
     Model,
     ModelFailure,
     PromptRead,
     Reasoning,
+    ReplyEnd,
     Retraction,
     Searched,
     Text,
-    Turn,
 )
 from magi_shared.settings import Settings
 
@@ -49,7 +49,7 @@ _ONLY_PINGS_S = 300
 
 
 @dataclass(frozen=True)
-class Patience:
+class RetryPolicy:
     tries: int
     backoff_s: float
     silence_s: float | None
@@ -85,48 +85,51 @@ class Patience:
         return pause if pause < self.clock.seconds_left else None
 
 
-Sieve = Callable[[Text | Reasoning], Text | Reasoning | None]
+ChunkFilter = Callable[[Text | Reasoning], Text | Reasoning | None]
 
 
 @dataclass(frozen=True)
-class Said:
+class ModelReply:
     text: str
-    turn: Turn
+    end: ReplyEnd
     tokens: int
     """In and out, and so the size of the history with this answer in it."""
 
 
 @dataclass(frozen=True)
-class Line:
+class ModelCaller:
     """A line to a model, for one case."""
 
     model: Model
     name: str
     pacer: Pacer
-    patience: Patience
-    voice: Voice
+    retries: RetryPolicy
+    sink: OutputSink
 
-    def aside(self) -> "Line":
-        return replace(self, voice=Aside(self.voice))
+    def aside(self) -> "ModelCaller":
+        return replace(self, sink=HiddenSink(self.sink))
 
     async def call(
-        self, call: Call, visible: Callable[[str], str] = str, sieve: Sieve = lambda chunk: chunk
-    ) -> Said:
+        self,
+        call: Call,
+        visible: Callable[[str], str] = str,
+        keep: ChunkFilter = lambda chunk: chunk,
+    ) -> ModelReply:
         """The whole answer. `visible` picks what to show out of the answer so far."""
         since, tries_made = time.monotonic(), 0
         while True:
-            reply = _Reply(self.name, self.voice, visible, sieve)
-            async with self.pacer.turn(call, self.patience.clock, since) as ticket:
+            reply = _ReplyInProgress(self.name, self.sink, visible, keep)
+            async with self.pacer.turn(call, self.retries.clock, since) as ticket:
                 failure = await self._try(call, ticket, reply)
             telemetry.MODEL_CALLS.labels(self.name, failure.problem.code if failure else "ok").inc()
             if not failure:
                 return reply.whole()
             tries_made += not failure.throttled
-            if (pause := self.patience.pause(failure, tries_made)) is None:
+            if (pause := self.retries.pause(failure, tries_made)) is None:
                 raise failure
             await asyncio.sleep(pause)
             if reply.begun or not failure.throttled:
-                self.voice.start_over()
+                self.sink.start_over()
 
     async def fill(self, call: Call, read: Callable[[str], T]) -> T:
         """What `read` makes of the answer. If it raises `BadForm`, the model is told, once."""
@@ -143,8 +146,10 @@ class Line:
             message = f"{self.name} did not fill in the form in two tries: {fault}."
             raise ModelFailure("invalid_output", message) from None
 
-    async def _try(self, call: Call, ticket: Ticket, reply: "_Reply") -> ModelFailure | None:
-        allowed_s, now = self.patience.first_word_s(call), asyncio.get_running_loop().time
+    async def _try(
+        self, call: Call, ticket: Ticket, reply: "_ReplyInProgress"
+    ) -> ModelFailure | None:
+        allowed_s, now = self.retries.first_word_s(call), asyncio.get_running_loop().time
         last_word = now()
         try:
             async with (
@@ -156,11 +161,11 @@ class Line:
                         self.pacer.spent(ticket, chunk)
                     else:
                         self.pacer.taken(
-                            ticket, chunk.limits if isinstance(chunk, Accepted) else ()
+                            ticket, chunk.limits if isinstance(chunk, LimitsStated) else ()
                         )
                     reply.add(chunk)
                     last_word = last_word if isinstance(chunk, KeepAlive) else now()
-                    allowed_s = self.patience.silence_s if reply.begun else allowed_s
+                    allowed_s = self.retries.silence_s if reply.begun else allowed_s
                     if allowed_s and now() - last_word < _ONLY_PINGS_S:
                         _put_off(wait, now() + allowed_s, slack_s=0.02 * allowed_s)
         except TimeoutError:
@@ -181,15 +186,15 @@ def _put_off(wait: asyncio.Timeout, until: float, slack_s: float) -> None:
         wait.reschedule(until + slack_s)
 
 
-class _Reply:
+class _ReplyInProgress:
     """One try's answer, shown as it comes."""
 
     def __init__(
-        self, name: str, voice: Voice, visible: Callable[[str], str], sieve: Sieve
+        self, name: str, sink: OutputSink, visible: Callable[[str], str], keep: ChunkFilter
     ) -> None:
         self.begun = False
-        self._name, self._voice, self._visible, self._sieve = name, voice, visible, sieve
-        self._thought, self._turn = LeadingThought(), Turn()
+        self._name, self._sink, self._visible, self._keep = name, sink, visible, keep
+        self._thought, self._end = LeadingThought(), ReplyEnd()
         self._text, self._bytes, self._shown, self._tokens = "", 0, 0, 0
 
     def add(self, chunk: Chunk) -> None:
@@ -202,27 +207,27 @@ class _Reply:
                 self.begun = True
                 self._add_words(chunk)
             case Retraction():
-                self._voice.start_over()
+                self._sink.start_over()
                 self._thought, self._text, self._shown = LeadingThought(), "", 0
             case Searched():
-                self._voice.searched(chunk)
+                self._sink.searched(chunk)
             case PromptRead():
-                self._voice.reading(chunk)
-            case Turn():
-                self._turn = chunk
+                self._sink.reading(chunk)
+            case ReplyEnd():
+                self._end = chunk
             case Usage():
-                self._voice.spend(chunk)
+                self._sink.spend(chunk)
                 self._tokens = chunk.input_tokens + chunk.output_tokens
 
-    def whole(self) -> Said:
+    def whole(self) -> ModelReply:
         if (rest := self._thought.rest()).content:
             self._add_words(rest)
-        return Said(self._text, self._turn, self._tokens)
+        return ModelReply(self._text, self._end, self._tokens)
 
     def _add_words(self, words: Text | Reasoning) -> None:
-        match self._sieve(words):
+        match self._keep(words):
             case Reasoning(content):
-                self._voice.think(content)
+                self._sink.think(content)
             case Text(content):
                 self._text += content
                 self._bytes += len(to_json(content)) - len('""')
@@ -231,4 +236,4 @@ class _Reply:
                     raise ModelFailure("invalid_output", message)
                 fresh = self._visible(self._text)[self._shown :]
                 self._shown += len(fresh)
-                self._voice.say(fresh)
+                self._sink.say(fresh)

@@ -8,7 +8,7 @@ from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.vocabulary import Json
 
 if TYPE_CHECKING:
-    from magi_shared.models.http_transport import Direct
+    from magi_shared.models.http_transport import HttpTransport
 
 SMALLEST_WINDOW = 2048
 TEMPLATE_TOKENS = 128
@@ -28,7 +28,7 @@ def base_url(host: str | None) -> str:
 
 @dataclass(frozen=True)
 class Routes:
-    client: "Direct"
+    client: "HttpTransport"
     endpoint: Endpoint
 
     async def try_input(self, request: Json) -> None:

@@ -8,7 +8,7 @@ from magi_shared.models.openai_request import spelt
 from magi_shared.models.prices import Tokens
 from magi_shared.models.sse import DONE, rejoined
 from magi_shared.models.tool_calls import new_id, read_call
-from magi_shared.models.vocabulary import Json, Piece, PromptRead, Reasoning, Text, Turn
+from magi_shared.models.vocabulary import Json, Piece, PromptRead, Reasoning, ReplyEnd, Text
 
 
 @dataclass
@@ -24,7 +24,7 @@ class _Draft:
         return so_far.rstrip().endswith("}") and not read_call("", "", so_far).fault
 
 
-class Answer:
+class ChatAnswer:
     def __init__(self, tokens: Tokens) -> None:
         self.finish: str | None = None
         self.done = False
@@ -65,7 +65,7 @@ class Answer:
     def calls_tools(self) -> bool:
         return bool(self._drafts)
 
-    def turn(self) -> Turn:
+    def end(self) -> ReplyEnd:
         """The ids are ours, since servers leave them out or count from 0 in every answer."""
         last = self._drafts[-1] if self.finish == "length" else None
         names = accumulate([draft.name for draft in self._drafts], _or_the_one_before)
@@ -83,7 +83,7 @@ class Answer:
         if any(draft.extra for draft in self._drafts):
             pairs = zip(calls, self._drafts, strict=True)
             own["tool_calls"] = [spelt(call) | draft.extra for call, draft in pairs]
-        return Turn(calls, ({"role": "assistant", **own},) if own else ())
+        return ReplyEnd(calls, ({"role": "assistant", **own},) if own else ())
 
     def _add(self, part: Json) -> None:
         index, id, function = part.get("index"), part.get("id"), part.get("function") or {}

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING
 from magi_shared.models import ollama, openai_answer, openai_request, openai_responses
 from magi_shared.models.constrained_steps import constrained
 from magi_shared.models.endpoint import Endpoint
-from magi_shared.models.http_model import ServedModel, heard
+from magi_shared.models.http_model import HttpModel, chunks_from
 from magi_shared.models.material import binaries, readable
 from magi_shared.models.prices import Tokens
 from magi_shared.models.thinking import for_openai
 from magi_shared.models.vocabulary import Call, Chunk, Json, ModelFailure
 
 if TYPE_CHECKING:
-    from magi_shared.models.http_transport import Direct
+    from magi_shared.models.http_transport import HttpTransport
 
 ACCOUNT = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 
-_Answer = openai_answer.Answer | openai_responses.Answer
+_Answer = openai_answer.ChatAnswer | openai_responses.ResponsesAnswer
 
 
-class OpenAICompatible(ServedModel["Direct"]):
+class OpenAICompatible(HttpModel["HttpTransport"]):
     def __init__(self, endpoint: Endpoint, extra: Json | None = None) -> None:
         """`extra` is added to every request."""
         self._is_ollama = endpoint.spec.provider == "ollama"
@@ -50,18 +50,20 @@ class OpenAICompatible(ServedModel["Direct"]):
         is_llama_cpp = self._client is not None and self._client.server == "llama.cpp"
         return is_llama_cpp or self._endpoint.spec.provider in ("local", "ollama")
 
-    def _connect(self) -> "Direct":
+    def _connect(self) -> "HttpTransport":
         endpoint = self._endpoint
         if not endpoint.url and not endpoint.key:
             raise endpoint.bad_key("has no key")
-        from magi_shared.models.http_transport import Direct
+        from magi_shared.models.http_transport import HttpTransport
 
         headers = {"authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
         if endpoint.spec.provider == "openai":
             headers |= {h: value for h, name in ACCOUNT.items() if (value := os.environ.get(name))}
-        return Direct(endpoint, endpoint.address or "https://api.openai.com/v1", headers)
+        return HttpTransport(endpoint, endpoint.address or "https://api.openai.com/v1", headers)
 
-    async def _answer(self, client: "Direct", call: Call, tokens: Tokens) -> AsyncGenerator[Chunk]:
+    async def _answer(
+        self, client: "HttpTransport", call: Call, tokens: Tokens
+    ) -> AsyncGenerator[Chunk]:
         spec, options = self._endpoint.spec, self._endpoint.options
         if call.web_search:
             raise self._endpoint.cannot_search()
@@ -74,16 +76,16 @@ class OpenAICompatible(ServedModel["Direct"]):
         thinking = for_openai(spec, options, call)
         answer: _Answer
         if self._api == "responses":
-            path, answer = "/responses", openai_responses.Answer(call, tokens)
+            path, answer = "/responses", openai_responses.ResponsesAnswer(call, tokens)
             body = openai_responses.request(spec.id, call, options, thinking)
         else:
-            path, answer = "/chat/completions", openai_answer.Answer(tokens)
+            path, answer = "/chat/completions", openai_answer.ChatAnswer(tokens)
             body = openai_request.request(spec.id, call, options, by_grammar=self._has_grammars)
             body |= openai_request.thinking_fields(spec.id, call, thinking)
             if own_routes:
                 await own_routes.try_input(body)
         stream = client.stream(endpoint, "/v1" * self._is_ollama + path, body | self._extra, {})
-        async with aclosing(heard(endpoint, stream, answer)) as pieces:
+        async with aclosing(chunks_from(endpoint, stream, answer)) as pieces:
             async for piece in pieces:
                 yield piece
         if failure := self._bad_finish(call, answer, tokens, thinking.max_tokens):
@@ -93,7 +95,7 @@ class OpenAICompatible(ServedModel["Direct"]):
             if self.window and used > self.window:  # The answer pushed some of the input out.
                 raise endpoint.too_long()
         if call.tools:
-            yield answer.turn()
+            yield answer.end()
 
     def _bad_finish(
         self, call: Call, answer: _Answer, tokens: Tokens, limit: int

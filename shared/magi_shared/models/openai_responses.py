@@ -17,10 +17,10 @@ from magi_shared.models.vocabulary import (
     Message,
     Piece,
     Reasoning,
+    ReplyEnd,
     Retraction,
     Text,
     ToolCall,
-    Turn,
 )
 
 _OWN = "response_items"
@@ -85,7 +85,7 @@ def _spelt(call: ToolCall) -> Json:
     return {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments}
 
 
-class Answer:
+class ResponsesAnswer:
     """It tells how the answer ended in the terms of chat completions."""
 
     def __init__(self, call: Call, tokens: Tokens) -> None:
@@ -121,7 +121,7 @@ class Answer:
     def calls_tools(self) -> bool:
         return self._has("function_call")
 
-    def turn(self) -> Turn:
+    def end(self) -> ReplyEnd:
         calls, items = [], []
         for item in self._items:
             if item["type"] == "function_call":
@@ -132,7 +132,7 @@ class Answer:
         # Reasoning that nothing follows is refused when it is sent back.
         while items and items[-1]["type"] == "reasoning":
             items.pop()
-        return Turn(tuple(calls), ({_OWN: items},) if items else ())
+        return ReplyEnd(tuple(calls), ({_OWN: items},) if items else ())
 
     def _has(self, kind: str) -> bool:
         return any(item["type"] == kind for item in self._items)

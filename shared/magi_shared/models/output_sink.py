@@ -6,7 +6,7 @@ from magi_shared.contract.result import Usage
 from magi_shared.models.vocabulary import PromptRead, Searched
 
 
-class Voice(Protocol):
+class OutputSink(Protocol):
     def say(self, text: str) -> None:
         """Add to the visible analysis."""
 
@@ -25,7 +25,7 @@ class Voice(Protocol):
         """Whatever is said next replaces what was said so far."""
 
 
-class Unheard:
+class SilentSink:
     """For words that nobody is shown. It keeps count of what they cost."""
 
     def __init__(self) -> None:
@@ -45,14 +45,14 @@ class Unheard:
         self.usage += usage
 
 
-class Aside(Unheard):
+class HiddenSink(SilentSink):
     """For words of a seat that the user is not shown. They are paid for all the same."""
 
-    def __init__(self, voice: Voice) -> None:
-        self._voice = voice
+    def __init__(self, sink: OutputSink) -> None:
+        self._sink = sink
 
     def searched(self, search: Searched) -> None:
-        self._voice.searched(search)
+        self._sink.searched(search)
 
     def spend(self, usage: Usage) -> None:
-        self._voice.spend(usage)
+        self._sink.spend(usage)

@@ -26,12 +26,12 @@ _LONGEST_BACKOFF_S = {False: 2, True: 8}
 """After a 429 that does not say how long to wait: for a gate, and for background work."""
 
 
-class Sent(Frozen):
+class CallSent(Frozen):
     kind: Literal["sent"] = "sent"
     cost: Cost
 
 
-class Taken(Frozen):
+class CallTaken(Frozen):
     """The provider took a call."""
 
     kind: Literal["taken"] = "taken"
@@ -40,14 +40,14 @@ class Taken(Frozen):
     limits: tuple[Limit, ...] = ()
 
 
-class Refused(Frozen):
+class CallRefused(Frozen):
     kind: Literal["refused"] = "refused"
     cost: Cost
     age_s: float
     throttled: Throttled
 
 
-class Corrected(Frozen):
+class CostCorrected(Frozen):
     """A call used this much more than was estimated."""
 
     kind: Literal["corrected"] = "corrected"
@@ -59,7 +59,9 @@ class GateWaits(Frozen):
     seconds: float
 
 
-News = Annotated[Sent | Taken | Refused | Corrected | GateWaits, Field(discriminator="kind")]
+News = Annotated[
+    CallSent | CallTaken | CallRefused | CostCorrected | GateWaits, Field(discriminator="kind")
+]
 
 
 @dataclass
@@ -169,11 +171,11 @@ class Pace:
 
     def hear(self, news: News, now: float) -> None:
         match news:
-            case Sent(cost=cost) | Corrected(cost=cost):
+            case CallSent(cost=cost) | CostCorrected(cost=cost):
                 self._use(cost, now)
-            case Taken():
+            case CallTaken():
                 self._taken(news, now)
-            case Refused():
+            case CallRefused():
                 self._refused(news, now)
             case GateWaits(seconds=seconds):
                 self._gate_until = max(self._gate_until, now + seconds)
@@ -190,7 +192,7 @@ class Pace:
         if self._guess:
             self._guess.use(cost, now)
 
-    def _taken(self, news: Taken, now: float) -> None:
+    def _taken(self, news: CallTaken, now: float) -> None:
         sent_at, self.taken_at = now - news.age_s, now
         self._learn(news.limits, now)
         self._recent.append((sent_at, news.cost))
@@ -213,7 +215,7 @@ class Pace:
             if limit.remaining is not None:
                 known.left, known.at = limit.remaining, now
 
-    def _refused(self, news: Refused, now: float) -> None:
+    def _refused(self, news: CallRefused, now: float) -> None:
         throttled = news.throttled
         self._use({measure: -amount for measure, amount in news.cost.items()}, now)
         self._learn(throttled.limits, now)

@@ -19,7 +19,16 @@ from magi_shared.contract.result import Usage
 from magi_shared.models.clock import Clock
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.local.window import SLOTS
-from magi_shared.models.pace import Corrected, Cost, GateWaits, News, Pace, Refused, Sent, Taken
+from magi_shared.models.pace import (
+    CallRefused,
+    CallSent,
+    CallTaken,
+    Cost,
+    CostCorrected,
+    GateWaits,
+    News,
+    Pace,
+)
 from magi_shared.models.vocabulary import Call, Limit, Measure, Throttled
 from magi_shared.waiting import at_most
 
@@ -68,7 +77,7 @@ class Pacer:
         )
         if self._queue or self._delay(ticket):
             await self._wait(ticket)
-        self._tell(Sent(cost=ticket.cost))
+        self._tell(CallSent(cost=ticket.cost))
         ticket.sent_at, ticket.used_before = time.monotonic(), self._pace.used.copy()
         self._unanswered.add(ticket)
         self._running += 1
@@ -85,16 +94,16 @@ class Pacer:
             # The provider has not counted what was sent after this call.
             later = self._pace.used - ticket.used_before
             limits = tuple(_less(limit, later[limit.measure]) for limit in limits)
-            self._tell(Taken(cost=ticket.cost, age_s=_age(ticket), limits=limits))
+            self._tell(CallTaken(cost=ticket.cost, age_s=_age(ticket), limits=limits))
 
     def refused(self, ticket: Ticket, throttled: Throttled) -> None:
-        self._tell(Refused(cost=ticket.cost, age_s=_age(ticket), throttled=throttled))
+        self._tell(CallRefused(cost=ticket.cost, age_s=_age(ticket), throttled=throttled))
 
     def spent(self, ticket: Ticket, usage: Usage) -> None:
         if usage.input_tokens:
             self._usual_output += (usage.output_tokens - self._usual_output) / 5
             used = _cost(usage.input_tokens, usage.output_tokens)
-            self._tell(Corrected(cost={m: used[m] - ticket.cost[m] for m in used}))
+            self._tell(CostCorrected(cost={m: used[m] - ticket.cost[m] for m in used}))
 
     def hear(self, news: News) -> None:
         self._pace.hear(news, time.monotonic())

@@ -134,7 +134,7 @@ class Searched:
 
 
 @dataclass(frozen=True)
-class Turn:
+class ReplyEnd:
     """What a good answer holds beside its text. It is sent only if the call offered tools."""
 
     calls: tuple[ToolCall, ...] = ()
@@ -174,7 +174,7 @@ class Limit:
 
 
 @dataclass(frozen=True)
-class Accepted:
+class LimitsStated:
     """The provider has taken the call. This is sent only if it also stated its limits."""
 
     limits: tuple[Limit, ...]
@@ -190,7 +190,7 @@ class Throttled:
 
 
 Piece = Text | Reasoning | Searched | Retraction | PromptRead
-Chunk = Piece | Accepted | KeepAlive | Turn | Usage
+Chunk = Piece | LimitsStated | KeepAlive | ReplyEnd | Usage
 
 
 class ModelFailure(Exception):

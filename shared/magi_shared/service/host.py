@@ -14,7 +14,7 @@ from nats.js.errors import NotFoundError
 from starlette.types import ASGIApp
 
 from magi_shared import telemetry
-from magi_shared.bus.faults import BUS_FAULTS, persist
+from magi_shared.bus.faults import BUS_FAULTS, retry_forever
 from magi_shared.service.jobs import Jobs, cancel
 from magi_shared.service.worker import Queue, Worker
 from magi_shared.settings import Settings
@@ -24,7 +24,7 @@ _CHECK_S = 2
 
 
 @dataclass(frozen=True)
-class Desk:
+class RpcEndpoint:
     """Request and reply, shared among replicas. Nothing here outlives the process."""
 
     subject: str
@@ -34,10 +34,10 @@ class Desk:
 @dataclass(frozen=True)
 class Service:
     queues: Sequence[Queue] = ()
-    desks: Sequence[Desk] = ()
-    chores: Sequence[Callable[[], Awaitable[None]]] = ()
+    endpoints: Sequence[RpcEndpoint] = ()
+    background_tasks: Sequence[Callable[[], Awaitable[None]]] = ()
     """Each runs for as long as the service does, and is started again if it fails."""
-    trouble: Callable[[], str | None] = lambda: None
+    not_ready: Callable[[], str | None] = lambda: None
     """Why the service is not ready, apart from the bus."""
     on_stopping: Callable[[], None] = lambda: None
     app: ASGIApp | None = None
@@ -51,20 +51,20 @@ class Host:
     def __init__(self, name: str, wire: Wiring, settings: Settings) -> None:
         self.name, self._wire, self._settings = name, wire, settings
         self._running: tuple[Bus, Service] | None = None
-        self._queue_trouble: str | None = None
+        self._queue_fault: str | None = None
 
     @property
     def app(self) -> ASGIApp | None:
         return self._running[1].app if self._running else None
 
-    def trouble(self) -> str | None:
+    def not_ready(self) -> str | None:
         """Why the service is not ready, if it is not."""
         if not self._running:
             return f"The {self.name} is starting or stopping"
         bus, service = self._running
         if not bus.nats.is_connected:
             return "No connection to NATS"
-        return self._queue_trouble or service.trouble()
+        return self._queue_fault or service.not_ready()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -85,20 +85,23 @@ class Host:
     @asynccontextmanager
     async def _working(self, bus: Bus, service: Service) -> AsyncIterator[None]:
         jobs = Jobs()
-        await persist(lambda: self._declare(bus, service.queues))
+        await retry_forever(lambda: self._declare(bus, service.queues))
         workers = [Worker(queue, self._settings.ack_wait_s, jobs) for queue in service.queues]
-        for desk in service.desks:
-            self._staff(bus, desk, jobs)
-        chores = [
-            *service.chores,
+        for endpoint in service.endpoints:
+            self._serve(bus, endpoint, jobs)
+        background_tasks = [
+            *service.background_tasks,
             *(worker.hold for worker in workers),
             lambda: self._watch(bus, service.queues),
         ]
-        await persist(FastStream(bus.broker, logger=None).start)
+        await retry_forever(FastStream(bus.broker, logger=None).start)
         # Until the server has heard of the desks, a request finds nobody there.
-        await persist(bus.nats.flush)
-        pulls = [asyncio.create_task(_keep_up(partial(w.pull, bus.nats))) for w in workers]
-        background = [asyncio.create_task(_keep_up(chore)) for chore in chores]
+        await retry_forever(bus.nats.flush)
+        pulls = [asyncio.create_task(_keep_running(partial(w.pull, bus.nats))) for w in workers]
+        background = [
+            asyncio.create_task(_keep_running(background_task))
+            for background_task in background_tasks
+        ]
         try:
             yield
         finally:
@@ -112,17 +115,17 @@ class Host:
             with suppress(*BUS_FAULTS):
                 await bus.nats.flush(1)
 
-    def _staff(self, bus: Bus, desk: Desk, jobs: Jobs) -> None:
+    def _serve(self, bus: Bus, endpoint: RpcEndpoint, jobs: Jobs) -> None:
         async def answer(message: Msg) -> None:
             try:
-                await desk.answer(message)
+                await endpoint.answer(message)
             except Exception:
-                structlog.get_logger().exception("request failed", subject=desk.subject)
+                structlog.get_logger().exception("request failed", subject=endpoint.subject)
 
         async def take(message: Msg) -> None:
             jobs.start(answer(message))
 
-        bus.broker.subscriber(desk.subject, queue=self.name, no_reply=True, decoder=_undecoded)(
+        bus.broker.subscriber(endpoint.subject, queue=self.name, no_reply=True, decoder=_undecoded)(
             take
         )
 
@@ -142,9 +145,9 @@ class Host:
                         telemetry.QUEUE_LAG.labels(queue.name).set(info.num_pending or 0)
                     except NotFoundError:
                         await self._declare(bus, [queue])
-                self._queue_trouble = None
+                self._queue_fault = None
             except BUS_FAULTS as fault:
-                self._queue_trouble = f"A queue cannot be read: {fault!r}"
+                self._queue_fault = f"A queue cannot be read: {fault!r}"
             await asyncio.sleep(_CHECK_S)
 
 
@@ -153,10 +156,10 @@ async def _undecoded(message: NatsMessage) -> Msg:
     return message.raw_message
 
 
-async def _keep_up(chore: Callable[[], Awaitable[None]]) -> None:
+async def _keep_running(background_task: Callable[[], Awaitable[None]]) -> None:
     while True:
         try:
-            return await chore()
+            return await background_task()
         except BUS_FAULTS as fault:
             structlog.get_logger().warning("waiting for the bus", fault=repr(fault))
         except Exception:

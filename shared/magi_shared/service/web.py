@@ -14,11 +14,11 @@ from magi_shared.contract.errors import Refusal
 from magi_shared.service.host import Host
 
 
-def front(hosts: Sequence[Host]) -> ASGIApp:
+def with_probes(hosts: Sequence[Host]) -> ASGIApp:
     """Probes and metrics for the services in this process, and behind them a service's own app."""
 
     def unready() -> Response | None:
-        cause = next(filter(None, (host.trouble() for host in hosts)), None)
+        cause = next(filter(None, (host.not_ready() for host in hosts)), None)
         error = {"code": "unavailable", "message": cause}
         return JSONResponse({"error": error}, 503, {"Retry-After": "1"}) if cause else None
 

@@ -21,7 +21,7 @@ from magi_shared.service.pulling import Pull
 
 
 @dataclass(frozen=True)
-class Later:
+class RetryAfter:
     """A handler's way to say that it is too early, and to ask for the message again."""
 
     seconds: float
@@ -33,7 +33,7 @@ class Queue:
 
     name: str
     subject: str
-    handle: Callable[[Msg], Awaitable[Later | None]]
+    handle: Callable[[Msg], Awaitable[RetryAfter | None]]
     slots: int = 64
     stream: str = CASES
 
@@ -86,19 +86,19 @@ class Worker:
             structlog.contextvars.bind_contextvars(case_id=case_id)
         started_ns = time.time_ns()
         outcome = "handed_back"
-        later: Later | None = Later(0)
+        later: RetryAfter | None = RetryAfter(0)
         try:
             later = await self._queue.handle(message)
             outcome = "later" if later else "done"
         except BUS_FAULTS as fault:
             structlog.get_logger().warning("job put off", queue=self._queue.name, fault=repr(fault))
-            outcome, later = "failed", Later(0.5)
+            outcome, later = "failed", RetryAfter(0.5)
         except NeedsUpgrade as lack:
             structlog.get_logger().warning("job put off", queue=self._queue.name, fault=str(lack))
-            outcome, later = "later", Later(min(message.metadata.num_delivered, 5))
+            outcome, later = "later", RetryAfter(min(message.metadata.num_delivered, 5))
         except Exception:
             structlog.get_logger().exception("job failed", queue=self._queue.name)
-            outcome, later = "failed", Later(min(message.metadata.num_delivered, 30))
+            outcome, later = "failed", RetryAfter(min(message.metadata.num_delivered, 30))
         finally:
             del self._in_hand[id(message)]
             self._has_room.set()

@@ -45,7 +45,7 @@ class Card(Frozen):
         return self.model_copy(update={"state": "offline", "detail": detail})
 
 
-class Roster:
+class AgentRegistry:
     def __init__(self, js: JetStreamContext) -> None:
         self._cards = Bucket(js, AGENTS, Card)
         self._ready: dict[str, tuple[float, Card]] = {}

@@ -3,7 +3,7 @@
 import hashlib
 
 from magi_shared.bus import subjects
-from magi_shared.bus.faults import Behind, persist
+from magi_shared.bus.faults import StaleRead, retry_forever
 from magi_shared.bus.log import Log
 from magi_shared.contract.base import Frozen
 
@@ -31,12 +31,12 @@ class Blobs:
         parts = []
         for _, subject in _parts(case_id, blob):
             if not (entry := await self._work.last(subject)):
-                raise Behind
+                raise StaleRead
             parts.append(entry.data)
         return b"".join(parts)
 
     async def _put(self, subject: str, part: bytes) -> None:
-        await persist(lambda: self._work.append(subject, part))
+        await retry_forever(lambda: self._work.append(subject, part))
 
 
 def _parts(case_id: str, blob: Blob) -> list[tuple[int, str]]:

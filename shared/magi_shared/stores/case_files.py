@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 from cachetools import LRUCache
 
 from magi_shared.bus import subjects
-from magi_shared.bus.faults import Behind, persist
+from magi_shared.bus.faults import StaleRead, retry_forever
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.files import FILE_TOO_LARGE, MAX_FILE_BYTES, File
 from magi_shared.stores.blobs import Blob
@@ -33,7 +33,7 @@ def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
     return (items[start : start + _AT_ONCE] for start in range(0, len(items), _AT_ONCE))
 
 
-class Shelf:
+class CaseFiles:
     """Paths must be clean. A write happens once for its `token`, however often it is made."""
 
     def __init__(self, bus: Bus, case_id: str, seat: str | None = None) -> None:
@@ -58,7 +58,7 @@ class Shelf:
                 self._indexed = entry.seq
 
         async with self._indexing:
-            await persist(catch_up)
+            await retry_forever(catch_up)
         return list(reversed(self._index.values()))
 
     async def find(self, path: str, version: int | None = None) -> Version:
@@ -86,10 +86,10 @@ class Shelf:
             for batch in batches([v.blob for v in chain if reached < v.version <= version.version]):
                 parts += await asyncio.gather(*map(self._blob, batch))
             if sum(map(len, parts)) != version.size:
-                raise Behind
+                raise StaleRead
             return b"".join(parts)
 
-        data = await persist(whole)
+        data = await retry_forever(whole)
         self._read[key] = version.version, data
         return data
 
@@ -108,14 +108,14 @@ class Shelf:
     async def settled(self, token: str, make: Callable[[], bytes]) -> bytes:
         """What `make` gave the first time that it was asked under this token."""
         subject = subjects.work(self._case_id, f"settled.{token}")
-        if entry := await persist(lambda: self._bus.work.last(subject)):
+        if entry := await retry_forever(lambda: self._bus.work.last(subject)):
             return await self._blob(Blob.model_validate_json(entry.data))
         _check_size(len(data := make()))
         blob = await self._bus.blobs.put(self._case_id, data)
-        await self._bus.work.insist(subject, blob.model_dump_json().encode())
+        await self._bus.work.append_retrying(subject, blob.model_dump_json().encode())
         return data
 
-    async def copy(self, source: "Shelf", until: int | None) -> None:
+    async def copy(self, source: "CaseFiles", until: int | None) -> None:
         """Its versions up to a sequence, but not over files that were written here."""
 
         async def histories() -> list[list[Version]]:
@@ -125,10 +125,10 @@ class Shelf:
                 by_path[version.path].append(version)
             return list(by_path.values())
 
-        for batch in batches(await persist(histories)):
+        for batch in batches(await retry_forever(histories)):
             await asyncio.gather(*(self._copy(source, history) for history in batch))
 
-    async def _copy(self, source: "Shelf", history: list[Version]) -> None:
+    async def _copy(self, source: "CaseFiles", history: list[Version]) -> None:
         _, own = await self._last(history[0].path)
         if own and own not in history:
             return
@@ -138,7 +138,7 @@ class Shelf:
             await self.write(version.path, data, version.token, append=appended)
 
     async def _blob(self, blob: Blob) -> bytes:
-        return await persist(lambda: self._bus.blobs.get(self._case_id, blob))
+        return await retry_forever(lambda: self._bus.blobs.get(self._case_id, blob))
 
     async def _commit(
         self,
@@ -169,13 +169,15 @@ class Shelf:
                 token=token,
             )
             subject, entry = self._subject(path, number, token), version.model_dump_json().encode()
-            if await self._bus.work.insist(subject, entry, seq, self._subject(path)):
+            if await self._bus.work.append_retrying(subject, entry, seq, self._subject(path)):
                 return version
 
     async def _last(
         self, path: str, version: int | str = "*", token: str = "*"
     ) -> tuple[int, Version | None]:
-        entry = await persist(lambda: self._bus.work.last(self._subject(path, version, token)))
+        entry = await retry_forever(
+            lambda: self._bus.work.last(self._subject(path, version, token))
+        )
         return (entry.seq, Version.model_validate_json(entry.data)) if entry else (0, None)
 
     def _subject(self, path: str, version: int | str = "*", token: str = "*") -> str:

@@ -10,15 +10,15 @@ from magi_shared.bus.streams import FORMAT
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import EVENT
 from magi_shared.domain.case_state import Outcome
-from magi_shared.stores.cases import Filed
+from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
 
 async def pack(bus: Bus, case_id: str) -> bytes | None:
     """None unless the case has closed."""
     closed_at = await bus.cases.closed_at(case_id)
-    match await bus.cases.standing(case_id):
-        case Filed(_, Outcome() as outcome) if closed_at:
+    match await bus.cases.latest_state(case_id):
+        case StoredState(_, Outcome() as outcome) if closed_at:
             events = bus.log.read(subjects.case(case_id), until=closed_at)
             head = to_json({"format": FORMAT, "outcome": outcome})
             return b"\n".join([head, *[entry.data async for entry in events], b""])
@@ -32,7 +32,7 @@ async def unpack(bus: Bus, packed: bytes) -> None:
     if head["format"] > FORMAT:
         raise Refusal("unavailable", "A case was saved by a later release. Upgrade MAGI")
     outcome = Outcome.model_validate(head["outcome"])
-    if await bus.cases.standing(outcome.case_id):
+    if await bus.cases.latest_state(outcome.case_id):
         return
     whole_case = subjects.case(outcome.case_id)
     await bus.log.purge(whole_case)
@@ -40,4 +40,4 @@ async def unpack(bus: Bus, packed: bytes) -> None:
     for line in lines:
         subject = subjects.of(EVENT.validate_json(line))
         last = await bus.log.append(subject, line, after=last or 0, chain=whole_case)
-    await bus.cases.file(outcome)
+    await bus.cases.append_state(outcome)

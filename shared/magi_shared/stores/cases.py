@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from pydantic import BaseModel
 
 from magi_shared.bus import subjects
-from magi_shared.bus.faults import BUS_FAULTS, Behind
+from magi_shared.bus.faults import BUS_FAULTS, StaleRead
 from magi_shared.bus.log import Log
 from magi_shared.bus.signals import Signals
 from magi_shared.contract.errors import Refusal
@@ -27,7 +27,7 @@ from magi_shared.contract.events import (
 from magi_shared.contract.later_keys import require_known
 from magi_shared.contract.result import Result, Usage, Wait
 from magi_shared.contract.seats import Seat
-from magi_shared.domain.case_state import RECORD, Claim, Outcome, Record, Tombstone
+from magi_shared.domain.case_state import CASE_STATE, CaseState, Claim, Outcome, Tombstone
 from magi_shared.stores.attachments import Attachments
 from magi_shared.stores.ledger import spent_on
 from magi_shared.waiting import at_most
@@ -37,42 +37,42 @@ M = TypeVar("M", bound=BaseModel)
 _RECHECK_S = 2
 
 
-class Filed(NamedTuple):
+class StoredState(NamedTuple):
     seq: int
-    record: Record
+    state: CaseState
 
 
 class Cases:
     def __init__(self, signals: Signals, log: Log, work: Log) -> None:
         self._signals, self._log, self._work = signals, log, work
 
-    async def standing(self, case_id: str) -> Filed | None:
+    async def latest_state(self, case_id: str) -> StoredState | None:
         """The case's latest record."""
-        entry = await self._log.last(subjects.record(case_id, "*"))
-        return Filed(entry.seq, RECORD.validate_json(entry.data)) if entry else None
+        entry = await self._log.last(subjects.state(case_id, "*"))
+        return StoredState(entry.seq, CASE_STATE.validate_json(entry.data)) if entry else None
 
-    async def undecided(self, case_id: str) -> tuple[int, Claim] | None:
+    async def open_claim(self, case_id: str) -> tuple[int, Claim] | None:
         """For a case known to be stored: its claim and sequence, while there is work to do."""
-        if not (entry := await self._log.last(subjects.record(case_id, "*"))):
-            raise Behind
-        if entry.subject != subjects.record(case_id, "claim"):
+        if not (entry := await self._log.last(subjects.state(case_id, "*"))):
+            raise StaleRead
+        if entry.subject != subjects.state(case_id, "claim"):
             return None
         claim = Claim.model_validate_json(entry.data)
         require_known(claim.needs)
         return entry.seq, claim
 
-    async def file(self, record: Record, *, after: int = 0) -> int | None:
+    async def append_state(self, state: CaseState, *, after: int = 0) -> int | None:
         """Put a record on top of the one at `after`. None means that another was first."""
-        if isinstance(record, Claim):
-            require_known(record.needs)  # Else it would be stored without the keys unknown here.
+        if isinstance(state, Claim):
+            require_known(state.needs)  # Else it would be stored without the keys unknown here.
         return await self._log.append(
-            subjects.record(record.case_id, record.kind),
-            record.model_dump_json().encode(),
+            subjects.state(state.case_id, state.kind),
+            state.model_dump_json().encode(),
             after=after,
-            chain=subjects.record(record.case_id, "*"),
+            chain=subjects.state(state.case_id, "*"),
         )
 
-    async def once(self, event: Event) -> bool:
+    async def append_once(self, event: Event) -> bool:
         """Store an event that must happen only once. False if it has happened already."""
         stored = await self._log.append(subjects.of(event), event.model_dump_json().encode())
         return stored is not None
@@ -127,7 +127,7 @@ class Cases:
     async def end_wait(self, case_id: str) -> None:
         """Say that the case's wait for a person is over, if it had one."""
         if isinstance(wait := await self.event(subjects.case(case_id, "wait.*")), Waiting):
-            await self.once(Resumed(case_id=case_id, reason=wait.reason, url=wait.url))
+            await self.append_once(Resumed(case_id=case_id, reason=wait.reason, url=wait.url))
 
     async def is_paused(self, claim: Claim) -> bool:
         if isinstance(steer := await self.event(subjects.cue(claim.case_id, "pace")), Steer):
@@ -141,14 +141,14 @@ class Cases:
                 return Usage.model_validate(usage)
         return Usage()
 
-    async def result(self, record: Claim | Outcome) -> Result:
-        if isinstance(record, Outcome):
-            return record.result
-        answers = await self.answers(record.case_id, record.seats, record.round)
-        result, answered = record.so_far(answers), {answer.seat for answer in answers}
-        for seat in (seat for seat in record.seats if seat.name not in answered):
-            changes: dict[str, object] = {"usage": result.usage + await self.spent_by(record, seat)}
-            match await self.last_pause(record, seat):
+    async def result(self, state: Claim | Outcome) -> Result:
+        if isinstance(state, Outcome):
+            return state.result
+        answers = await self.answers(state.case_id, state.seats, state.round)
+        result, answered = state.result_so_far(answers), {answer.seat for answer in answers}
+        for seat in (seat for seat in state.seats if seat.name not in answered):
+            changes: dict[str, object] = {"usage": result.usage + await self.spent_by(state, seat)}
+            match await self.last_pause(state, seat):
                 case Waiting(type="waiting", reason=reason, url=url):
                     changes |= {"status": "waiting", "waiting": Wait(reason=reason, url=url)}
             result = result.model_copy(update=changes)
@@ -156,7 +156,7 @@ class Cases:
 
     async def cancel(self, case_id: str) -> Result | None:
         """None if it was decided first."""
-        while undecided := await self.undecided(case_id):
+        while undecided := await self.open_claim(case_id):
             seq, claim = undecided
             stopped = {"status": "cancelled", "waiting": None, "proposed": None}
             result = (await self.result(claim)).model_copy(update=stopped)
@@ -172,30 +172,30 @@ class Cases:
     async def end_early(self, seq: int, claim: Claim, result: Result) -> bool:
         """End a case with no ruling. False if its claim has been superseded."""
         # It may not have been opened yet, and no case closes unopened.
-        await self.once(claim.opening())
-        return await self.file(claim.ending(result), after=seq) is not None
+        await self.append_once(claim.opened_event())
+        return await self.append_state(claim.outcome(result), after=seq) is not None
 
     async def delete(self, case_id: str) -> None:
         """Remove a closed case, whole, and leave a tombstone."""
-        match await self.standing(case_id):
-            case Filed(seq, Outcome() as outcome) if await self.closed_at(case_id):
+        match await self.latest_state(case_id):
+            case StoredState(seq, Outcome() as outcome) if await self.closed_at(case_id):
                 tombstone = Tombstone(
                     case_id=case_id,
                     owner=outcome.owner,
                     conversation_id=outcome.conversation_id,
                     spent=await spent_on(self._log, case_id),
                 )
-                await self.file(tombstone, after=seq)
+                await self.append_state(tombstone, after=seq)
                 await self.erase(tombstone)
-            case Filed(_, Claim() | Outcome()):
+            case StoredState(_, Claim() | Outcome()):
                 raise Refusal("conflict", f"Case {case_id} is still open. Cancel it first")
 
     async def erase(self, tombstone: Tombstone) -> None:
         case_id = tombstone.case_id
         for subject in (
             subjects.turn(tombstone.owner, tombstone.conversation_id, case_id),
-            subjects.record(case_id, "claim"),
-            subjects.record(case_id, "outcome"),
+            subjects.state(case_id, "claim"),
+            subjects.state(case_id, "outcome"),
             subjects.pending(case_id, "*"),
             subjects.case(case_id),
         ):
@@ -214,12 +214,12 @@ class Cases:
             while True:
                 signalled.clear()
                 with suppress(*BUS_FAULTS):
-                    match await self.standing(case_id):
-                        case Filed(_, Outcome() as outcome) if await self.closed_at(case_id):
+                    match await self.latest_state(case_id):
+                        case StoredState(_, Outcome() as outcome) if await self.closed_at(case_id):
                             return outcome.result
-                        case Filed(_, Tombstone()):
+                        case StoredState(_, Tombstone()):
                             return None
-                        case Filed(_, Claim() as claim) if or_waiting:
+                        case StoredState(_, Claim() as claim) if or_waiting:
                             if (result := await self.result(claim)).waiting:
                                 return result
                 await at_most(_RECHECK_S, signalled)

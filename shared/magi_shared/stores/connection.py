@@ -10,20 +10,20 @@ from faststream.nats import NatsBroker
 from faststream.nats.security import NatsCredentials, NatsSecurity, NatsUserPassword
 from nats.aio.client import Client
 
-from magi_shared.bus.faults import persist
-from magi_shared.bus.jetstream_rpc import Requests
+from magi_shared.bus.faults import retry_forever
+from magi_shared.bus.jetstream_rpc import JetStreamRpc
 from magi_shared.bus.log import Log
 from magi_shared.bus.signals import Signals
 from magi_shared.bus.streams import WORK, provision
 from magi_shared.contract.errors import Refusal
 from magi_shared.settings import Settings
-from magi_shared.stores.agent_registry import Roster
+from magi_shared.stores.agent_registry import AgentRegistry
 from magi_shared.stores.attachments import Attachments
 from magi_shared.stores.blobs import Blobs
 from magi_shared.stores.cases import Cases
 from magi_shared.stores.conversations import Conversations
-from magi_shared.stores.councils import Councils
-from magi_shared.stores.deadline_extensions import Extensions
+from magi_shared.stores.councils import CouncilStore
+from magi_shared.stores.deadline_extensions import DeadlineExtensions
 from magi_shared.stores.items import Items
 from magi_shared.stores.pauses import Pauses
 from magi_shared.stores.pending import PendingList
@@ -37,19 +37,19 @@ class Bus:
         self.broker = broker
         self.nats = nats
         self.js = nats.jetstream(timeout=3)
-        self.requests = Requests(nats)
-        self.log = Log(self.requests)
-        self.work = Log(self.requests, WORK)
+        self.rpc = JetStreamRpc(nats)
+        self.log = Log(self.rpc)
+        self.work = Log(self.rpc, WORK)
         self.cases = Cases(Signals(nats), self.log, self.work)
         self.pending = PendingList(self.log, self.cases)
-        self.extensions = Extensions(self.work)
+        self.deadline_extensions = DeadlineExtensions(self.work)
         self.blobs = Blobs(self.work)
         self.attachments = Attachments(self.work)
-        self.councils = Councils(self.js)
+        self.councils = CouncilStore(self.js)
         self.conversations = Conversations(self.log, self.cases)
-        self.roster = Roster(self.js)
+        self.agents = AgentRegistry(self.js)
         self.items = Items(self.log)
-        self.pauses = Pauses(self.log, self.roster)
+        self.pauses = Pauses(self.log, self.agents)
         self.spending = Spending(self.js)
 
 
@@ -86,9 +86,9 @@ async def connect(
                 bus = Bus(broker, await broker.connect())
                 _check_version(bus.nats)
                 bus.nats._parse_header_lines = _headers_in  # type: ignore[method-assign]
-                await bus.requests.listen()
+                await bus.rpc.listen()
                 if provide:
-                    await persist(lambda: provision(bus.js, settings.nats_replicas))
+                    await retry_forever(lambda: provision(bus.js, settings.nats_replicas))
         except TimeoutError:
             message = f"NATS with JetStream cannot be reached ({last_fault}). Check MAGI_NATS_URL"
             raise Refusal("unavailable", message) from None

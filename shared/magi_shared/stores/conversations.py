@@ -7,7 +7,7 @@ from magi_shared.bus.log import Log
 from magi_shared.contract.base import now
 from magi_shared.contract.errors import Refusal
 from magi_shared.domain.case_state import Claim, Outcome
-from magi_shared.stores.cases import Cases, Filed
+from magi_shared.stores.cases import Cases, StoredState
 
 Turn = Claim | Outcome
 
@@ -68,8 +68,8 @@ class Conversations:
         return {conversation_id: 0} | order
 
     async def _turn(self, owner: str, conversation_id: str, case_id: str) -> Turn | None:
-        match await self._cases.standing(case_id):
-            case Filed(_, Claim() | Outcome() as turn):
+        match await self._cases.latest_state(case_id):
+            case StoredState(_, Claim() | Outcome() as turn):
                 if (turn.owner, turn.conversation_id) == (owner, conversation_id):
                     return turn
         return None

@@ -23,7 +23,7 @@ class Announced(Frozen):
     """Those with `needs`, where the first release does not see them."""
 
 
-class Councils:
+class CouncilStore:
     def __init__(self, js: JetStreamContext) -> None:
         self._bucket = Bucket(js, COUNCILS, Announced)
         self._recent: TTLCache[str, Announced] = TTLCache(1, _FRESH_S)

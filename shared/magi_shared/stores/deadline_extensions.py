@@ -11,7 +11,7 @@ class _Extension(Frozen):
     deadline: datetime
 
 
-class Extensions:
+class DeadlineExtensions:
     def __init__(self, work: Log) -> None:
         self._work = work
 

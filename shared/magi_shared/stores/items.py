@@ -23,7 +23,7 @@ T = TypeVar("T", bound=Item)
 _MAX_BYTES = 700 * 1024
 
 
-class Kept(NamedTuple):
+class StoredItem(NamedTuple):
     seq: int
     item: Item | Removed
 
@@ -32,16 +32,16 @@ class Items:
     def __init__(self, log: Log) -> None:
         self._log = log
 
-    async def latest(self, kind: Kind, id: str) -> Kept | None:
+    async def latest(self, kind: Kind, id: str) -> StoredItem | None:
         id = id if kind == "input" else id.upper()
         entry = await self._log.last(subjects.item(id, kind, "*")) if is_id(id) else None
-        return Kept(entry.seq, STORED.validate_json(entry.data)) if entry else None
+        return StoredItem(entry.seq, STORED.validate_json(entry.data)) if entry else None
 
     async def owned(self, owner: str, id: str, kind: Kind | None = None) -> Item:
         """Another owner's item is not found."""
         wanted = kind or kind_of(id)
         match await self.latest(wanted, id) if wanted else None:
-            case Kept(_, Item() as item) if item.owner == owner:
+            case StoredItem(_, Item() as item) if item.owner == owner:
                 return item
         raise not_found(kind or "record", id)
 

@@ -6,21 +6,21 @@ from magi_shared.bus import subjects
 from magi_shared.bus.log import Log
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.queries import Pause
-from magi_shared.stores.agent_registry import Roster
+from magi_shared.stores.agent_registry import AgentRegistry
 
 _REFRESH_S = 1
 
 
 class Pauses:
-    def __init__(self, log: Log, roster: Roster) -> None:
+    def __init__(self, log: Log, registry: AgentRegistry) -> None:
         self.agents: set[str] = set()
         """As of the last refresh."""
-        self._log, self._roster = log, roster
+        self._log, self._registry = log, registry
         self._read_to = 0
 
     async def switch(self, name: str, paused: bool, by: str) -> Pause:
         """Saying again what holds already changes nothing."""
-        known = [card.name for card in await self._roster.cards()]
+        known = [card.name for card in await self._registry.cards()]
         if (agent := name.strip().upper()) not in known:
             message = f"There is no agent {quote(name)}. There are: {', '.join(known).lower()}"
             raise Refusal("not_found", message)

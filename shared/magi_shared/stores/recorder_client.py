@@ -31,7 +31,7 @@ TIMEOUT_S = 20
 _UNHARMED = "Decisions go on, and a case can still be opened by its id"
 
 
-class Recorder:
+class RecorderClient:
     def __init__(self, nats: Client) -> None:
         self._nats = nats
 

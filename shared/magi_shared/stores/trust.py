@@ -23,9 +23,9 @@ def _label_of(case_id: str) -> str:
     return subjects.work(case_id, "label")
 
 
-class Policies:
+class PolicyStore:
     def __init__(self, bus: Bus) -> None:
-        self._log = Log(bus.requests, TRUST)
+        self._log = Log(bus.rpc, TRUST)
 
     async def get(self, council: str) -> Policy | None:
         """Never cached: no ruling may slip past a policy that has been set."""
@@ -54,7 +54,7 @@ class Policies:
         return [screening for screening in kept if screening.policy == policy.created]
 
 
-class LabelBook:
+class LabelStore:
     def __init__(self, bus: Bus) -> None:
         self._log = bus.work
 

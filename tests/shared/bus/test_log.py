@@ -41,8 +41,8 @@ async def test_reading_never_makes_the_server_search_past_the_last_match(magi, s
 
     assert read == seqs[skipped:]
     await nats.flush()
-    requests = [(await heard.next_msg()).data for _ in range(heard.pending_msgs)]
-    searches = [json.loads(r) for r in requests if b"next_by" in r and pattern.encode() in r]
+    rpc = [(await heard.next_msg()).data for _ in range(heard.pending_msgs)]
+    searches = [json.loads(r) for r in rpc if b"next_by" in r and pattern.encode() in r]
     assert searches or not read
     for search in searches:
         assert search.get("batch", 1) <= sum(seq >= search["seq"] for seq in seqs)

@@ -17,12 +17,12 @@ async def test_each_request_gets_its_own_reply_whatever_the_order(magi):
                 await each.respond(each.data)
 
     await magi.bus.nats.subscribe("test.echo", cb=answer)
-    calls = (magi.bus.requests.call("test.echo", b"%d" % number) for number in range(20))
+    calls = (magi.bus.rpc.call("test.echo", b"%d" % number) for number in range(20))
     assert await asyncio.gather(*calls) == list(range(20))
 
 
 async def test_nobody_there_and_no_reply_are_faults_and_a_late_reply_is_dropped(magi, monkeypatch):
-    call, nats = magi.bus.requests.call, magi.bus.nats
+    call, nats = magi.bus.rpc.call, magi.bus.nats
     with pytest.raises(NoRespondersError):
         await call("test.mute")
     mute = await nats.subscribe("test.mute")

@@ -18,7 +18,7 @@ def claim_for(request):
 
 def test_a_later_key_that_is_not_used_is_not_stored():
     claim = claim_for(Request(question="Ship it?", background=False))
-    for stored in (claim.model_dump_json(), claim.opening().model_dump_json()):
+    for stored in (claim.model_dump_json(), claim.opened_event().model_dump_json()):
         assert "background" not in stored
         assert "needs" not in stored
 
@@ -33,11 +33,11 @@ async def test_a_case_with_an_unknown_key_can_be_read_and_is_not_worked_on(deplo
     claim = claim_for(Request(question="Pay?")).put_to_person("split", "", proposed=proposed)
     stored = json.loads(claim.model_dump_json()) | {"needs": ["request.quorum"]}
     stored["request"] |= {"quorum": 2, "agent_configs": {"casper": {"mood": "stern"}}}
-    await magi.bus.log.append(subjects.record(claim.case_id, "claim"), json.dumps(stored).encode())
+    await magi.bus.log.append(subjects.state(claim.case_id, "claim"), json.dumps(stored).encode())
 
     assert (await magi.client.result(claim.case_id)).question == "Pay?"
     with pytest.raises(NeedsUpgrade):
-        await magi.bus.cases.undecided(claim.case_id)
+        await magi.bus.cases.open_claim(claim.case_id)
     ruling = {"verdict": "approve", "reason": "Fine"}
     refused = await magi.http.post(f"/api/v1/cases/{claim.case_id}/ruling", json=ruling)
     assert (refused.status_code, "too old for request.quorum" in refused.text) == (503, True)

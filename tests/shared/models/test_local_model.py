@@ -10,7 +10,7 @@ import pytest
 
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.local import LocalModel
-from magi_shared.models.local.window import Window
+from magi_shared.models.local.window import SlotPool
 from magi_shared.models.vocabulary import (
     Attachment,
     Call,
@@ -138,7 +138,7 @@ async def test_a_file_that_is_no_model_is_named(tmp_path):
 
 
 async def test_calls_that_would_overflow_the_window_take_turns():
-    window, order = Window(100), []
+    window, order = SlotPool(100), []
 
     async def call(name, tokens):
         async with window.hold(tokens):

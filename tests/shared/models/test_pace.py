@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from magi_shared.models.pace import Pace, Refused, Sent, Taken
+from magi_shared.models.pace import CallRefused, CallSent, CallTaken, Pace
 from magi_shared.models.rate_limits import limits_in, throttling_in
 from magi_shared.models.vocabulary import Limit, Throttled
 from testbed.scripted_model import RateLimit
@@ -24,13 +24,13 @@ def work_through(limit, calls=600, pace=None):
             return limit
         has_room = len(answers) < min(24, pace.most_unanswered(now, background=True))
         if has_room and not pace.wait(COST, now, background=True):
-            pace.hear(Sent(cost=COST), now)
+            pace.hear(CallSent(cost=COST), now)
             taken, headers = limit.admit(COST["tokens"], now)
             about = {"cost": COST, "age_s": FIRST_BYTE_S}
             news = (
-                Taken(**about, limits=limits_in(headers))
+                CallTaken(**about, limits=limits_in(headers))
                 if taken
-                else Refused(**about, throttled=throttling_in(headers, limit.measure))
+                else CallRefused(**about, throttled=throttling_in(headers, limit.measure))
             )
             heapq.heappush(answers, (now + FIRST_BYTE_S, next(order), news))
     raise AssertionError(f"Only {len(limit.taken)} calls were made")
@@ -55,24 +55,24 @@ def test_a_limit_that_is_set_is_never_met():
 
 def test_a_gate_may_use_at_once_what_a_batch_must_spread_out():
     pace = Pace()
-    pace.hear(Sent(cost={"requests": 48}), 0)
-    pace.hear(Taken(cost=COST, age_s=0, limits=(Limit("requests", 50, 2),)), 0)
+    pace.hear(CallSent(cost={"requests": 48}), 0)
+    pace.hear(CallTaken(cost=COST, age_s=0, limits=(Limit("requests", 50, 2),)), 0)
     assert pace.wait(COST, 0, background=True) > 1
     for _ in range(2):
         assert pace.wait(COST, 0, background=False) == 0
-        pace.hear(Sent(cost=COST), 0)
+        pace.hear(CallSent(cost=COST), 0)
     assert pace.wait(COST, 0, background=False) == pytest.approx(1.2)
 
 
 def test_a_storm_leaves_no_slow_pace_behind_for_gates():
     pace = Pace()
-    pace.hear(Taken(cost=COST, age_s=0), 0)
+    pace.hear(CallTaken(cost=COST, age_s=0), 0)
     for now in range(30, 60, 3):
-        pace.hear(Refused(cost=COST, age_s=0, throttled=Throttled()), now)
+        pace.hear(CallRefused(cost=COST, age_s=0, throttled=Throttled()), now)
     assert 0 < pace.wait(COST, 58, background=False) <= 2
     for _ in range(100):
         assert pace.wait(COST, 60, background=False) == 0
-        pace.hear(Sent(cost=COST), 60)
+        pace.hear(CallSent(cost=COST), 60)
 
 
 @pytest.mark.parametrize(

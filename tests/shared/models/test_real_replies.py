@@ -103,12 +103,12 @@ async def test_an_emoji_split_between_chunks(name, raw):
 )
 async def test_calls_are_told_apart_and_their_arguments_read(parts, paths):
     trial = await answered(Reply(raw=chat(*parts, finish="tool_calls")), call=WITH_TOOLS)
-    assert [(c.name, c.input) for c in trial.turn.calls] == [("read", {"path": p}) for p in paths]
+    assert [(c.name, c.input) for c in trial.end.calls] == [("read", {"path": p}) for p in paths]
 
 
 async def test_arguments_are_decoded_only_once():
     twice = part(json.dumps(json.dumps('{"path": "a"}')), name="read")
-    [call] = (await answered(Reply(raw=chat(twice)), call=WITH_TOOLS)).turn.calls
+    [call] = (await answered(Reply(raw=chat(twice)), call=WITH_TOOLS)).end.calls
     assert call.fault == "they are not a JSON object"
 
 
@@ -189,12 +189,12 @@ async def test_the_responses_api_takes_tools_reasoning_files_and_a_schema():
     call = replace(WITH_TOOLS, messages=(shown,), schema=PATH)
     async with ScriptedModel(script) as server:
         first = await try_call(server.url, OPENAI, call, api="responses")
-        result = Message("user", "", results=(ToolResult(first.turn.calls[0].id, "ok"),))
+        result = Message("user", "", results=(ToolResult(first.end.calls[0].id, "ok"),))
         for said in (first.message, replace(first.message, native=())):
             later = replace(call, messages=(shown, said, result))
             second = await try_call(server.url, OPENAI, later, api="responses")
             assert json.loads(second.text)["verdict"] == "approve"
-    assert (first.reasoning, first.turn.calls[0].input) == ("Hm.", {"path": "a"})
+    assert (first.reasoning, first.end.calls[0].input) == ("Hm.", {"path": "a"})
     assert second.usage.cost_usd > 0
     seen = server.calls[1]
     assert (seen.body["reasoning"], seen.body["store"]) == ({"effort": "low"}, False)
@@ -292,7 +292,7 @@ async def test_claude_on_vertex(monkeypatch):
     assert "ANTHROPIC_VERTEX_PROJECT_ID" in str((await answered(vote(), VERTEX)).failure)
     monkeypatch.setenv("ANTHROPIC_VERTEX_PROJECT_ID", "acme")
     trial = await answered(Reply(calls=[("read", {"path": "a"})]), VERTEX, WITH_TOOLS)
-    assert trial.turn.calls[0].input == {"path": "a"}
+    assert trial.end.calls[0].input == {"path": "a"}
     spent = Tokens(trial.usage.input_tokens, trial.usage.output_tokens)
     assert trial.usage.cost_usd == priced(ModelSpec.parse(VERTEX), spent).cost_usd > 0
     assert (await answered(Reply("abcd", fault="drop", seconds=0.02), VERTEX)).code == "cut_stream"
@@ -319,7 +319,7 @@ async def test_claude_on_vertex(monkeypatch):
 async def test_a_constrained_step_is_a_call_or_the_answer(call, step, text, calls):
     async with ScriptedModel(lambda _: Reply(json.dumps(step))) as server:
         trial = await try_call(server.url, OTHER, call, tool_calls="constrained")
-    assert (trial.text, [each.input for each in trial.turn.calls]) == (text, calls)
+    assert (trial.text, [each.input for each in trial.end.calls]) == (text, calls)
     [seen] = server.calls
     calling, ending = (branch["properties"] for branch in seen.schema["anyOf"])
     assert (calling["tool"], calling["arguments"], seen.tools) == ({"const": "read"}, PATH, {})

@@ -67,9 +67,9 @@ async def replay_with_tools(name):
 )
 async def test_a_recorded_tool_call_is_read(name, tool, arguments):
     _, trial = await replay_with_tools(name)
-    (call,) = trial.turn.calls
+    (call,) = trial.end.calls
     assert (call.name, call.input, bool(call.fault)) == (tool, arguments, not arguments)
-    assert trial.turn.native[-1]["id"] == call.id
+    assert trial.end.native[-1]["id"] == call.id
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ async def test_recorded_blocks_are_kept_as_the_sdk_keeps_them(name):
         ) as stream,
     ):
         blocks = (await stream.get_final_message()).content
-    assert list(trial.turn.native) == [block.to_dict(exclude_none=True) for block in blocks]
+    assert list(trial.end.native) == [block.to_dict(exclude_none=True) for block in blocks]
 
 
 @pytest.mark.parametrize("share", [0, 0.3, 0.9])

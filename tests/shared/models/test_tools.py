@@ -44,7 +44,7 @@ VERDICT = {"type": "object", "properties": {"verdict": {"type": "string"}}}
 
 def after(call, trial):
     """The next call of a loop, in which the second tool of each turn fails."""
-    results = [ToolResult(c.id, f"read {c.input}", i == 1) for i, c in enumerate(trial.turn.calls)]
+    results = [ToolResult(c.id, f"read {c.input}", i == 1) for i, c in enumerate(trial.end.calls)]
     answers = [Message("user", "", results=tuple(results))] if results else []
     return replace(call, messages=(*call.messages, trial.message, *answers))
 
@@ -67,7 +67,7 @@ async def test_a_loop_with_thinking_between_its_calls_draws_no_objection(name):
 
     call = WORK
     async with ScriptedModel(script) as server:
-        while (trial := await try_call(server.url, name, call)).turn.calls:
+        while (trial := await try_call(server.url, name, call)).end.calls:
             call = after(call, trial)
     seen = server.calls[-1]
     assert (server.objections, trial.text, seen.step) == ([], "Done.", 4)
@@ -94,8 +94,8 @@ async def test_arguments_that_cannot_be_read_are_a_fault_that_can_be_answered(na
     async with ScriptedModel(lambda _: reply) as server:
         trial = await try_call(server.url, name, WORK)
         await try_call(server.url, name, after(WORK, trial))
-    assert [(c.input, bool(c.fault)) for c in trial.turn.calls] == [({}, False), *[({}, True)] * 6]
-    assert "limit on output" in trial.turn.calls[-1].fault
+    assert [(c.input, bool(c.fault)) for c in trial.end.calls] == [({}, False), *[({}, True)] * 6]
+    assert "limit on output" in trial.end.calls[-1].fault
     assert not server.objections
 
 
@@ -114,12 +114,12 @@ async def test_a_stream_that_breaks_among_its_calls_gives_none(name):
 
 
 def test_a_piece_of_arguments_alone_gives_empty_text():
-    claude, start = claude_answer.Answer(WORK, Tokens()), {"type": "tool_use", "input": {}}
+    claude, start = claude_answer.ClaudeAnswer(WORK, Tokens()), {"type": "tool_use", "input": {}}
     claude.read({"type": "content_block_start", "index": 0, "content_block": start})
     delta = {"type": "input_json_delta", "partial_json": "{"}
     assert claude.read({"type": "content_block_delta", "index": 0, "delta": delta}) == (Text(""),)
     chunk = {"choices": [{"delta": {"tool_calls": [part("{")]}}]}
-    assert openai_answer.Answer(Tokens()).read(chunk) == [Text("")]
+    assert openai_answer.ChatAnswer(Tokens()).read(chunk) == [Text("")]
 
 
 async def test_a_failure_with_no_words_can_be_sent_back():
@@ -143,7 +143,7 @@ def part(arguments, name="read", **fields):
     ],
 )
 async def test_each_server_s_way_to_stream_two_calls_gives_two_calls(parts):
-    assert [c.input for c in (await once(OPENAI, sse(*parts))).turn.calls] == [{"n": 1}, {"n": 2}]
+    assert [c.input for c in (await once(OPENAI, sse(*parts))).end.calls] == [{"n": 1}, {"n": 2}]
 
 
 async def test_a_signature_on_an_openai_style_call_goes_back_with_it():
@@ -191,11 +191,11 @@ async def test_a_search_is_shown_cited_priced_and_taken_up_after_a_pause():
         messages = (*after(call, trial).messages, Message("user", "Sure?"))
         await try_call(server.url, CLAUDE, replace(call, messages=messages))
     (searched,) = (chunk for chunk in trial.chunks if isinstance(chunk, Searched))
-    assert (paused.turn.unfinished, trial.turn.unfinished, server.objections) == (True, False, [])
+    assert (paused.end.unfinished, trial.end.unfinished, server.objections) == (True, False, [])
     assert searched.call == ToolCall(searched.result.id, "web_search", {"query": "nats"})
     assert urls[0] in searched.result.content
     assert trial.text == "It is fast. ([example.org](https://example.org/a_%28b%29%20c))"
-    assert [c["url"] for c in trial.turn.native[-1]["citations"]] == urls
+    assert [c["url"] for c in trial.end.native[-1]["citations"]] == urls
     assert 0.01 < trial.usage.cost_usd < 0.011
 
 

@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 from magi._cli.session import prompts
-from magi._cli.session.connect import reach
+from magi._cli.session.connect import connect
 from magi._cli.views.terminal import tell
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.pending import Pending, split_id
@@ -12,7 +12,7 @@ from magi_shared.settings import Settings
 
 
 async def listed(settings: Settings, case_id: str | None, kinds: list[str]) -> list[Pending]:
-    async with reach(settings) as gateway:
+    async with connect(settings) as gateway:
         return await prompts.waiting(gateway.api, case_id=case_id, kind=kinds)
 
 
@@ -25,7 +25,7 @@ def reply(settings: Settings, route: str, id: str, body: dict[str, Any], done: s
 async def _reply(
     settings: Settings, path: str, case_id: str, body: dict[str, Any], done: str
 ) -> None:
-    async with reach(settings) as gateway:
+    async with connect(settings) as gateway:
         await gateway.api.request("POST", path, json=body)
         print(done)
         if gateway.own:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from magi._cli.inputs import read_bytes
 from magi._cli.options import FormatName
-from magi._cli.session.connect import reach
-from magi._cli.session.follow import Manner, follow
-from magi._cli.session.local_services import convene, reconvene
-from magi._cli.session.submit import hear
+from magi._cli.session.connect import connect
+from magi._cli.session.follow import WaitPolicy, follow
+from magi._cli.session.local_services import connect_for, connect_for_case
+from magi._cli.session.submit import submit_and_follow
 from magi._cli.views.output import screen_for
 from magi._client import Client
 from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES
@@ -17,7 +17,7 @@ from magi_shared.contract.result import Result
 from magi_shared.settings import Settings
 
 
-async def put(
+async def ask_council(
     settings: Settings,
     request: Request,
     attach: Sequence[Path],
@@ -30,20 +30,22 @@ async def put(
     files = [(path.name, read_bytes(path, MAX_ATTACHMENT_BYTES)) for path in attach]
     # Their names stand in for their ids until there is a gateway to give them to.
     request = request.model_copy(update={"attachments": [name for name, _ in files]})
-    async with convene(settings, request, own_files=own_files) as gateway:
+    async with connect_for(settings, request, own_files=own_files) as gateway:
         ids = [await gateway.client.attach(name, data) for name, data in files]
         request = request.model_copy(update={"attachments": ids})
-        manner = Manner(stays=stays)
-        return await hear(gateway, settings, request, screen_for(format), manner, filed=filed)
+        wait_policy = WaitPolicy(stays=stays)
+        return await submit_and_follow(
+            gateway, settings, request, screen_for(format), wait_policy, filed=filed
+        )
 
 
 async def await_case(settings: Settings, case_id: str, format: FormatName) -> Result:
-    async with reconvene(settings, case_id) as gateway:
-        return await follow(gateway, settings, case_id, screen_for(format), Manner(stays=True))
+    async with connect_for_case(settings, case_id) as gateway:
+        return await follow(gateway, settings, case_id, screen_for(format), WaitPolicy(stays=True))
 
 
 async def close_case(settings: Settings, decide: Callable[[Client], Awaitable[Result]]) -> Result:
     """It takes a judge to close what has been decided."""
-    async with reach(settings, ["judge"]) as gateway:
+    async with connect(settings, ["judge"]) as gateway:
         result = await decide(gateway.client)
         return await gateway.client.wait(result.case_id) if gateway.own else result

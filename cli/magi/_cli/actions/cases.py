@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from magi._cli.session.connect import reach
+from magi._cli.session.connect import connect
 from magi._cli.views.terminal import err, harmless, plain
 from magi._connection import MagiError
 from magi_shared.contract.dates import moment
@@ -62,7 +62,7 @@ def _by_flag(error: ValidationError) -> Refusal:
 
 async def listed(settings: Settings, filters: Params, limit: int) -> Page:
     cases: list[Listed] = []
-    async with reach(settings, _RECORDER) as gateway:
+    async with connect(settings, _RECORDER) as gateway:
         while True:
             params = filters | {"limit": min(limit - len(cases), MOST_PER_PAGE)}
             response = await gateway.api.request("GET", "cases", params=params)
@@ -74,7 +74,7 @@ async def listed(settings: Settings, filters: Params, limit: int) -> Page:
 
 
 async def export(settings: Settings, path: str, params: Params, write: Write) -> None:
-    async with reach(settings, _RECORDER) as gateway:
+    async with connect(settings, _RECORDER) as gateway:
         async for piece in gateway.api.download(path, params=params):
             write(piece)
 
@@ -103,7 +103,7 @@ def destination(output: Path | None) -> Iterator[Write]:
 
 
 async def delete(settings: Settings, path: str) -> None:
-    async with reach(settings, _RECORDER) as gateway:
+    async with connect(settings, _RECORDER) as gateway:
         await gateway.api.request("DELETE", path, repeatable=False)
         # A listing waits for the recorder, which would else be stopped before it had heard.
         try:
@@ -115,7 +115,7 @@ async def delete(settings: Settings, path: str) -> None:
 
 async def rebuild(settings: Settings) -> int:
     """Gives the number of cases."""
-    async with reach(settings, _RECORDER) as gateway:
+    async with connect(settings, _RECORDER) as gateway:
         method = "POST"
         with err.status("Rebuilding") as status:
             while True:

@@ -10,9 +10,9 @@ from rich.text import Text
 
 from magi._cli.actions.catalogue import served_by, table_of
 from magi._cli.session.connect import Gateway
-from magi._cli.session.follow import Manner
-from magi._cli.session.local_services import convene
-from magi._cli.session.submit import hear
+from magi._cli.session.follow import WaitPolicy
+from magi._cli.session.local_services import connect_for
+from magi._cli.session.submit import submit_and_follow
 from magi._cli.views.screen import Screen
 from magi._cli.views.terminal import complain, out, plain
 from magi._cli.views.vote_view import ending
@@ -33,7 +33,7 @@ Ctrl-C stops a turn."""
 async def converse(settings: Settings, conversation_id: str | None, own_files: bool) -> None:
     checked = to_request({"question": "?", "conversation_id": conversation_id or new_id()})
     assert checked.conversation_id
-    async with convene(settings, checked, own_files=own_files) as gateway:
+    async with connect_for(settings, checked, own_files=own_files) as gateway:
         talk = _Conversation(gateway, checked.conversation_id, settings)
         out.print(plain(f"Conversation {checked.conversation_id}\n{_HELP}", "dim"))
         prompt: PromptSession[str] | None = PromptSession() if sys.stdin.isatty() else None
@@ -102,9 +102,9 @@ class _Conversation:
         fields = {"question": text, "mode": mode, "conversation_id": self._id}
         request = to_request(fields | {"agent_configs": self._configs})
         # The next turn could not start before this one had closed, so none is left waiting.
-        manner = Manner(stays=True, prompts=sys.stdin.isatty(), keeps_waiting=False)
+        wait_policy = WaitPolicy(stays=True, prompts=sys.stdin.isatty(), keeps_waiting=False)
         turn = asyncio.create_task(
-            hear(self._gateway, self._settings, request, Screen(out), manner)
+            submit_and_follow(self._gateway, self._settings, request, Screen(out), wait_policy)
         )
         loop = asyncio.get_running_loop()
         before = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(turn.cancel))

@@ -6,13 +6,13 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from magi._cli.actions.policies import set_policy
-from magi._cli.actions.trial_sources import Panel, Source
+from magi._cli.actions.trial_sources import CouncilSpec, TrialSource
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.trust import Fit, Side
 from magi_shared.evaluation.comparison import Verdicts, compare
 from magi_shared.evaluation.measures import evaluate
-from magi_shared.evaluation.report import FORMAT, Limits, Report, failures, findings
+from magi_shared.evaluation.report import FORMAT, EvaluationReport, Limits, failures, findings
 from magi_shared.evaluation.trials import Trial
 
 
@@ -40,20 +40,24 @@ def read_baseline(path: Path) -> Verdicts:
 
 
 def examine(
-    source: Source, panel: Panel, against: str | None, baseline: Verdicts | None, limits: Limits
-) -> Report:
-    name, trials = source.trials(panel)
+    source: TrialSource,
+    spec: CouncilSpec,
+    against: str | None,
+    baseline: Verdicts | None,
+    limits: Limits,
+) -> EvaluationReport:
+    name, trials = source.trials(spec)
     if not trials:
         told = ". ".join(["No case of this council has a label to go by", *source.notes])
         raise Refusal("invalid_request", f"{told}. Give a FILE, or see `magi label --help`")
     ours = evaluate(name, trials)
-    other = evaluate(*source.rival(panel, against)) if against else None
+    other = evaluate(*source.rival(spec, against)) if against else None
     comparisons = [compare(trials, other.council.name, other.verdicts)] if other else []
     since = None if baseline is None else compare(trials, "the baseline", baseline)
     if since and not since.cases:
         raise Refusal("invalid_request", "The baseline has none of these cases")
     comparisons += filter(None, [since])
-    return Report(
+    return EvaluationReport(
         **dict(ours),
         source=source.name,
         other=other,
@@ -63,7 +67,7 @@ def examine(
     )
 
 
-def of_one_council(source: Source, trials: Sequence[Trial]) -> list[Trial]:
+def of_one_council(source: TrialSource, trials: Sequence[Trial]) -> list[Trial]:
     """Those of the council as it last sat. Where a seat abstained, the hash says nothing."""
     latest = next((trial.sha256 for trial in reversed(trials) if trial.whole), None)
     kept = [trial for trial in trials if trial.sha256 == latest or not trial.whole]
@@ -75,7 +79,7 @@ def of_one_council(source: Source, trials: Sequence[Trial]) -> list[Trial]:
     return kept
 
 
-def enact(source: Source, trials: Sequence[Trial], fit: Fit, audit_rate: float) -> str:
+def put_in_force(source: TrialSource, trials: Sequence[Trial], fit: Fit, audit_rate: float) -> str:
     """Set the policy, and say so, or say why not."""
     council = next((trial.council for trial in trials if trial.whole), None)
     if not (council and fit.council_sha256):

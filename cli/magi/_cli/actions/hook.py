@@ -10,8 +10,8 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from magi._cli.actions.hook_output import Permission
-from magi._cli.session.local_services import convene
-from magi._cli.session.submit import settled, submit, withdrawing
+from magi._cli.session.local_services import connect_for
+from magi._cli.session.submit import cancelled_with_us, settled, submit
 from magi._connection import MagiError
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal, explain
@@ -28,7 +28,7 @@ _USER_MESSAGES = 3
 _USER_MESSAGE_CHARS = 4000
 
 
-class ToolCall(Frozen):
+class HookInput(Frozen):
     hook_event_name: Literal["PreToolUse"]
     tool_name: Filled
     tool_input: dict[str, Any]
@@ -38,7 +38,7 @@ class ToolCall(Frozen):
 
 def request_for(given: str, council: str, timeout_s: float, *, transcript: bool) -> Request:
     try:
-        call = ToolCall.model_validate_json(given)
+        call = HookInput.model_validate_json(given)
     except ValidationError as error:
         message = f"The input is not that of a PreToolUse hook: {explain(error)}"
         raise Refusal("invalid_request", message) from None
@@ -85,8 +85,8 @@ async def guard(settings: Settings, request: Request, *, own_files: bool) -> tup
     try:
         async with (
             asyncio.timeout(request.deadline_s),
-            convene(settings, request, own_files=own_files) as gateway,
-            withdrawing(gateway, case_id),
+            connect_for(settings, request, own_files=own_files) as gateway,
+            cancelled_with_us(gateway, case_id),
         ):
             await submit(gateway, settings, request, case_id)
             result = await settled(gateway, case_id)

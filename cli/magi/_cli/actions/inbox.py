@@ -9,8 +9,8 @@ from rich.panel import Panel
 
 from magi._cli.exits import Exit
 from magi._cli.session import prompts
-from magi._cli.session.connect import COUNCIL, Gateway, reach
-from magi._cli.session.local_services import outlasting
+from magi._cli.session.connect import COUNCIL, Gateway, connect
+from magi._cli.session.local_services import with_lasting_url
 from magi._cli.views.loading import show_loading
 from magi._cli.views.terminal import one_line, out, plain, print_json, table, tell
 from magi._connection import Connection, MagiError
@@ -101,7 +101,7 @@ def act(settings: Settings, path: str, word: Json, as_json: bool, own: bool = Fa
 async def _act(settings: Settings, path: str, word: Json, own: bool) -> tuple[Json, list[Pending]]:
     idle = word.get("action") in ("discard", "reject", "done")
     services = ["gatekeeper", "judge"] if idle else [*COUNCIL, "recorder"]
-    async with reach(outlasting(settings), services) as gateway:
+    async with connect(with_lasting_url(settings), services) as gateway:
         if own and not gateway.own:
             message = "A server is running, and --model and --agents cannot change it"
             raise Refusal("invalid_request", message)
@@ -188,7 +188,7 @@ def _path(id: str) -> str:
 
 def _fetch(settings: Settings, path: str, **params: object) -> Json:
     async def once() -> Json:
-        async with reach(settings, ["recorder"]) as gateway:
+        async with connect(settings, ["recorder"]) as gateway:
             return await _get(gateway.api, path, **params)
 
     return asyncio.run(once())

@@ -6,7 +6,7 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
-from magi._cli.session.connect import reach
+from magi._cli.session.connect import connect
 from magi_shared.contract.trust import Label, Labels
 from magi_shared.evaluation.trials import Trial
 from magi_shared.settings import Settings
@@ -18,7 +18,7 @@ async def labels_of(settings: Settings, council: str) -> list[Label]:
     """In the order in which their cases were asked."""
     found: dict[str, Label] = {}
     after: int | None = 0
-    async with reach(settings) as gateway:
+    async with connect(settings) as gateway:
         while after is not None:
             wanted = {"council": council, "after": after}
             answer = await gateway.api.request("GET", "labels", params=wanted)
@@ -30,7 +30,7 @@ async def labels_of(settings: Settings, council: str) -> list[Label]:
 
 async def material_of(settings: Settings, labels: Sequence[Label]) -> list[dict[str, Any]]:
     """What each case put before its council."""
-    async with reach(settings) as gateway:
+    async with connect(settings) as gateway:
         room = asyncio.Semaphore(_AT_ONCE)
 
         async def asked(case_id: str) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from typing import cast
 
 from mcp.server.stdio import stdio_server
 
-from magi._cli.session.connect import COUNCIL, Gateway, reach
-from magi._cli.session.local_services import councils_at, is_alone, outlasting
+from magi._cli.session.connect import COUNCIL, Gateway, connect
+from magi._cli.session.local_services import councils_at, is_alone, with_lasting_url
 from magi._cli.session.submit import settled, submit
 from magi._connection import MagiError
 from magi_gateway.mcp.server import server_for
@@ -23,8 +23,8 @@ from magi_shared.settings import Settings
 
 async def serve(settings: Settings, *, own_files: bool) -> None:
     await is_alone(settings, own_files)
-    lease = _Lease(outlasting(settings))
-    server = server_for(lease.counter)
+    lease = _Lease(with_lasting_url(settings))
+    server = server_for(lease.backend)
     try:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
@@ -45,7 +45,7 @@ class _Lease:
         self._current: tuple[asyncio.Future[Gateway], asyncio.Event] | None = None
 
     @asynccontextmanager
-    async def counter(self) -> AsyncIterator["_Remote"]:
+    async def backend(self) -> AsyncIterator["_Remote"]:
         try:
             async with self._held() as gateway:
                 yield _Remote(self, gateway)
@@ -81,7 +81,7 @@ class _Lease:
 
     async def _keep(self, reached: asyncio.Future[Gateway], released: asyncio.Event) -> None:
         try:
-            async with reach(self.settings, COUNCIL) as gateway:
+            async with connect(self.settings, COUNCIL) as gateway:
                 reached.set_result(gateway)
                 await released.wait()
         except Exception as fault:

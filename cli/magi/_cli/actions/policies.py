@@ -2,7 +2,7 @@
 
 import asyncio
 
-from magi._cli.session.connect import reach
+from magi._cli.session.connect import connect
 from magi_shared.contract.request import to_request
 from magi_shared.contract.trust import AUDIT_RATE, Fit, PolicyRequest
 from magi_shared.settings import Settings
@@ -19,7 +19,7 @@ def set_policy(
 
     async def put() -> None:
         # It is the gatekeeper that makes the councils known.
-        async with reach(settings, ["gatekeeper"]) as gateway:
+        async with connect(settings, ["gatekeeper"]) as gateway:
             await gateway.api.request("PUT", path, json=wanted.model_dump(mode="json"))
 
     asyncio.run(put())

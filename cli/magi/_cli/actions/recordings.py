@@ -6,12 +6,12 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from magi._cli.actions.cases import Write, path_of
-from magi._cli.session.connect import reach
-from magi._cli.views.output import pronounce
+from magi._cli.session.connect import connect
+from magi._cli.views.output import show_result
 from magi._cli.views.screen import Screen
 from magi._cli.views.terminal import one_line, out, plain, tell
 from magi._client import Event
-from magi_gateway.demo.playlist import Playhead, Programme
+from magi_gateway.demo.playlist import Playhead, Playlist
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.recording import MAX_RECORDING_BYTES, Recording, read_recording
 from magi_shared.domain.case_state import page_of
@@ -24,7 +24,7 @@ _STEPPING = "Press any key here for each step."
 
 async def save(settings: Settings, case_id: str, write: Write, *, chunks: bool) -> None:
     path = f"{path_of(case_id)}/recording"
-    async with reach(settings) as gateway:
+    async with connect(settings) as gateway:
         status = (await gateway.client.result(case_id)).status
         if status in ("running", "waiting"):
             if gateway.own:
@@ -57,33 +57,33 @@ def load(names: Sequence[str]) -> list[Recording]:
     return list(recordings.values())
 
 
-async def play(programme: Programme) -> None:
-    if programme.pace.step:
+async def play(playlist: Playlist) -> None:
+    if playlist.pace.step:
         tell(_STEPPING, "dim")
-    for recording in programme.recordings:
+    for recording in playlist.recordings:
         recorded = f"{recording.opened.ts:%Y-%m-%d %H:%M %Z}"
         out.print(plain(f" REPLAY of a case of {recorded} ", "bold reverse"))
         out.print(plain(recording.result.question, "bold"))
-        screen, playhead = Screen(out), Playhead(programme.pace)
+        screen, playhead = Screen(out), Playhead(playlist.pace)
         with screen.drawing():
             for seq, event in enumerate(recording.events, 1):
                 await playhead.reach(event)
                 screen.show(Event(seq=seq, **event.model_dump(mode="json")))
-        pronounce(recording.result, "text")
+        show_result(recording.result, "text")
 
 
-async def serve(settings: Settings, programme: Programme) -> None:
+async def serve(settings: Settings, playlist: Playlist) -> None:
     from magi._runtime.stack import demo_stack
 
     configure_logs(settings.log_level)
-    async with demo_stack(settings, programme) as running:
-        url = running.beacon.url
-        results = [recording.result for recording in programme.recordings]
+    async with demo_stack(settings, playlist) as running:
+        url = running.server.url
+        results = [recording.result for recording in playlist.recordings]
         for line in (
             f"A replay is up at {url}",
             f"  AI SDK   {url}/api/chat and /api/chat/ws",
             *(f"  Console  {page_of(r.case_id, url)}  {one_line(r.question, 60)}" for r in results),
-            *([_STEPPING] if programme.pace.step else []),
+            *([_STEPPING] if playlist.pace.step else []),
         ):
             out.print(plain(line), soft_wrap=True)
         await running.until_lost()

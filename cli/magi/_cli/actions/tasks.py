@@ -11,9 +11,9 @@ from pathlib import Path
 from magi._cli.actions import task_files
 from magi._cli.actions.cases import path_of
 from magi._cli.exits import Exit
-from magi._cli.session.connect import Gateway, find_running, reach
-from magi._cli.session.follow import Manner, follow
-from magi._cli.session.local_services import convene, reconvene
+from magi._cli.session.connect import Gateway, connect, find_running
+from magi._cli.session.follow import WaitPolicy, follow
+from magi._cli.session.local_services import connect_for, connect_for_case
 from magi._cli.session.prompts import command
 from magi._cli.session.submit import submit
 from magi._cli.views.loading import show_loading
@@ -32,7 +32,7 @@ _GRACE_S = 5
 
 
 @dataclass(frozen=True)
-class Watch:
+class TaskOptions:
     """How the user wants a task watched, and what they want of it at the end."""
 
     settings: Settings
@@ -54,31 +54,31 @@ class Watch:
             task_files.check_destination(self.output, force=self.force)
 
 
-async def start(watch: Watch, request: Request, supplied: Sequence[Path]) -> Exit:
-    await watch.check()
+async def start(options: TaskOptions, request: Request, supplied: Sequence[Path]) -> Exit:
+    await options.check()
     files, case_id = task_files.gather(supplied), request.case_id or new_id()
     if files:
         request = request.model_copy(update={"paused": True})
-    async with convene(watch.settings, request, own_files=watch.own_files) as gateway:
-        await submit(gateway, watch.settings, request, case_id)
+    async with connect_for(options.settings, request, own_files=options.own_files) as gateway:
+        await submit(gateway, options.settings, request, case_id)
         resumed_at = await _furnish(gateway, case_id, files) if files else None
-        return await _watch(gateway, watch, case_id, resumed_at, pauses=True)
+        return await _watch(gateway, options, case_id, resumed_at, pauses=True)
 
 
-async def rejoin(watch: Watch, case_id: str, *, resume: bool) -> Exit:
-    await watch.check()
-    async with reconvene(watch.settings, case_id, own_files=watch.own_files) as gateway:
+async def rejoin(options: TaskOptions, case_id: str, *, resume: bool) -> Exit:
+    await options.check()
+    async with connect_for_case(options.settings, case_id, own_files=options.own_files) as gateway:
         resumed_at = await _steer(gateway, case_id, "resume") if resume else None
-        return await _watch(gateway, watch, case_id, resumed_at, pauses=resume or gateway.own)
+        return await _watch(gateway, options, case_id, resumed_at, pauses=resume or gateway.own)
 
 
 async def files_of(settings: Settings, case_id: str) -> list[File]:
-    async with reach(settings) as gateway:
+    async with connect(settings) as gateway:
         return await task_files.listing(gateway.api, case_id)
 
 
 async def download(settings: Settings, case_id: str, folder: Path, only: Sequence[str]) -> None:
-    async with reach(settings) as gateway:
+    async with connect(settings) as gateway:
         await _save(gateway, case_id, folder, only)
 
 
@@ -96,25 +96,30 @@ async def _furnish(gateway: Gateway, case_id: str, files: dict[str, Path]) -> da
 
 
 async def _watch(
-    gateway: Gateway, watch: Watch, case_id: str, resumed_at: datetime | None, *, pauses: bool
+    gateway: Gateway,
+    options: TaskOptions,
+    case_id: str,
+    resumed_at: datetime | None,
+    *,
+    pauses: bool,
 ) -> Exit:
-    if watch.detach:
+    if options.detach:
         result = await gateway.client.result(case_id)
-        print_json(result.model_dump_json()) if watch.as_json else print(case_id)
+        print_json(result.model_dump_json()) if options.as_json else print(case_id)
         return Exit.APPROVED
     tell(f"Task {case_id}. Ctrl-C {'pauses it' if pauses else 'leaves it running'}.", "dim")
     prompts = sys.stdin.isatty() and sys.stderr.isatty()
-    manner = Manner(stays=watch.wait, prompts=prompts, resumed_at=resumed_at)
+    wait_policy = WaitPolicy(stays=options.wait, prompts=prompts, resumed_at=resumed_at)
     try:
         await show_loading(gateway.api)
-        result = await follow(gateway, watch.settings, case_id, Screen(err), manner)
+        result = await follow(gateway, options.settings, case_id, Screen(err), wait_policy)
     except asyncio.CancelledError:
         if pauses:
-            await _pause(gateway, watch.settings, case_id)
+            await _pause(gateway, options.settings, case_id)
         raise
-    _report(result, as_json=watch.as_json)
-    if watch.output and not result.waiting:
-        await _save(gateway, case_id, watch.output, ())
+    _report(result, as_json=options.as_json)
+    if options.output and not result.waiting:
+        await _save(gateway, case_id, options.output, ())
     return exit_for(result)
 
 

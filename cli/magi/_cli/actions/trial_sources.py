@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from magi._cli.actions import labels
-from magi._cli.session.batch_run import Run, work_through
+from magi._cli.session.batch_run import BatchOptions, run_batch
 from magi._cli.views.terminal import err, plain
 from magi_shared.batch.columns import ruling_in
 from magi_shared.batch.journal import journal_at
-from magi_shared.batch.labelled_cases import Labelled
+from magi_shared.batch.labelled_cases import LabelledCases
 from magi_shared.batch.questions import Questions, shared_fields
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import Request, to_request
@@ -26,7 +26,7 @@ Cases = list[tuple[Request, Trial]]
 
 
 @dataclass(frozen=True)
-class Panel:
+class CouncilSpec:
     """Who rules: columns of recorded votes, or a council."""
 
     seats: str | None = None
@@ -46,10 +46,10 @@ class Panel:
 
 
 @dataclass
-class Source(ABC):
+class TrialSource(ABC):
     """It keeps what the user should be told beside the figures."""
 
-    run: Run
+    run: BatchOptions
     ask_again: bool
     name: str = "People's labels"
     notes: list[str] = field(default_factory=list)
@@ -58,11 +58,11 @@ class Source(ABC):
     _journals: list[Path] = field(default_factory=list)
 
     @abstractmethod
-    def trials(self, panel: Panel) -> tuple[str, list[Trial]]:
+    def trials(self, spec: CouncilSpec) -> tuple[str, list[Trial]]:
         """What to call the panel, and its trials."""
 
     @abstractmethod
-    def rival(self, panel: Panel, named: str) -> tuple[str, list[Trial]]:
+    def rival(self, spec: CouncilSpec, named: str) -> tuple[str, list[Trial]]:
         """The same, of another panel on the same cases."""
 
     def done(self) -> None:
@@ -70,7 +70,7 @@ class Source(ABC):
         for path in self._journals:
             path.unlink(missing_ok=True)
 
-    def _ask(self, panel: Panel, cases: Cases) -> tuple[str, list[Trial]]:
+    def _ask(self, spec: CouncilSpec, cases: Cases) -> tuple[str, list[Trial]]:
         folder = self.run.settings.data_dir / "evaluations"
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         named = hashlib.sha256(repr([trial.key for _, trial in cases]).encode()).hexdigest()
@@ -79,7 +79,7 @@ class Source(ABC):
         trials = []
         with journal_at(path, self.run.settings.model) as journal:
             requests = enumerate(request for request, _ in cases)
-            if stopped := work_through(self.run, journal, requests, panel.name):
+            if stopped := run_batch(self.run, journal, requests, spec.name):
                 raise Refusal("unavailable", f"{stopped}. What has been ruled on is kept")
             for place, (request, trial) in enumerate(cases):
                 if not (answered := journal.answer(request)):
@@ -93,32 +93,32 @@ class Source(ABC):
                 usd = result.usage.cost_usd if place == answered.row else 0
                 ruled = trial.ruled(final) if final else trial
                 trials.append(replace(ruled, usd=usd, seconds=answered.seconds))
-        return panel.name, trials
+        return spec.name, trials
 
     def _note(self, note: str) -> None:
         if note not in self.notes and len(self.notes) < _FAULTS_SHOWN:
             self.notes.append(note)
 
 
-class FileSource(Source):
-    def __init__(self, run: Run, ask_again: bool, labelled: Labelled) -> None:
+class FileSource(TrialSource):
+    def __init__(self, run: BatchOptions, ask_again: bool, labelled: LabelledCases) -> None:
         super().__init__(run, ask_again, labelled.table.path.name)
         self._labelled = labelled
 
-    def trials(self, panel: Panel) -> tuple[str, list[Trial]]:
+    def trials(self, spec: CouncilSpec) -> tuple[str, list[Trial]]:
         labelled = self._labelled
-        if not self._is_recorded(panel):
-            found = self._ask(panel, self._cases(panel))
-        elif labelled.batched and not (panel.seats or panel.rule):
+        if not self._is_recorded(spec):
+            found = self._ask(spec, self._cases(spec))
+        elif labelled.batched and not (spec.seats or spec.rule):
             trials = labelled.as_ruled()
             found = next((t.council for t in trials if t.council), "council"), trials
         else:
-            if panel.seats is None:
+            if spec.seats is None:
                 seats = labelled.seats
                 err.print(plain(f"Counting the votes of {', '.join(seats)}.", "dim"))
             else:
-                seats = [seat.strip() for seat in panel.seats.split(",") if seat.strip()]
-            rule = to_request(panel.fields() | {"question": "?"}).rule
+                seats = [seat.strip() for seat in spec.seats.split(",") if seat.strip()]
+            rule = to_request(spec.fields() | {"question": "?"}).rule
             found = "council", labelled.counted(seats, rule)
         self.bad_rows = len(labelled.faults)
         for number, fault in sorted(labelled.faults.items()):
@@ -128,23 +128,23 @@ class FileSource(Source):
             raise Refusal("invalid_request", f"{self.name} has no row that can be used. {why}")
         return found
 
-    def rival(self, panel: Panel, named: str) -> tuple[str, list[Trial]]:
+    def rival(self, spec: CouncilSpec, named: str) -> tuple[str, list[Trial]]:
         if not self._labelled.questions or self._labelled.has_seat(named.partition(",")[0]):
-            return named, self.trials(Panel(seats=named, rule=panel.rule))[1]
-        return self.trials(Panel(council=named, deadline=panel.deadline))
+            return named, self.trials(CouncilSpec(seats=named, rule=spec.rule))[1]
+        return self.trials(CouncilSpec(council=named, deadline=spec.deadline))
 
-    def _is_recorded(self, panel: Panel) -> bool:
-        another = panel.council and not self._labelled.was_ruled_by(panel.council)
-        asks = bool(self.ask_again or another or panel.on_split)
-        if asks and panel.seats is not None:
+    def _is_recorded(self, spec: CouncilSpec) -> bool:
+        another = spec.council and not self._labelled.was_ruled_by(spec.council)
+        asks = bool(self.ask_again or another or spec.on_split)
+        if asks and spec.seats is not None:
             message = "--seats counts recorded votes, and asks no council. Give one or the other"
             raise Refusal("invalid_request", message)
         # Beside questions, a lone column of verdicts is more likely a past decision than a seat.
         fewest = 2 if self._labelled.questions and not self._labelled.batched else 1
-        return not asks and (panel.seats is not None or len(self._labelled.seats) >= fewest)
+        return not asks and (spec.seats is not None or len(self._labelled.seats) >= fewest)
 
-    def _cases(self, panel: Panel) -> Cases:
-        labelled, fields, cases = self._labelled, panel.fields(), []
+    def _cases(self, spec: CouncilSpec) -> Cases:
+        labelled, fields, cases = self._labelled, spec.fields(), []
         if not labelled.questions:
             message = (
                 f"{self.name} has no column named 'question' to put to a council. Name one with "
@@ -159,8 +159,8 @@ class FileSource(Source):
         return cases
 
 
-class PeopleSource(Source):
-    def __init__(self, run: Run, ask_again: bool, council: str, every_label: bool) -> None:
+class PeopleSource(TrialSource):
+    def __init__(self, run: BatchOptions, ask_again: bool, council: str, every_label: bool) -> None:
         super().__init__(run, ask_again)
         given = asyncio.run(labels.labels_of(run.settings, council))
         self._labels = [label for label in given if every_label or label.sampled]
@@ -170,24 +170,24 @@ class PeopleSource(Source):
                 "If nobody chose which cases to label, pass --all-labels"
             )
 
-    def trials(self, panel: Panel) -> tuple[str, list[Trial]]:
-        if self.ask_again or panel.rule or panel.on_split:
-            return self._again(panel)
-        return panel.name, [labels.trial_of(label) for label in self._labels]
+    def trials(self, spec: CouncilSpec) -> tuple[str, list[Trial]]:
+        if self.ask_again or spec.rule or spec.on_split:
+            return self._again(spec)
+        return spec.name, [labels.trial_of(label) for label in self._labels]
 
-    def rival(self, panel: Panel, named: str) -> tuple[str, list[Trial]]:
-        return self._again(Panel(council=named, deadline=panel.deadline))
+    def rival(self, spec: CouncilSpec, named: str) -> tuple[str, list[Trial]]:
+        return self._again(CouncilSpec(council=named, deadline=spec.deadline))
 
-    def _again(self, panel: Panel) -> tuple[str, list[Trial]]:
+    def _again(self, spec: CouncilSpec) -> tuple[str, list[Trial]]:
         material = asyncio.run(labels.material_of(self.run.settings, self._labels))
-        requests = (to_request(asked | panel.fields()) for asked in material)
-        return self._ask(panel, list(zip(requests, map(labels.unruled, self._labels), strict=True)))
+        requests = (to_request(asked | spec.fields()) for asked in material)
+        return self._ask(spec, list(zip(requests, map(labels.unruled, self._labels), strict=True)))
 
 
 def open_source(
     file: Path | None,
-    run: Run,
-    panel: Panel,
+    run: BatchOptions,
+    spec: CouncilSpec,
     *,
     ask_again: bool,
     all_labels: bool,
@@ -197,13 +197,13 @@ def open_source(
     sheet: str | None,
     where: Sequence[str],
     group: str | None,
-) -> Source:
+) -> TrialSource:
     if not file:
-        if panel.seats or where or group or sheet or context:
+        if spec.seats or where or group or sheet or context:
             message = "--seats, --where, --group and the options for columns need a FILE"
             raise Refusal("invalid_request", message)
-        return PeopleSource(run, ask_again, panel.council or "default", all_labels)
+        return PeopleSource(run, ask_again, spec.council or "default", all_labels)
     table = Table(file, label, sheet)
     asks = question != "question" or context or table.find(question) is not None
     questions = Questions(table, question, context) if asks else None
-    return FileSource(run, ask_again, Labelled(table, label, questions, where, group))
+    return FileSource(run, ask_again, LabelledCases(table, label, questions, where, group))

@@ -82,14 +82,14 @@ def ask(
     with nullcontext(False) if involved else head_start(url, fields) as filed:
         import asyncio
 
-        from magi._cli.actions.ask import put
-        from magi._cli.views.output import pronounce
+        from magi._cli.actions.ask import ask_council
+        from magi._cli.views.output import show_result
         from magi_shared.contract.request import to_request
 
         settings = settings_from(
             env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
         )
-        asking = put(
+        asking = ask_council(
             settings,
             to_request(fields),
             attach or [],
@@ -98,4 +98,4 @@ def ask(
             own_files=bool(agents or councils),
             filed=filed,
         )
-        return pronounce(asyncio.run(asking), format)
+        return show_result(asyncio.run(asking), format)

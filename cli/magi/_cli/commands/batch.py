@@ -9,7 +9,7 @@ from magi._cli import table_options as of_table
 from magi._cli.options import Agents, Councils, DataDir, EnvFile, Model, Url, settings_from
 
 if TYPE_CHECKING:
-    from magi_shared.batch.output import Tally
+    from magi_shared.batch.output import BatchSummary
 
 
 def batch(
@@ -40,7 +40,7 @@ def batch(
 
     Exits with 0 if every row has a ruling, 2 for bad rows, 3 if some wait, and 4 if some failed.
     """
-    from magi._cli.session.batch_run import Run, work_through
+    from magi._cli.session.batch_run import BatchOptions, run_batch
     from magi._cli.views.terminal import complain
     from magi_shared.batch.journal import journal_at
     from magi_shared.batch.output import write_rulings
@@ -54,12 +54,12 @@ def batch(
     fields = shared_fields(council=council, rule=rule, on_split=on_split, deadline_s=deadline)
     questions = Questions(Table(file, question_column, sheet), question_column, context_column)
     check_destination(out, file, questions.table.size)
-    run = Run(settings, concurrency, max_cost, own_files=bool(agents or councils))
+    run = BatchOptions(settings, concurrency, max_cost, own_files=bool(agents or councils))
     with journal_at(out.with_name(f"{out.name}.journal"), settings.model) as journal:
         if fresh:
             journal.forget()
         try:
-            stopped = work_through(run, journal, questions.requests(fields), file.name)
+            stopped = run_batch(run, journal, questions.requests(fields), file.name)
         except BaseException:
             if next(journal.results(), None):
                 _tell(write_rulings(out, questions, fields, journal), journal.costs()[0], out)
@@ -71,7 +71,7 @@ def batch(
     return tally.exit
 
 
-def _tell(tally: "Tally", spent: float, path: Path) -> None:
+def _tell(tally: "BatchSummary", spent: float, path: Path) -> None:
     from magi._cli.exits import Exit
     from magi._cli.views.terminal import complain, err, out, plain
 

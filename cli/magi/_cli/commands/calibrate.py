@@ -55,19 +55,21 @@ def calibrate(
     Exits with 0 if a policy was fitted, 1 if none can be, 2 for bad rows, and 4 if cases failed.
     """
     from magi._cli.actions import evaluation
-    from magi._cli.actions.trial_sources import Panel, open_source
-    from magi._cli.session.batch_run import Run
+    from magi._cli.actions.trial_sources import CouncilSpec, open_source
+    from magi._cli.session.batch_run import BatchOptions
     from magi._cli.views import evaluation as view
     from magi_shared.evaluation import fitting
 
     settings = settings_from(
         env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
     )
-    panel = Panel(seats, council, rule, on_split, deadline)
+    spec = CouncilSpec(seats, council, rule, on_split, deadline)
     source = open_source(
         file,
-        Run(settings, concurrency, max_cost, own_files=bool(agents or councils), trial=True),
-        panel,
+        BatchOptions(
+            settings, concurrency, max_cost, own_files=bool(agents or councils), trial=True
+        ),
+        spec,
         ask_again=ask_again or bool(model or agents or councils),
         all_labels=all_labels,
         label=label_column,
@@ -77,10 +79,10 @@ def calibrate(
         where=where or (),
         group=group,
     )
-    trials = evaluation.of_one_council(source, source.trials(panel)[1])
+    trials = evaluation.of_one_council(source, source.trials(spec)[1])
     found = fitting.calibrate(trials, max_error, confidence)
     view.show_calibration(found, as_json)
     if found.fit and not dry_run:
-        view.tell(evaluation.enact(source, trials, found.fit, audit_rate))
+        view.tell(evaluation.put_in_force(source, trials, found.fit, audit_rate))
     refusals = [f"{found.declined.message} No policy was set or changed"] if found.declined else []
     return view.close(source, refusals)

@@ -117,13 +117,13 @@ def wait(
     import asyncio
 
     from magi._cli.actions.ask import await_case
-    from magi._cli.views.output import pronounce
+    from magi._cli.views.output import show_result
 
     format = format_from(format, as_json)
     settings = settings_from(
         env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
     )
-    return pronounce(asyncio.run(await_case(settings, case_id.strip(), format)), format)
+    return show_result(asyncio.run(await_case(settings, case_id.strip(), format)), format)
 
 
 @app.command()

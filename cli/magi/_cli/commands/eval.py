@@ -56,8 +56,8 @@ def eval(
     Exits with 0, or 1 for a regression or a broken limit, 2 for bad rows, 4 if cases failed.
     """
     from magi._cli.actions import evaluation
-    from magi._cli.actions.trial_sources import Panel, open_source
-    from magi._cli.session.batch_run import Run
+    from magi._cli.actions.trial_sources import CouncilSpec, open_source
+    from magi._cli.session.batch_run import BatchOptions
     from magi._cli.views import evaluation as view
     from magi_shared.evaluation.report import Limits
 
@@ -67,11 +67,13 @@ def eval(
     if html:
         evaluation.check_page(html, file)
     earlier = evaluation.read_baseline(baseline) if baseline else None
-    panel = Panel(seats, council, rule, on_split, deadline)
+    spec = CouncilSpec(seats, council, rule, on_split, deadline)
     source = open_source(
         file,
-        Run(settings, concurrency, max_cost, own_files=bool(agents or councils), trial=True),
-        panel,
+        BatchOptions(
+            settings, concurrency, max_cost, own_files=bool(agents or councils), trial=True
+        ),
+        spec,
         ask_again=ask_again or bool(model or agents or councils),
         all_labels=all_labels,
         label=label_column,
@@ -82,7 +84,7 @@ def eval(
         group=group,
     )
     limits = Limits(min_accuracy=min_accuracy, max_false_approvals=max_false_approvals)
-    report = evaluation.examine(source, panel, against, earlier, limits)
+    report = evaluation.examine(source, spec, against, earlier, limits)
     view.show_report(report, as_json)
     if html:
         from magi._cli.views.evaluation_page import page

@@ -26,7 +26,7 @@ def replay(
     from magi._cli.actions import recordings
     from magi._cli.session.keyboard import keyboard
     from magi._cli.session.signals import run_until_signalled
-    from magi_gateway.demo.playlist import Pace, Programme
+    from magi_gateway.demo.playlist import Playlist, Speed
 
     if not serve and (host or port is not None or allow_anonymous):
         raise BadParameter("--host, --port and --allow-anonymous are for --serve.")
@@ -34,12 +34,12 @@ def replay(
         raise BadParameter("--step reads keys from standard input, so name the file.")
     factor, loaded = _factor(speed), recordings.load(files)
     with keyboard(wanted=step) as next_key:
-        programme = Programme(loaded, Pace(factor, next_key))
+        playlist = Playlist(loaded, Speed(factor, next_key))
         if serve:
             where = settings_from(env_file, host=host, port=port, allow_anonymous=allow_anonymous)
-            run_until_signalled(recordings.serve(where, programme))
+            run_until_signalled(recordings.serve(where, playlist))
         else:
-            asyncio.run(recordings.play(programme))
+            asyncio.run(recordings.play(playlist))
 
 
 def _factor(typed: str) -> float:

@@ -20,8 +20,8 @@ def rule(
     import asyncio
 
     from magi._cli.actions.ask import close_case
-    from magi._cli.views.output import pronounce
+    from magi._cli.views.output import show_result
 
     settings = settings_from(env_file, url=url, data_dir=data_dir)
     ruling = close_case(settings, lambda client: client.rule(case_id.strip(), verdict, reason))
-    pronounce(asyncio.run(ruling), "json" if as_json else "text")
+    show_result(asyncio.run(ruling), "json" if as_json else "text")

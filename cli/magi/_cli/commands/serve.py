@@ -55,7 +55,7 @@ async def _serve(name: str, agents: list[str], settings: "Settings") -> None:
     import structlog
 
     from magi._runtime import services
-    from magi_shared.service.web import front, listen, serving, url_of
+    from magi_shared.service.web import listen, serving, url_of, with_probes
 
     with listen(settings.host, settings.port if name == "gateway" else settings.probe_port) as door:
         if name == "persona":
@@ -67,5 +67,5 @@ async def _serve(name: str, agents: list[str], settings: "Settings") -> None:
             host = services.host(name, settings)
         structlog.get_logger().info("listening", service=name, url=url_of(door))
         # Probes answer first, so that a service waiting for NATS is alive and not ready.
-        async with serving(front([host]), door), host.running():
+        async with serving(with_probes([host]), door), host.running():
             await asyncio.Event().wait()

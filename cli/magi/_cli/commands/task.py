@@ -88,8 +88,10 @@ def start(
     }
     fields = {name: value for name, value in given.items() if value is not None}
     request = to_request(fields | read_asked(goal, context, "goal"))
-    watch = tasks.Watch(settings, bool(agents or councils), detach, wait, as_json, output, force)
-    return asyncio.run(tasks.start(watch, request, file or []))
+    options = tasks.TaskOptions(
+        settings, bool(agents or councils), detach, wait, as_json, output, force
+    )
+    return asyncio.run(tasks.start(options, request, file or []))
 
 
 @app.command("resume", help="Let a paused task go on, and watch it.")
@@ -116,8 +118,10 @@ def rejoin(
     settings = settings_from(
         env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
     )
-    watch = tasks.Watch(settings, bool(agents or councils), detach, wait, as_json, output, force)
-    return asyncio.run(tasks.rejoin(watch, task_id.strip(), resume=invoked.info_name == "resume"))
+    options = tasks.TaskOptions(
+        settings, bool(agents or councils), detach, wait, as_json, output, force
+    )
+    return asyncio.run(tasks.rejoin(options, task_id.strip(), resume=invoked.info_name == "resume"))
 
 
 @app.command()

@@ -74,13 +74,13 @@ async def _up(settings: "Settings") -> None:
             "local, a tiny one for trying MAGI out. For real use, set ANTHROPIC_API_KEY or --model"
         )
         for line in (
-            f"MAGI is up at {running.beacon.url}",
-            f"  NATS   {running.beacon.nats_url or 'as in MAGI_NATS_URL'}",
+            f"MAGI is up at {running.server.url}",
+            f"  NATS   {running.server.nats_url or 'as in MAGI_NATS_URL'}",
             f"  Model  {settings.chosen_model() or tiny}",
             f"  Data   {settings.data_dir}",
         ):
             out.print(plain(line), soft_wrap=True)
-        async with Connection(running.beacon.url, running.beacon.key) as api:
+        async with Connection(running.server.url, running.server.key) as api:
             await show_loading(api)
         await running.until_lost()
         raise Refusal("unavailable", f"NATS has stopped. See {settings.data_dir / 'nats.log'}")
@@ -93,7 +93,7 @@ async def _demo(settings: "Settings") -> None:
 
     async with demo_stack(settings) as running:
         for line in (
-            f"MAGI's demo is up at {running.beacon.url}",
+            f"MAGI's demo is up at {running.server.url}",
             "  NATS   private",
             "  Model  none: this is a replay of recorded cases, and takes no questions",
             "  Data   thrown away at the end",

@@ -10,15 +10,15 @@ from typing import Any
 from pydantic_core import from_json
 from rich import progress
 
-from magi._cli.session.connect import COUNCIL, Gateway, find_running, reach
-from magi._cli.session.local_services import outlasting
+from magi._cli.session.connect import COUNCIL, Gateway, connect, find_running
+from magi._cli.session.local_services import with_lasting_url
 from magi._cli.session.submit import on_model
 from magi._cli.views.loading import show_loading
 from magi._cli.views.terminal import err
 from magi._connection import MagiError
-from magi_shared.batch.budget import Budget
-from magi_shared.batch.journal import Journal
-from magi_shared.batch.scheduler import Asking
+from magi_shared.batch.budget import CostCap
+from magi_shared.batch.journal import BatchJournal
+from magi_shared.batch.scheduler import Scheduler
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Result
@@ -27,7 +27,7 @@ from magi_shared.settings import Settings
 
 
 @dataclass(frozen=True)
-class Run:
+class BatchOptions:
     settings: Settings
     concurrency: int
     max_cost: float | None
@@ -37,8 +37,8 @@ class Run:
     """Only the votes are wanted, so a case that waits for a person is withdrawn."""
 
 
-def work_through(
-    run: Run, journal: Journal, requests: Iterable[tuple[int, Request]], label: str
+def run_batch(
+    run: BatchOptions, journal: BatchJournal, requests: Iterable[tuple[int, Request]], label: str
 ) -> str | None:
     """Get an answer to every request into the journal. Gives the reason, if it stopped short."""
     wanted, due = journal.want(requests, votes_only=run.trial)
@@ -47,14 +47,16 @@ def work_through(
     return asyncio.run(_work(run, journal, label, wanted, wanted - due)) if due else None
 
 
-async def _work(run: Run, journal: Journal, label: str, total: int, done: int) -> str | None:
-    settings, budget, bar = run.settings, Budget(run.max_cost, *journal.costs()), _bar()
+async def _work(
+    run: BatchOptions, journal: BatchJournal, label: str, total: int, done: int
+) -> str | None:
+    settings, budget, bar = run.settings, CostCap(run.max_cost, *journal.costs()), _bar()
     if run.own_files and await find_running(settings, lasting=True):
         message = "A server is running, and --agents or --councils cannot change it"
         raise Refusal("invalid_request", message)
     task = bar.add_task(label, total=total, completed=done, cost="")
 
-    async with reach(outlasting(settings), COUNCIL) as gateway:
+    async with connect(with_lasting_url(settings), COUNCIL) as gateway:
 
         async def told(result: Result) -> None:
             if run.trial and result.status == "waiting":
@@ -67,7 +69,7 @@ async def _work(run: Run, journal: Journal, label: str, total: int, done: int) -
             fields |= await on_model(
                 gateway, from_json(next(journal.due()).request), settings.model
             )
-        asking = Asking(gateway.api, journal, budget, fields, told)
+        asking = Scheduler(gateway.api, journal, budget, fields, told)
         loading = asyncio.create_task(show_loading(gateway.api))
         loading.add_done_callback(lambda _: bar.start())
         try:
@@ -78,7 +80,7 @@ async def _work(run: Run, journal: Journal, label: str, total: int, done: int) -
             await _wind_down(asking)
             raise
         finally:
-            await asking.let_go()
+            await asking.stop_waiting()
             await cancel(loading)
             bar.stop()
 
@@ -89,7 +91,7 @@ async def _in_background(gateway: Gateway) -> dict[str, Any]:
     return {"background": True} if "request.background" in known else {}
 
 
-async def _wind_down(asking: Asking) -> None:
+async def _wind_down(asking: Scheduler) -> None:
     """Left to asyncio, a second Ctrl-C would cancel every task, a gateway's in mid-request too."""
     loop, finishing = asyncio.get_running_loop(), asyncio.create_task(asking.finish())
     before = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(finishing.cancel))

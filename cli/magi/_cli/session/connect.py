@@ -37,7 +37,7 @@ async def find_running(settings: Settings, *, lasting: bool) -> tuple[str, str |
 
 
 @asynccontextmanager
-async def reach(
+async def connect(
     settings: Settings, services: Sequence[str] = (), *, needs_history: bool = True
 ) -> AsyncIterator[Gateway]:
     """`services` are what the command needs beside a gateway, if it has to start them.
@@ -56,7 +56,7 @@ def call(settings: Settings, method: str, path: str, **options: Any) -> httpx2.R
     """For a command that makes one request, which the gateway answers by itself."""
 
     async def once() -> httpx2.Response:
-        async with reach(settings) as gateway:
+        async with connect(settings) as gateway:
             return await gateway.api.request(method, path, **options)
 
     return asyncio.run(once())
@@ -86,4 +86,4 @@ async def _start(
         own = await running.enter_async_context(
             stack(settings, services, lasting=False, scratch=True)
         )
-    return own.beacon.url, own.beacon.key
+    return own.server.url, own.server.key

@@ -20,7 +20,7 @@ from magi_shared.settings import Settings
 
 
 @dataclass(frozen=True)
-class Manner:
+class WaitPolicy:
     """What a command does when its case waits for a person."""
 
     stays: bool = False
@@ -34,9 +34,9 @@ class Manner:
 
 
 async def follow(
-    gateway: Gateway, settings: Settings, case_id: str, screen: Screen, manner: Manner
+    gateway: Gateway, settings: Settings, case_id: str, screen: Screen, wait_policy: WaitPolicy
 ) -> Result:
-    following = _Following(gateway, settings, screen, manner)
+    following = _Following(gateway, settings, screen, wait_policy)
     with screen.drawing():
         ending = await following.until_done(case_id, shown=True)
     if isinstance(ending, Result):
@@ -58,13 +58,13 @@ class _Held:
 
 class _Following:
     def __init__(
-        self, gateway: Gateway, settings: Settings, screen: Screen, manner: Manner
+        self, gateway: Gateway, settings: Settings, screen: Screen, wait_policy: WaitPolicy
     ) -> None:
         self._gateway, self._settings = gateway, settings
-        self._screen, self._manner = screen, manner
+        self._screen, self._wait_policy = screen, wait_policy
         self._keyboard = asyncio.Lock()
         self._told: set[str] = set()
-        self._may_be_paused = manner.resumed_at is None
+        self._may_be_paused = wait_policy.resumed_at is None
 
     async def until_done(self, case_id: str, *, shown: bool) -> Result | _Held:
         """Each wait is attended to on the side, since it may be answered elsewhere meanwhile."""
@@ -100,7 +100,7 @@ class _Following:
             await cancel(reading, *waits.values())
 
     def _begins_a_wait(self, event: Event) -> bool:
-        fields, resumed_at = fields_of(event), self._manner.resumed_at
+        fields, resumed_at = fields_of(event), self._wait_policy.resumed_at
         if event.type == "steer" and fields["action"] == "pause" and resumed_at:
             self._may_be_paused = event.ts > resumed_at
         waits = event.type in ("waiting", "consulting")
@@ -119,7 +119,7 @@ class _Following:
         if pending and await self._answered_here(pending[0]):
             return None
         held = _Held(event.case_id, wait, pending)
-        if not self._manner.stays:
+        if not self._wait_policy.stays:
             return held
         async with self._keyboard:
             with self._screen.aside():
@@ -144,7 +144,7 @@ class _Following:
         return None
 
     async def _answered_here(self, pending: Pending) -> bool:
-        if not (self._manner.prompts and pending.kind in prompts.AT_THE_PROMPT):
+        if not (self._wait_policy.prompts and pending.kind in prompts.AT_THE_PROMPT):
             return False
         async with self._keyboard:
             with self._screen.aside():
@@ -164,7 +164,7 @@ class _Following:
             return
         self._told |= ids
         for each in held.pending:
-            if each.tool_use_id and not self._manner.prompts:
+            if each.tool_use_id and not self._wait_policy.prompts:
                 err.print(prompts.card(each))
         lines = [line for each in held.pending for line in prompts.commands_for(each, settings)]
         if held.wait.reason == "paused":

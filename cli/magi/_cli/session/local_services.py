@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 
-from magi._cli.session.connect import COUNCIL, Gateway, find_running, reach
+from magi._cli.session.connect import COUNCIL, Gateway, connect, find_running
 from magi._client import Client
 from magi._connection import Connection
 from magi_shared.contract.councils import Council
@@ -20,7 +20,7 @@ EVERY_SERVICE = (*COUNCIL, "recorder")
 
 
 @asynccontextmanager
-async def convene(
+async def connect_for(
     settings: Settings, request: Request, *, own_files: bool = False
 ) -> AsyncIterator[Gateway]:
     """`own_files` says that --agents or --councils was given."""
@@ -40,23 +40,25 @@ async def convene(
         refers = request.conversation_id or request.case_id or request.attachments
         needs_history = may_wait or bool(refers)
     services = EVERY_SERVICE if works else COUNCIL
-    async with reach(outlasting(settings), services, needs_history=needs_history) as gateway:
+    async with connect(
+        with_lasting_url(settings), services, needs_history=needs_history
+    ) as gateway:
         yield gateway
 
 
 @asynccontextmanager
-async def reconvene(
+async def connect_for_case(
     settings: Settings, case_id: str, *, own_files: bool = False
 ) -> AsyncIterator[Gateway]:
     """For a stored case. Agents that could only fail it are not started."""
     if await is_alone(settings, own_files):
-        async with reach(settings) as gateway:
+        async with connect(settings) as gateway:
             await _check_stored(gateway.client, settings, case_id)
-    async with reach(outlasting(settings), EVERY_SERVICE) as gateway:
+    async with connect(with_lasting_url(settings), EVERY_SERVICE) as gateway:
         yield gateway
 
 
-def outlasting(settings: Settings) -> Settings:
+def with_lasting_url(settings: Settings) -> Settings:
     """A command's own services end with it, so a waiting case links to where `magi up` will be."""
     later = settings.public_url or f"http://127.0.0.1:{settings.port or 8000}"
     return settings.model_copy(update={"public_url": later})

@@ -6,7 +6,7 @@ from contextlib import aclosing, asynccontextmanager, suppress
 from typing import Any
 
 from magi._cli.session.connect import Gateway
-from magi._cli.session.follow import Manner, follow
+from magi._cli.session.follow import WaitPolicy, follow
 from magi._cli.session.local_services import councils_at, seats_for
 from magi._cli.views.loading import show_loading
 from magi._cli.views.screen import Screen
@@ -21,22 +21,22 @@ from magi_shared.settings import Settings
 _GRACE_S = 2
 
 
-async def hear(
+async def submit_and_follow(
     gateway: Gateway,
     settings: Settings,
     request: Request,
     screen: Screen,
-    manner: Manner,
+    wait_policy: WaitPolicy,
     *,
     filed: bool = False,
 ) -> Result:
     """If this is cancelled, so is the case. `filed` says that it has been sent already."""
     case_id = request.case_id or new_id()
-    async with withdrawing(gateway, case_id, unless_waiting=manner.keeps_waiting):
+    async with cancelled_with_us(gateway, case_id, unless_waiting=wait_policy.keeps_waiting):
         if not filed:
             await submit(gateway, settings, request, case_id)
         await show_loading(gateway.api)
-        return await follow(gateway, settings, case_id, screen, manner)
+        return await follow(gateway, settings, case_id, screen, wait_policy)
 
 
 async def submit(gateway: Gateway, settings: Settings, request: Request, case_id: str) -> None:
@@ -47,7 +47,7 @@ async def submit(gateway: Gateway, settings: Settings, request: Request, case_id
 
 
 @asynccontextmanager
-async def withdrawing(
+async def cancelled_with_us(
     gateway: Gateway, case_id: str, *, unless_waiting: bool = False
 ) -> AsyncIterator[None]:
     """Cancels the case if the block is cancelled."""

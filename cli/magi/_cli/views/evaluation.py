@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from magi._cli.actions.trial_sources import Source
+from magi._cli.actions.trial_sources import TrialSource
 from magi._cli.exits import Exit
 from magi._cli.views.terminal import complain, err, out, plain, print_json, table
 from magi_shared.evaluation.fitting import Calibration
-from magi_shared.evaluation.report import Report, grids, headline
+from magi_shared.evaluation.report import EvaluationReport, grids, headline
 
 
-def show_report(report: Report, as_json: bool) -> None:
+def show_report(report: EvaluationReport, as_json: bool) -> None:
     if as_json:
         print_json(report.model_dump_json())
         return
@@ -58,7 +58,7 @@ def tell(message: str) -> None:
     err.print(plain(message), soft_wrap=True)
 
 
-def close(source: Source, failures: Sequence[str]) -> int:
+def close(source: TrialSource, failures: Sequence[str]) -> int:
     """Say what went wrong, and give the exit code. Missing cases never pass for a verdict."""
     source.done()
     for note in source.notes:

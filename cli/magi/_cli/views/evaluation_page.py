@@ -8,12 +8,12 @@ from jinja2 import Environment, StrictUndefined
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from magi_shared.evaluation.report import Report, grids, headline
+from magi_shared.evaluation.report import EvaluationReport, grids, headline
 
 _COLOURS = "#c2410c", "#1d4ed8"
 
 
-def page(report: Report) -> str:
+def page(report: EvaluationReport) -> str:
     template = files(__package__).joinpath("evaluation_page.html").read_text("utf-8")
     drawn = Environment(autoescape=True, undefined=StrictUndefined).from_string(template)
     return drawn.render(
@@ -25,7 +25,7 @@ def page(report: Report) -> str:
     )
 
 
-def _plot(report: Report) -> bytes:
+def _plot(report: EvaluationReport) -> bytes:
     """The key is left to the page: a council's name may be in a script that the font lacks."""
     figure = Figure(figsize=(8, 3.8), layout="constrained")
     axes = figure.subplots()

@@ -12,7 +12,7 @@ def screen_for(format: FormatName) -> Screen:
     return Screen(out if format == "text" else None)
 
 
-def pronounce(result: Result, format: FormatName) -> Exit:
+def show_result(result: Result, format: FormatName) -> Exit:
     if format == "json":
         print_json(result.model_dump_json())
     elif format == "markdown":

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.live import Live
 
-from magi._cli.views.task_view import Worksheet
-from magi._cli.views.vote_view import Board, fields_of
+from magi._cli.views.task_view import TaskView
+from magi._cli.views.vote_view import VoteView, fields_of
 from magi._client import Event
 
 
@@ -16,16 +16,16 @@ class Screen:
 
     def __init__(self, console: Console | None = None) -> None:
         self._console = console
-        self._view: Board | Worksheet = Board()
+        self._view: VoteView | TaskView = VoteView()
         self._live: Live | None = None
 
     def show(self, event: Event) -> None:
         if not self._console:
             return
         handed = fields_of(event) if event.type == "handoff" else {}
-        if handed.get("mode") == "task" and isinstance(self._view, Board):
-            self._view = Worksheet(handed["to_agent"])
-        if isinstance(self._view, Board):
+        if handed.get("mode") == "task" and isinstance(self._view, VoteView):
+            self._view = TaskView(handed["to_agent"])
+        if isinstance(self._view, VoteView):
             self._view.follow(event)
         else:
             for line in self._view.follow(event):

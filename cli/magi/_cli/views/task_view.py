@@ -18,7 +18,7 @@ _MOST_TODOS = 10
 _MOST_SUBAGENTS = 5
 
 
-class Worksheet:
+class TaskView:
     def __init__(self, agent: str) -> None:
         self.live = True
         self._agent = agent

@@ -41,7 +41,7 @@ class _Column:
     reading: str = ""
 
 
-class Board:
+class VoteView:
     def __init__(self) -> None:
         self.live = True
         """While live, it shows the last round, and only as many lines as fit the screen."""

@@ -8,10 +8,10 @@ from nats.js.api import ConsumerConfig, StreamInfo
 from magi._ops.backup import snapshots
 from magi._ops.backup.archive import Archive, Manifest, Position, SavedStream
 from magi._ops.backup.target import existing_streams
-from magi._runtime.connected_services import attendance
+from magi._runtime.connected_services import connected_services
 from magi_shared.bus import streams, subjects
 from magi_shared.bus.bucket import Bucket
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.keys import StoredKey
 from magi_shared.domain.case_state import Tombstone
@@ -74,7 +74,7 @@ def _require_empty(found: dict[str, StreamInfo]) -> None:
 
 async def _require_stopped(bus: Bus, found: dict[str, StreamInfo]) -> None:
     """A running service could accept a case that the restore then wipes out."""
-    running = await attendance(bus.nats)
+    running = await connected_services(bus.nats)
     if running is None:
         queues = await bus.js.consumers_info(streams.CASES) if streams.CASES in found else []
         names = {queue.name.partition("-")[0] for queue in queues if queue.num_waiting}
@@ -97,13 +97,13 @@ async def _restore_stream(bus: Bus, archive: Archive, stream: SavedStream, repli
         await asyncio.sleep(0.05)
     for position in stream.queues:
         async with asyncio.timeout(_SETTLE_S):
-            await persist(partial(_place, bus, stream.name, position))
+            await retry_forever(partial(_place, bus, stream.name, position))
 
 
 async def _settled(bus: Bus, stream: str) -> StreamInfo:
     """A cluster does not answer for a stream until it has elected a leader."""
     async with asyncio.timeout(_SETTLE_S):
-        return await persist(partial(bus.js.stream_info, stream))
+        return await retry_forever(partial(bus.js.stream_info, stream))
 
 
 def _is_replicated(info: StreamInfo) -> bool:
@@ -128,9 +128,9 @@ async def _keep(keys: Bucket[StoredKey], made_here: list[StoredKey]) -> None:
 
 
 async def _delete_again(bus: Bus, tombstone: Tombstone) -> None:
-    filed = await bus.cases.standing(tombstone.case_id)
-    if not (filed and isinstance(filed.record, Tombstone)):
-        await bus.cases.file(tombstone, after=filed.seq if filed else 0)
+    filed = await bus.cases.latest_state(tombstone.case_id)
+    if not (filed and isinstance(filed.state, Tombstone)):
+        await bus.cases.append_state(tombstone, after=filed.seq if filed else 0)
     await bus.cases.erase(tombstone)
 
 
@@ -138,5 +138,5 @@ async def _spend_approvals(bus: Bus) -> None:
     """A call that was approved may have run after the backup, so it is reported as unknown."""
     async for reply in bus.log.read(subjects.cue("*", "reply.*")):
         case_id, token = subjects.case_id_in(reply.subject), reply.subject.rpartition(".")[2]
-        if await bus.cases.undecided(case_id):
-            await bus.work.insist(subjects.ran(case_id, token), b"restored")
+        if await bus.cases.open_claim(case_id):
+            await bus.work.append_retrying(subjects.ran(case_id, token), b"restored")

@@ -31,7 +31,7 @@ async def save(bus: Bus, archive: Archive) -> Manifest:
         with archive.new_snapshot(name) as snapshot:
             config, state = await snapshots.download(bus.nats, name, snapshot)
         saved.append(SavedStream(name=name, config=config, state=state, queues=queues[name]))
-    tombstones = bus.log.read(subjects.record("*", "deleted"), began_at)
+    tombstones = bus.log.read(subjects.state("*", "deleted"), began_at)
     version = bus.nats.connected_server_version
     manifest = Manifest(
         log_format=int((found[streams.CASES].config.metadata or {})["magi.format"]),

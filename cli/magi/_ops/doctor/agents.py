@@ -9,8 +9,8 @@ from nats.errors import NoRespondersError
 
 from magi._ops.doctor.findings import Finding, fault, ok, warning
 from magi_persona.config.agent import Agent
-from magi_persona.model_pool import Stable
-from magi_persona.model_probe import LONGEST_TRY_S, Checkup, Report, checkup_subject
+from magi_persona.model_pool import ModelPool
+from magi_persona.model_probe import LONGEST_TRY_S, ModelProbe, ProbeReport, probe_subject
 from magi_shared.contract.seats import CLERK, COUNCIL
 from magi_shared.models.pacer import Pacers
 from magi_shared.settings import Settings
@@ -22,15 +22,17 @@ _SET_A_MODEL = "Set ANTHROPIC_API_KEY or MAGI_MODEL"
 
 
 async def check_running(bus: Bus) -> list[Finding]:
-    cards = {card.name: card for card in await bus.roster.cards()}
+    cards = {card.name: card for card in await bus.agents.cards()}
     asked = (_ask(bus, name, cards.get(name)) for name in dict.fromkeys([*_SEATED, *cards]))
     return list(chain.from_iterable(await asyncio.gather(*asked)))
 
 
 async def check_here(bus: Bus, agents: Sequence[Agent], settings: Settings) -> list[Finding]:
-    async with aclosing(Stable(agents, settings, bus.roster, Pacers(settings.backoff_s))) as stable:
-        checkup = Checkup(stable, settings)
-        reports = await asyncio.gather(*map(checkup.report, agents))
+    async with aclosing(
+        ModelPool(agents, settings, bus.agents, Pacers(settings.backoff_s))
+    ) as pool:
+        probe = ModelProbe(pool, settings)
+        reports = await asyncio.gather(*map(probe.report, agents))
     return [finding for report in reports for finding in _read(report)]
 
 
@@ -51,12 +53,12 @@ async def _ask(bus: Bus, name: str, card: Card | None) -> list[Finding]:
     if card and card.state == "loading":
         return [check_card(card)]
     try:
-        answer = await bus.nats.request(checkup_subject(name), timeout=LONGEST_TRY_S + 5)
+        answer = await bus.nats.request(probe_subject(name), timeout=LONGEST_TRY_S + 5)
     except NoRespondersError:
         return [_absent(name)]
     except TimeoutError:
         return [fault(name.lower(), "Its service did not answer", "Read its log, and restart it")]
-    report = Report.model_validate_json(answer.data)
+    report = ProbeReport.model_validate_json(answer.data)
     # A download that failed has left nothing to try.
     if card and card.state == "failed" and report.models[0].untried:
         return [check_card(card)]
@@ -69,7 +71,7 @@ def _absent(name: str) -> Finding:
     return finding(name.lower(), "No persona service runs it", mend)
 
 
-def _read(report: Report) -> list[Finding]:
+def _read(report: ProbeReport) -> list[Finding]:
     check, findings = report.agent.lower(), []
     for tried in report.models:
         if tried.fault:

@@ -9,7 +9,7 @@ from nats.js.errors import NotFoundError
 from rich.filesize import decimal
 
 from magi._ops.doctor.findings import Finding, fault, ok, warning
-from magi._runtime.connected_services import attendance
+from magi._runtime.connected_services import connected_services
 from magi_judge.webhooks import QUEUE_PREFIX
 from magi_shared.bus import streams
 from magi_shared.settings import Settings
@@ -82,7 +82,7 @@ def store(size: int, settings: Settings) -> Finding:
 
 
 async def check_queues(bus: Bus, settings: Settings) -> AsyncIterator[Finding]:
-    connected = await attendance(bus.nats)
+    connected = await connected_services(bus.nats)
     queues, pulled = await _watch_queues(bus)
     for service in ("gatekeeper", "judge"):
         own = {q.name for q in queues if q.name.startswith(service) and not _is_webhook(q)}

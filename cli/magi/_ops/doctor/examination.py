@@ -83,7 +83,7 @@ async def _on_the_bus(settings: Settings) -> AsyncIterator[Finding]:
             if await _has_buckets(bus):
                 for finding in await agents.check_running(bus):
                     yield finding
-                names = {card.name for card in await bus.roster.cards()}
+                names = {card.name for card in await bus.agents.cards()}
                 yield councils.check_seats(await bus.councils.all(), names)
         except ServiceUnavailableError:
             yield fault(

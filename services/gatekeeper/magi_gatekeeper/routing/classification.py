@@ -11,7 +11,7 @@ from magi_shared.domain.inbox import CONTROL, GATEKEEPER, Intent
 from magi_shared.domain.ledger import Spent
 
 
-class Reading(Frozen):
+class Classification(Frozen):
     intent: str | None = None
     confidence: float | None = None
     sure: bool = False
@@ -26,18 +26,20 @@ class Reading(Frozen):
         return self.sure and self.intent != CONTROL
 
 
-def classified(item: Input, reading: Reading, table: Mapping[str, Intent], model: str) -> Input:
+def classified(
+    item: Input, classification: Classification, table: Mapping[str, Intent], model: str
+) -> Input:
     if item.status != "classifying":
         return item
-    spent = Spent(**dict(reading.usage), day=now().date(), agent=GATEKEEPER, model=model)
+    spent = Spent(**dict(classification.usage), day=now().date(), agent=GATEKEEPER, model=model)
     return item.revised(
         GATEKEEPER,
-        status="dispatched" if reading.dispatches else "awaiting_confirmation",
-        intent=reading.intent,
-        confidence=reading.confidence,
-        route_to=table[reading.intent].route_to if reading.intent else None,
-        summary=reading.summary or item.title,
-        entities=reading.entities,
-        cause=reading.cause,
-        spent=None if reading.usage == Usage() else spent,
+        status="dispatched" if classification.dispatches else "awaiting_confirmation",
+        intent=classification.intent,
+        confidence=classification.confidence,
+        route_to=table[classification.intent].route_to if classification.intent else None,
+        summary=classification.summary or item.title,
+        entities=classification.entities,
+        cause=classification.cause,
+        spent=None if classification.usage == Usage() else spent,
     )

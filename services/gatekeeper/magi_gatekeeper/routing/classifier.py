@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import Field
 
 from magi_gatekeeper.routing import tiny
-from magi_gatekeeper.routing.classification import Reading
+from magi_gatekeeper.routing.classification import Classification
 from magi_shared.contract.base import Frozen, now
 from magi_shared.contract.drafts import Entities, Keyword
 from magi_shared.contract.errors import Problem, quote
@@ -20,8 +20,8 @@ from magi_shared.models.clock import Clock
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.local import LocalModel
 from magi_shared.models.material import fenced
-from magi_shared.models.model_caller import Line, Patience
-from magi_shared.models.output_sink import Unheard
+from magi_shared.models.model_caller import ModelCaller, RetryPolicy
+from magi_shared.models.output_sink import SilentSink
 from magi_shared.models.pacer import Pacers
 from magi_shared.models.providers import open_model
 from magi_shared.models.replies import BadForm, filled
@@ -34,7 +34,7 @@ _PATIENCE_S, _SLOW_PATIENCE_S = 120, 900
 """After this, a person is asked where the input should go."""
 
 
-class Sorting(Frozen):
+class ClassifierAnswer(Frozen):
     summary: str
     entities: Entities
     intent: Annotated[str, Keyword]
@@ -55,36 +55,38 @@ class Classifier:
     async def aclose(self) -> None:
         await self._model.aclose()
 
-    async def read(self, text: str, table: Mapping[str, Intent]) -> Reading:
+    async def read(self, text: str, table: Mapping[str, Intent]) -> Classification:
         """A failure is a reading too: one with no intent, and a cause."""
-        voice, patience_s = Unheard(), _SLOW_PATIENCE_S if self._endpoint.slow else _PATIENCE_S
+        sink, patience_s = SilentSink(), _SLOW_PATIENCE_S if self._endpoint.slow else _PATIENCE_S
         try:
             await self._model.prepare()
             async with asyncio.timeout(patience_s):
                 if isinstance(self._model, LocalModel) and self._model.tiny:
                     return await tiny.read(self._model, text, table)
                 clock = Clock(now() + timedelta(seconds=patience_s))
-                patience = Patience.for_model(self._endpoint, self._settings, clock)
-                line = Line(self._model, self.name, self._pacer, patience, voice)
-                reading = await line.fill(_call(text, table), partial(self._reading, table))
+                retries = RetryPolicy.for_model(self._endpoint, self._settings, clock)
+                caller = ModelCaller(self._model, self.name, self._pacer, retries, sink)
+                classification = await caller.fill(
+                    _call(text, table), partial(self._classification, table)
+                )
         except ModelFailure as failure:
-            reading = Reading(cause=failure.problem)
+            classification = Classification(cause=failure.problem)
         except TimeoutError:
             message = f"{self.name} did not classify it within {patience_s:g} s"
-            reading = Reading(cause=Problem(code="timeout", message=message))
-        return reading.model_copy(update={"usage": voice.usage})
+            classification = Classification(cause=Problem(code="timeout", message=message))
+        return classification.model_copy(update={"usage": sink.usage})
 
-    def _reading(self, table: Mapping[str, Intent], answer: str) -> Reading:
-        sorting = filled(Sorting, answer)
-        if sorting.intent not in (*table, UNCLEAR):
-            raise BadForm(f"{quote(sorting.intent)} is not an intent")
-        clear = sorting.intent != UNCLEAR
-        return Reading(
-            intent=sorting.intent if clear else None,
-            confidence=sorting.confidence if clear else None,
-            sure=clear and sorting.confidence >= self._settings.routing_confidence,
-            summary=sorting.summary[:_SUMMARY_CHARS],
-            entities=sorting.entities,
+    def _classification(self, table: Mapping[str, Intent], answer: str) -> Classification:
+        form = filled(ClassifierAnswer, answer)
+        if form.intent not in (*table, UNCLEAR):
+            raise BadForm(f"{quote(form.intent)} is not an intent")
+        clear = form.intent != UNCLEAR
+        return Classification(
+            intent=form.intent if clear else None,
+            confidence=form.confidence if clear else None,
+            sure=clear and form.confidence >= self._settings.routing_confidence,
+            summary=form.summary[:_SUMMARY_CHARS],
+            entities=form.entities,
         )
 
 

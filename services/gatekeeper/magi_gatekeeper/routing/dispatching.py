@@ -10,19 +10,19 @@ from contextlib import suppress
 from nats.aio.msg import Msg
 from pydantic_core import from_json
 
-from magi_gatekeeper.routing.classification import Reading, classified
+from magi_gatekeeper.routing.classification import Classification, classified
 from magi_gatekeeper.routing.classifier import Classifier
 from magi_shared.admission.admission import Admission
-from magi_shared.bus.faults import Behind
+from magi_shared.bus.faults import StaleRead
 from magi_shared.contract.errors import Problem, Refusal
 from magi_shared.contract.items import STORED, Handed, Input, Item, Removed, Todo
 from magi_shared.contract.request import Request, to_request
 from magi_shared.contract.result import Usage
 from magi_shared.domain.case_state import Claim, Link, Origin, Outcome, Route, Tombstone
 from magi_shared.domain.inbox import COUNCIL, Intent, came_back, next_agent, settled
-from magi_shared.stores.cases import Filed
+from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
-from magi_shared.stores.items import Kept
+from magi_shared.stores.items import StoredItem
 
 _NO_MODEL = Problem(
     code="unavailable",
@@ -42,18 +42,20 @@ class Dispatching:
         """In a queue of its own, so that a slow model holds up nothing else."""
         _, item = await self._latest(message)
         if isinstance(item, Input) and item.status == "classifying":
-            table = await self._bus.roster.intents()
+            table = await self._bus.agents.intents()
             text = "\n\n".join(filter(None, [item.content, item.options.get("context")]))
-            reading = await self._read(text, table)
+            classification = await self._read(text, table)
             model = self._classifier.name
             with suppress(Refusal):  # It has been cancelled and deleted meanwhile.
-                await self._bus.items.change(item, lambda i: classified(i, reading, table, model))
+                await self._bus.items.change(
+                    item, lambda i: classified(i, classification, table, model)
+                )
 
-    async def _read(self, text: str, table: dict[str, Intent]) -> Reading:
+    async def _read(self, text: str, table: dict[str, Intent]) -> Classification:
         """The tiny model stands in only where it does for the agents, so never in `magi serve`."""
         classifier = self._classifier
-        if classifier.falls_back and not any(c.fallback for c in await self._bus.roster.cards()):
-            return Reading(cause=_NO_MODEL)
+        if classifier.falls_back and not any(c.fallback for c in await self._bus.agents.cards()):
+            return Classification(cause=_NO_MODEL)
         return await classifier.read(text, table)
 
     async def on_item(self, message: Msg) -> None:
@@ -65,15 +67,15 @@ class Dispatching:
             if kept := await self._bus.items.latest(*origin):
                 await self._follow(kept)
 
-    async def _latest(self, message: Msg) -> Kept:
+    async def _latest(self, message: Msg) -> StoredItem:
         written = STORED.validate_json(message.data)
         kind = written.was if isinstance(written, Removed) else written.kind
         kept = await self._bus.items.latest(kind, written.id)
         if not kept or kept.seq < message.metadata.sequence.stream:
-            raise Behind
+            raise StaleRead
         return kept
 
-    async def _follow(self, kept: Kept) -> None:
+    async def _follow(self, kept: StoredItem) -> None:
         """A write to the item that loses is dropped: the one that won brings it here again."""
         seq, item = kept
         if isinstance(item, Removed):
@@ -82,20 +84,20 @@ class Dispatching:
             await self._mark_reviewed(item)
         if isinstance(item, Handed) and item.handed_as and not item.outcome:
             try:
-                revised = await self._bring_on(item, item.handed_as)
+                revised = await self._advance(item, item.handed_as)
             except Refusal as refusal:
                 revised = came_back(item, refusal.problem)
             if revised:
                 await self._bus.items.put(revised, after=seq)
 
-    async def _bring_on(self, item: Handed, case_id: str) -> Handed | None:
+    async def _advance(self, item: Handed, case_id: str) -> Handed | None:
         """Do what its case needs next. Gives the item's next version, once the case has ended."""
-        match await self._bus.cases.standing(case_id), item:
-            case Filed(_, Outcome(result=result)), _:
+        match await self._bus.cases.latest_state(case_id), item:
+            case StoredState(_, Outcome(result=result)), _:
                 return settled(item, result)
-            case Filed(_, Tombstone()), _:
+            case StoredState(_, Tombstone()), _:
                 return came_back(item, _DELETED)
-            case Filed(seq, Claim(route=None) as claim), Input():
+            case StoredState(seq, Claim(route=None) as claim), Input():
                 await self._route(seq, claim, item)
             case None, Input():
                 request = to_request(item.options | {"question": item.content, "case_id": case_id})
@@ -109,13 +111,13 @@ class Dispatching:
         if item.status == "discarded":
             await self._bus.cases.cancel(claim.case_id)
         elif item.status in ("dispatched", "confirmed"):
-            routed = claim.afresh(route=_route(item), spent=spent, notice=None)
-            if not await self._bus.cases.file(routed, after=seq):
-                raise Behind
+            routed = claim.restarted(route=_route(item), spent=spent, notice=None)
+            if not await self._bus.cases.append_state(routed, after=seq):
+                raise StaleRead
         elif item.status == "awaiting_confirmation" and not claim.waiting:
             notice = item.cause.message if item.cause else None
             asking = claim.put_to_person("route", self._public_url, spent=spent, notice=notice)
-            await self._bus.cases.file(asking, after=seq)
+            await self._bus.cases.append_state(asking, after=seq)
 
     async def _mark_reviewed(self, todo: Todo) -> None:
         def marked(item: Item) -> Item:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
-from magi_gatekeeper.routing.classification import Reading
+from magi_gatekeeper.routing.classification import Classification
 from magi_shared.contract.result import Usage
 from magi_shared.domain.inbox import Intent
 from magi_shared.models.local import LocalModel
@@ -48,17 +48,17 @@ _OPENING = "This is a"
 _READ_CHARS = 1000
 
 
-async def read(model: LocalModel, text: str, table: Mapping[str, Intent]) -> Reading:
+async def read(model: LocalModel, text: str, table: Mapping[str, Intent]) -> Classification:
     """Only a guess for a person to confirm: no threshold lets enough through, and few wrongly."""
     shares, usage = await weigh(model, text)
     odds = {intent: share / LEANINGS[intent] for intent, share in shares.items() if intent in table}
     best = max(odds, key=odds.__getitem__)
     if not odds[best]:
-        return Reading(usage=usage)
+        return Classification(usage=usage)
     # To mistake one of an agent's intents for another of its own misroutes nothing.
     alike = (odds[intent] for intent in odds if table[intent].route_to == table[best].route_to)
     confidence = round(sum(alike) / sum(odds.values()), 3)
-    return Reading(intent=best, confidence=confidence, usage=usage)
+    return Classification(intent=best, confidence=confidence, usage=usage)
 
 
 async def weigh(model: LocalModel, text: str) -> tuple[dict[str, float], Usage]:

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from magi_gateway.auth.api_keys import Keyring
+from magi_gateway.auth.api_keys import ApiKeys
 from magi_gateway.auth.caller import Caller
-from magi_gateway.auth.quotas import Allowance
-from magi_gateway.streaming.log_reader import Tail
-from magi_gateway.streaming.subscription import Ending, Feed
+from magi_gateway.auth.quotas import Quotas
+from magi_gateway.streaming.log_reader import LogReader
+from magi_gateway.streaming.subscription import Ending, Subscription
 from magi_shared import telemetry
 from magi_shared.admission.admission import Admission, Admitted
 from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES, Attached
@@ -19,21 +19,21 @@ from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim, Outcome
 from magi_shared.models.material import Unreadable, media_type_of
 from magi_shared.settings import Settings
-from magi_shared.stores.cases import Filed
+from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
 
-class Office:
+class CaseService:
     demo = False
-    feed_kind: Callable[[Tail, Caller, int], Feed] = Feed
+    subscription_kind: Callable[[LogReader, Caller, int], Subscription] = Subscription
 
     def __init__(self, bus: Bus, settings: Settings, operator_key: str | None) -> None:
         self.bus, self.settings = bus, settings
-        self.tail = Tail(bus)
-        self.keyring = Keyring(bus.js, operator_key, self._turn_out_revoked)
+        self.log_reader = LogReader(bus)
+        self.api_keys = ApiKeys(bus.js, operator_key, self._end_revoked_streams)
         self.admission = Admission(bus, settings)
-        self._allowance = Allowance(bus.spending, settings)
-        self._feeds: set[Feed] = set()
+        self._quotas = Quotas(bus.spending, settings)
+        self._subscriptions: set[Subscription] = set()
         self._emptied = asyncio.Event()
         self._closing = False
 
@@ -42,10 +42,10 @@ class Office:
         if not self.bus.nats.is_connected:
             raise Refusal("unavailable", "The gateway has no connection to NATS", retry_after_s=1)
         try:
-            await self.draw(caller)
+            await self.use_quota(caller)
         except Refusal:
             # Asking again for a stored case costs nothing, and is how a client resumes.
-            if not (request.case_id and await self.bus.cases.standing(request.case_id)):
+            if not (request.case_id and await self.bus.cases.latest_state(request.case_id)):
                 raise
         return await self.admission.admit(
             request, caller.owner, caller.key.id if caller.key else None
@@ -57,7 +57,7 @@ class Office:
             raise Refusal("too_large", f"{quote(name)} is over the limit of 10 MiB")
         if not data.strip():
             raise Refusal("invalid_request", f"{quote(name)} is empty")
-        await self.draw(caller)
+        await self.use_quota(caller)
         await self.admission.check_room()
         try:
             kind = media_type_of(name, data)
@@ -65,83 +65,85 @@ class Office:
             raise Refusal("invalid_request", f"MAGI {fault}") from None
         return await self.bus.attachments.put(caller.owner, name[:255], kind, data)
 
-    async def draw(self, caller: Caller) -> None:
+    async def use_quota(self, caller: Caller) -> None:
         """Count a request against the key's rate and daily spend."""
         if caller.key:
-            await self._allowance.draw(caller.key)
+            await self._quotas.use_quota(caller.key)
 
     async def find(
         self, caller: Caller, case_id: str, *, to_decide: bool = False
     ) -> tuple[int, Claim | Outcome]:
-        match await self.bus.cases.standing(case_id) if is_id(case_id) else None:
-            case Filed(seq, Claim() | Outcome() as record):
-                if caller.may_read(record.owner) or (
-                    caller.has("approve") and (to_decide or await self._needs_person(record))
+        match await self.bus.cases.latest_state(case_id) if is_id(case_id) else None:
+            case StoredState(seq, Claim() | Outcome() as state):
+                if caller.may_read(state.owner) or (
+                    caller.has("approve") and (to_decide or await self._needs_person(state))
                 ):
-                    return seq, record
+                    return seq, state
         raise Refusal("not_found", f"There is no case {quote(case_id)}")
 
-    async def _needs_person(self, record: Claim | Outcome) -> bool:
+    async def _needs_person(self, state: Claim | Outcome) -> bool:
         """It waits for one, or is where the council could not agree on what does."""
-        for case_id in [record.case_id, *([record.parent.case_id] if record.parent else [])]:
+        for case_id in [state.case_id, *([state.parent.case_id] if state.parent else [])]:
             async for _, pending in self.bus.pending.waiting(case_id):
                 concerned = pending.case_id, pending.linked_case_id
-                if pending.kind in FOR_PEOPLE and record.case_id in concerned:
+                if pending.kind in FOR_PEOPLE and state.case_id in concerned:
                     return True
         return False
 
     async def result(self, caller: Caller, case_id: str) -> Result:
-        _, record = await self.find(caller, case_id)
-        return await self.bus.cases.result(record)
+        _, state = await self.find(caller, case_id)
+        return await self.bus.cases.result(state)
 
     async def closed_at(self, caller: Caller, case_id: str) -> int | None:
-        _, record = await self.find(caller, case_id)
-        return await self.bus.cases.closed_at(case_id) if isinstance(record, Outcome) else None
+        _, state = await self.find(caller, case_id)
+        return await self.bus.cases.closed_at(case_id) if isinstance(state, Outcome) else None
 
     async def cancel(self, caller: Caller, case_id: str) -> Result:
-        _, record = await self.find(caller, case_id)
-        caller.require_control_of(record.owner)
+        _, state = await self.find(caller, case_id)
+        caller.require_control_of(state.owner)
         if result := await self.bus.cases.cancel(case_id):
             return result
         raise Refusal("conflict", f"Case {case_id} is already decided")
 
     async def delete(self, caller: Caller, case_id: str) -> None:
-        _, record = await self.find(caller, case_id)
-        caller.require_control_of(record.owner)
+        _, state = await self.find(caller, case_id)
+        caller.require_control_of(state.owner)
         await self.bus.cases.delete(case_id)
 
-    def check_room_for_feed(self) -> None:
-        if len(self._feeds) >= self.settings.max_streams:
+    def check_room_for_stream(self) -> None:
+        if len(self._subscriptions) >= self.settings.max_streams:
             limit = self.settings.max_streams
             raise Refusal("unavailable", f"This gateway has its limit of {limit} streams open")
 
     @contextmanager
-    def feed(self, caller: Caller) -> Iterator[Feed]:
-        feed = self.feed_kind(self.tail, caller, self.settings.max_backlog_bytes)
+    def subscription(self, caller: Caller) -> Iterator[Subscription]:
+        subscription = self.subscription_kind(
+            self.log_reader, caller, self.settings.max_backlog_bytes
+        )
         if self._closing:
-            feed.end(Ending.RESTARTING)
-        self._feeds.add(feed)
+            subscription.end(Ending.RESTARTING)
+        self._subscriptions.add(subscription)
         self._emptied.clear()
         try:
             with telemetry.STREAMS.track_inprogress():
-                yield feed
+                yield subscription
         finally:
-            feed.end(Ending.RESTARTING)
-            self._feeds.discard(feed)
-            if not self._feeds:
+            subscription.end(Ending.RESTARTING)
+            self._subscriptions.discard(subscription)
+            if not self._subscriptions:
                 self._emptied.set()
 
     async def close(self) -> None:
         """Tell every client to resume elsewhere, and give them a moment to hear it."""
         self._closing = True
-        if self._feeds:
-            for feed in self._feeds:
-                feed.end(Ending.RESTARTING)
+        if self._subscriptions:
+            for subscription in self._subscriptions:
+                subscription.end(Ending.RESTARTING)
             with suppress(TimeoutError):
                 async with asyncio.timeout(1):
                     await self._emptied.wait()
 
-    def _turn_out_revoked(self) -> None:
-        for feed in self._feeds:
-            if not self.keyring.still_admits(feed.caller):
-                feed.end(Ending.BAD_KEY)
+    def _end_revoked_streams(self) -> None:
+        for subscription in self._subscriptions:
+            if not self.api_keys.still_admits(subscription.caller):
+                subscription.end(Ending.BAD_KEY)

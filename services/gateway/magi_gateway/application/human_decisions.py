@@ -1,6 +1,6 @@
 """A person's word on what waits for one. The first answer wins."""
 
-from magi_gateway.application.case_service import Office
+from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
 from magi_shared.contract.base import now
 from magi_shared.contract.errors import Refusal, quote
@@ -9,15 +9,15 @@ from magi_shared.contract.later_keys import require_known
 from magi_shared.contract.pending import Decision, Kind, Pending, PersonsRuling, Supplied, split_id
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim, Outcome
-from magi_shared.stores.cases import Filed
-from magi_shared.stores.pending import Posted
+from magi_shared.stores.cases import StoredState
+from magi_shared.stores.pending import StoredPending
 
 
 async def approve(
-    office: Office, caller: Caller, approval_id: str, decision: Decision
+    service: CaseService, caller: Caller, approval_id: str, decision: Decision
 ) -> ApprovalResponse:
     caller.require("approve")
-    pending = await _open(office, caller, approval_id, "approval")
+    pending = await _open(service, caller, approval_id, "approval")
     response = ApprovalResponse(
         case_id=pending.case_id,
         approval_id=pending.id,
@@ -26,15 +26,15 @@ async def approve(
         reason=decision.reason,
         by=caller.owner,
     )
-    await _answer(office, pending, response)
+    await _answer(service, pending, response)
     return response
 
 
 async def supply(
-    office: Office, caller: Caller, input_id: str, supplied: Supplied
+    service: CaseService, caller: Caller, input_id: str, supplied: Supplied
 ) -> InputResponse:
     """Answer an agent's question, or give the output of a tool that ran in the caller's client."""
-    pending = await _open(office, caller, input_id, "question", "browser")
+    pending = await _open(service, caller, input_id, "question", "browser")
     if not caller.has("approve"):
         caller.require_control_of(pending.owner)
     response = InputResponse(
@@ -45,23 +45,23 @@ async def supply(
         is_error=supplied.is_error,
         by=caller.owner,
     )
-    await _answer(office, pending, response)
+    await _answer(service, pending, response)
     return response
 
 
-async def rule(office: Office, caller: Caller, case_id: str, ruling: PersonsRuling) -> Result:
+async def rule(service: CaseService, caller: Caller, case_id: str, ruling: PersonsRuling) -> Result:
     caller.require("approve")
-    cases = office.bus.cases
-    seq, record = await office.find(caller, case_id, to_decide=True)
-    if isinstance(record, Claim):
-        require_known(record.needs)
-        if not (record.waiting and record.proposed):
+    cases = service.bus.cases
+    seq, state = await service.find(caller, case_id, to_decide=True)
+    if isinstance(state, Claim):
+        require_known(state.needs)
+        if not (state.waiting and state.proposed):
             raise Refusal("conflict", f"Case {case_id} is not waiting for a person's ruling")
         approves = ruling.verdict.startswith("approve")
-        final = record.proposed.overruled(approves, caller.owner, ruling.reason)
+        final = state.proposed.overruled(approves, caller.owner, ruling.reason)
         ruled = {"status": "completed", "final": final, "votes": []}
-        outcome = record.ending((await cases.result(record)).model_copy(update=ruled))
-        if await cases.file(outcome, after=seq):
+        outcome = state.outcome((await cases.result(state)).model_copy(update=ruled))
+        if await cases.append_state(outcome, after=seq):
             return outcome.result
     raise Refusal("conflict", f"Case {case_id} is already decided")
 
@@ -71,31 +71,31 @@ def _may_see(caller: Caller, owner: str) -> bool:
 
 
 async def waiting_for(
-    office: Office, caller: Caller, kinds: list[Kind], case_id: str, after: int, limit: int
-) -> list[Posted]:
+    service: CaseService, caller: Caller, kinds: list[Kind], case_id: str, after: int, limit: int
+) -> list[StoredPending]:
     def wanted(pending: Pending) -> bool:
         return pending.kind in kinds and _may_see(caller, pending.owner)
 
     found = []
-    async for posted in office.bus.pending.waiting(case_id, after, wanted):
+    async for posted in service.bus.pending.waiting(case_id, after, wanted):
         found.append(posted)
         if len(found) == limit:
             break
     return found
 
 
-async def _open(office: Office, caller: Caller, id: str, *kinds: Kind) -> Pending:
-    bus, parts = office.bus, split_id(id)
-    match await bus.cases.standing(parts[0]) if parts else None:
-        case Filed(_, Claim() | Outcome() as record) if parts and _may_see(caller, record.owner):
+async def _open(service: CaseService, caller: Caller, id: str, *kinds: Kind) -> Pending:
+    bus, parts = service.bus, split_id(id)
+    match await bus.cases.latest_state(parts[0]) if parts else None:
+        case StoredState(_, Claim() | Outcome() as state) if parts and _may_see(
+            caller, state.owner
+        ):
             posted = await bus.pending.find(id)
             if reply := await bus.cases.reply(*parts):
                 raise _answered(reply)
-            if isinstance(record, Outcome):
-                raise Refusal(
-                    "conflict", f"Case {record.case_id} has closed, and waits for nothing"
-                )
-            require_known(record.needs)
+            if isinstance(state, Outcome):
+                raise Refusal("conflict", f"Case {state.case_id} has closed, and waits for nothing")
+            require_known(state.needs)
             if posted and posted.pending.kind in kinds:
                 if posted.pending.expires and posted.pending.expires <= now():
                     raise Refusal("conflict", "It has expired")
@@ -103,9 +103,9 @@ async def _open(office: Office, caller: Caller, id: str, *kinds: Kind) -> Pendin
     raise Refusal("not_found", f"No {kinds[0]} {quote(id)} is waiting")
 
 
-async def _answer(office: Office, pending: Pending, reply: Reply) -> None:
-    cases = office.bus.cases
-    if not await cases.once(reply):
+async def _answer(service: CaseService, pending: Pending, reply: Reply) -> None:
+    cases = service.bus.cases
+    if not await cases.append_once(reply):
         raise _answered(await cases.reply(pending.case_id, pending.token))
 
 

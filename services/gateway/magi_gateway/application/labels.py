@@ -1,26 +1,26 @@
 """A person's word on a ruling that has been made. It leaves the ruling as it is."""
 
-from magi_gateway.application.case_service import Office
+from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.pending import pending_id
 from magi_shared.contract.request import is_id
 from magi_shared.contract.trust import OTHER_SIDE, SIDE_OF, Label, LabelRequest, Labels
 from magi_shared.domain.case_state import Claim, Outcome, Tombstone
-from magi_shared.stores.cases import Filed
-from magi_shared.stores.trust import LabelBook
+from magi_shared.stores.cases import StoredState
+from magi_shared.stores.trust import LabelStore
 
 _PAGE = 200
 
 
-async def give(office: Office, caller: Caller, case_id: str, said: LabelRequest) -> Label:
+async def give(service: CaseService, caller: Caller, case_id: str, said: LabelRequest) -> Label:
     caller.require("approve")
-    bus = office.bus
-    record, earlier = await _find(office, caller, case_id)
+    bus = service.bus
+    state, earlier = await _find(service, caller, case_id)
     # Not until it has closed, by when it is known whether it was drawn for an audit.
-    if not (isinstance(record, Outcome) and await bus.cases.closed_at(case_id)):
+    if not (isinstance(state, Outcome) and await bus.cases.closed_at(case_id)):
         raise Refusal("conflict", f"Case {case_id} is still open. A label is for a closed ruling")
-    if not (final := record.result.final) or record.result.status != "completed":
+    if not (final := state.result.final) or state.result.status != "completed":
         raise Refusal("conflict", f"Case {case_id} has no ruling to label")
     side = SIDE_OF.get(final.verdict)
     if not (verdict := said.verdict or (side and (side if said.right else OTHER_SIDE[side]))):
@@ -28,39 +28,39 @@ async def give(office: Office, caller: Caller, case_id: str, said: LabelRequest)
         raise Refusal("invalid_request", message)
     audit = await bus.pending.find(pending_id(case_id, "audit"))
     label = Label.of(
-        record.owner,
-        record.result,
+        state.owner,
+        state.result,
         verdict=verdict,
         source=earlier.source if earlier else "audit" if audit else "volunteered",
         sampled=earlier.sampled if earlier else audit is not None,
         by=caller.owner,
         note=said.note,
     )
-    await LabelBook(bus).put(label)
+    await LabelStore(bus).put(label)
     if audit:
         await bus.log.delete(audit.seq)
-    match await bus.cases.standing(case_id):
-        case Filed(_, Tombstone()):
-            await LabelBook(bus).remove(case_id)
+    match await bus.cases.latest_state(case_id):
+        case StoredState(_, Tombstone()):
+            await LabelStore(bus).remove(case_id)
     return label
 
 
-async def read(office: Office, caller: Caller, case_id: str) -> Label:
-    _, label = await _find(office, caller, case_id)
+async def read(service: CaseService, caller: Caller, case_id: str) -> Label:
+    _, label = await _find(service, caller, case_id)
     if not label:
         raise Refusal("not_found", f"Case {case_id} has no label")
     return label
 
 
-async def withdraw(office: Office, caller: Caller, case_id: str) -> None:
+async def withdraw(service: CaseService, caller: Caller, case_id: str) -> None:
     caller.require("approve")
-    await read(office, caller, case_id)
-    await LabelBook(office.bus).remove(case_id)
+    await read(service, caller, case_id)
+    await LabelStore(service.bus).remove(case_id)
 
 
-async def page(office: Office, caller: Caller, council: str | None, after: int) -> Labels:
+async def page(service: CaseService, caller: Caller, council: str | None, after: int) -> Labels:
     found = []
-    async for seq, label in LabelBook(office.bus).since(after):
+    async for seq, label in LabelStore(service.bus).since(after):
         if council in (None, label.council) and _is_theirs(caller, label):
             found.append(label)
         if len(found) == _PAGE:
@@ -73,11 +73,11 @@ def _is_theirs(caller: Caller, label: Label) -> bool:
 
 
 async def _find(
-    office: Office, caller: Caller, case_id: str
+    service: CaseService, caller: Caller, case_id: str
 ) -> tuple[Claim | Outcome, Label | None]:
     """Who has labelled another's case may still mend that label, though the audit is over."""
-    label = await LabelBook(office.bus).get(case_id) if is_id(case_id) else None
-    _, record = await office.find(
+    label = await LabelStore(service.bus).get(case_id) if is_id(case_id) else None
+    _, state = await service.find(
         caller, case_id, to_decide=bool(label and _is_theirs(caller, label))
     )
-    return record, label
+    return state, label

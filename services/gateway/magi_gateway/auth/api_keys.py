@@ -18,7 +18,7 @@ _ID_LENGTH = 12
 _REFRESH_S = 0.5
 
 
-class Keyring:
+class ApiKeys:
     def __init__(
         self, js: JetStreamContext, operator_key: str | None, on_change: Callable[[], None]
     ) -> None:

@@ -21,7 +21,7 @@ _ALWAYS = {
 }
 
 
-class Guard:
+class OriginCheck:
     def __init__(self, app: ASGIApp, hosts: Sequence[str], origins: Sequence[str]) -> None:
         self._app, self._origins = app, origins
         self._hosts = [*_LOOPBACK, *map(_name_in, hosts)]

@@ -10,12 +10,12 @@ from magi_shared.settings import Settings
 from magi_shared.stores.spending import Spending
 
 
-class Allowance:
+class Quotas:
     def __init__(self, spending: Spending, settings: Settings) -> None:
         self._spending, self._settings = spending, settings
         self._rates: dict[str, AsyncLimiter] = {}
 
-    async def draw(self, key: Key) -> None:
+    async def use_quota(self, key: Key) -> None:
         """The rate is counted in each gateway, and the spend across all of them."""
         per_minute = key.rate_per_minute or self._settings.rate_per_minute
         rate = self._rates.setdefault(key.id, AsyncLimiter(per_minute))

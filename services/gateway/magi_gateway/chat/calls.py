@@ -22,7 +22,7 @@ The SDK sends no approval while any call of the step lacks an output."""
 
 
 @dataclass
-class Call:
+class ToolCallParts:
     id: str
     use: ToolUse
     held: ToolPart | None

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from typing import Literal
 
 from magi_gateway.chat.chunks import encode
-from magi_gateway.chat.messages import Post
+from magi_gateway.chat.messages import ChatRequest
 from magi_shared.bus import subjects
 from magi_shared.contract.base import now
 from magi_shared.stores.connection import Bus
@@ -21,7 +21,7 @@ class Capture:
         self._transport = transport
         self._on = False
 
-    async def open(self, post: Post | None) -> None:
+    async def open(self, post: ChatRequest | None) -> None:
         """A capture that has begun goes on, since a resume has no body to ask with."""
         self._on = bool(post and post.capture) or bool(await self._work.last(self._subject))
         if self._on:
@@ -47,7 +47,7 @@ def _subject(case_id: str) -> str:
     return subjects.work(case_id, "chat")
 
 
-def _received(post: Post) -> dict[str, object]:
+def _received(post: ChatRequest) -> dict[str, object]:
     """With only the message that it is about, and without the bytes of its files."""
     message = post.messages[post.subject].model_dump(by_alias=True, exclude_unset=True)
     for part in message["parts"]:

@@ -99,7 +99,7 @@ class Place(Frozen):
     cursor: int = Field(ge=1, description="A count of the case's events, so the same in a replay")
 
 
-class Message(Sent):
+class UiMessage(Sent):
     id: str = ""
     role: Literal["system", "user", "assistant"]
     parts: list[Part]
@@ -128,11 +128,11 @@ class Message(Sent):
             ) from None
 
 
-class Post(Sent):
+class ChatRequest(Sent):
     """The SDK's own fields. Those of the app's `body` lie beside them."""
 
     id: str = Field(min_length=1, max_length=1000, description="The chat's")
-    messages: list[Message] = Field(min_length=1, max_length=10_000)
+    messages: list[UiMessage] = Field(min_length=1, max_length=10_000)
     trigger: Literal["submit-message", "regenerate-message"] = "submit-message"
     message_id: str | None = None
     capture: StrictBool = Field(False, description="Keep the traffic, for `magi record --chunks`")

@@ -8,14 +8,14 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from magi_gateway.application import human_decisions
-from magi_gateway.application.case_service import Office
+from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
 from magi_gateway.chat.capture import Capture, Transport
 from magi_gateway.chat.chunks import Chunk
-from magi_gateway.chat.messages import Post, ToolPart
+from magi_gateway.chat.messages import ChatRequest, ToolPart
 from magi_gateway.chat.translator import Ask, Translator
 from magi_gateway.streaming.log_reader import Delivery
-from magi_gateway.streaming.subscription import Ending, Feed
+from magi_gateway.streaming.subscription import Ending, Subscription
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.events import EVENT, Event
 from magi_shared.contract.pending import Decision, Supplied, split_id
@@ -34,17 +34,17 @@ class CutShort(Exception):
         self.ending = ending
 
 
-class Turn:
+class ChatResponse:
     def __init__(
         self,
-        office: Office,
+        service: CaseService,
         caller: Caller,
         case_id: str,
         message_id: str,
         held: Mapping[str, ToolPart],
     ) -> None:
         self.case_id = case_id
-        self._office, self._caller, self._message_id = office, caller, message_id
+        self._service, self._caller, self._message_id = service, caller, message_id
         self._held, self._translator = held, Translator(held)
         self._after = 0
         self._given: set[str] = set()
@@ -53,8 +53,8 @@ class Turn:
 
     async def catch_up(self, cursor: int) -> None:
         """Go to where the last response ended, and pass on the client's answers to it."""
-        office, translator = self._office, self._translator
-        past = office.tail.replay(self.case_id, 0, await office.bus.log.head())
+        service, translator = self._service, self._translator
+        past = service.log_reader.replay(self.case_id, 0, await service.bus.log.head())
         async for delivery in past:
             translator.hear(_event_in(delivery))
             self._after = delivery.seq
@@ -71,15 +71,17 @@ class Turn:
         for ask in translator.asks:
             await self._pass_on(ask)
 
-    async def chunks(self, post: Post | None, transport: Transport) -> AsyncGenerator[Chunk | None]:
+    async def chunks(
+        self, post: ChatRequest | None, transport: Transport
+    ) -> AsyncGenerator[Chunk | None]:
         """None says only that the response is alive."""
-        capture = Capture(self._office.bus, self.case_id, transport)
-        if not self._office.demo:
+        capture = Capture(self._service.bus, self.case_id, transport)
+        if not self._service.demo:
             await capture.open(post)
-        with self._office.feed(self._caller) as feed:
-            pulse = asyncio.create_task(_pulse(feed))
+        with self._service.subscription(self._caller) as subscription:
+            pulse = asyncio.create_task(_pulse(subscription))
             try:
-                async with aclosing(self._follow(feed)) as chunks:
+                async with aclosing(self._follow(subscription)) as chunks:
                     async for chunk in chunks:
                         if chunk:
                             await capture.sent(chunk)
@@ -87,15 +89,15 @@ class Turn:
             finally:
                 pulse.cancel()
 
-    async def _follow(self, feed: Feed) -> AsyncGenerator[Chunk | None]:
+    async def _follow(self, subscription: Subscription) -> AsyncGenerator[Chunk | None]:
         translator = self._translator
         about = {"magi": self._about()}
         yield {"type": "start", "messageId": self._message_id, "messageMetadata": about}
         last = await self._hand_over()
         if not last:
-            closed_at = await self._office.closed_at(self._caller, self.case_id)
-            feed.subscribe(self.case_id, self._after, closed_at)
-            async for item in feed:
+            closed_at = await self._service.closed_at(self._caller, self.case_id)
+            subscription.subscribe(self.case_id, self._after, closed_at)
+            async for item in subscription:
                 if isinstance(item, str):
                     yield None
                     continue
@@ -104,7 +106,7 @@ class Turn:
                 if item.closes or (last := await self._hand_over()):
                     break
             else:
-                raise CutShort(feed.ending or Ending.TRY_AGAIN)
+                raise CutShort(subscription.ending or Ending.TRY_AGAIN)
         for chunk in last:
             yield chunk
 
@@ -140,9 +142,9 @@ class Turn:
     async def _give(self, ask: Ask, answer: Decision | Supplied) -> None:
         try:
             if isinstance(answer, Decision):
-                await human_decisions.approve(self._office, self._caller, ask.id, answer)
+                await human_decisions.approve(self._service, self._caller, ask.id, answer)
             else:
-                await human_decisions.supply(self._office, self._caller, ask.id, answer)
+                await human_decisions.supply(self._service, self._caller, ask.id, answer)
         except Refusal as refusal:
             # Another answer, the expiry or the end of the case was first. The log will say which.
             if refusal.code != "conflict":
@@ -150,11 +152,11 @@ class Turn:
 
     async def _is_settled(self, awaited: list[str]) -> bool:
         """Whether the log goes on past this wait."""
-        cases = self._office.bus.cases
+        cases = self._service.bus.cases
         for parts in filter(None, map(split_id, awaited)):
             if await cases.reply(*parts):
                 return True
-        return not await cases.undecided(self.case_id)
+        return not await cases.open_claim(self.case_id)
 
 
 def _event_in(delivery: Delivery) -> Event | None:
@@ -163,7 +165,7 @@ def _event_in(delivery: Delivery) -> Event | None:
     return None
 
 
-async def _pulse(feed: Feed) -> None:
+async def _pulse(subscription: Subscription) -> None:
     while True:
         await asyncio.sleep(_PULSE_S)
-        feed.say("")
+        subscription.say("")

@@ -17,7 +17,7 @@ class _Part:
     said: list[str] = field(default_factory=list)
 
 
-class Speech:
+class TextParts:
     def __init__(self) -> None:
         self._open: dict[tuple[str, Kind], _Part] = {}
         self._last_text: dict[str, _Part] = {}

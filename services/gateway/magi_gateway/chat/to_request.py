@@ -10,7 +10,7 @@ from urllib.parse import unquote_to_bytes
 
 from pydantic_core import to_json
 
-from magi_gateway.chat.messages import FilePart, Message, OtherPart, Post, TextPart
+from magi_gateway.chat.messages import ChatRequest, FilePart, OtherPart, TextPart, UiMessage
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.request import Request, is_id, new_id, to_request
 
@@ -23,7 +23,7 @@ def conversation_of(chat_id: str) -> str:
     return chat_id if is_id(chat_id) else _digest(chat_id)
 
 
-def request_of(post: Post, owner: str, history_messages: int, history_chars: int) -> Request:
+def request_of(post: ChatRequest, owner: str, history_messages: int, history_chars: int) -> Request:
     """All but its files. The history is the client's, so that an edit takes back what followed."""
     *earlier, asked = post.messages
     if asked.role != "user" or not asked.text:
@@ -74,7 +74,7 @@ def _chosen(body: dict[str, Any]) -> dict[str, Any]:
     return {"mode": "task"} | chosen if chosen.get("agent") else chosen
 
 
-def _words_of(message: Message, limit: int) -> str:
+def _words_of(message: UiMessage, limit: int) -> str:
     """A ruling stands for all that led to it. Else the pieces share the limit."""
     pieces = []
     for part in message.parts:

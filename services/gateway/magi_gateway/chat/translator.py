@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple, assert_never
 
-from magi_gateway.chat.calls import Call
+from magi_gateway.chat.calls import ToolCallParts
 from magi_gateway.chat.chunks import Chunk, data, speaker_of
 from magi_gateway.chat.messages import ToolPart
-from magi_gateway.chat.text_parts import Speech
+from magi_gateway.chat.text_parts import TextParts
 from magi_shared.contract import events
 from magi_shared.contract.events import Event, ToolEvent
 from magi_shared.contract.result import Result
@@ -24,7 +24,7 @@ class Ask(NamedTuple):
 
     id: str
     kind: Literal["approval", "browser", "question"]
-    call: Call
+    call: ToolCallParts
 
 
 class Translator:
@@ -34,8 +34,8 @@ class Translator:
         self.result: Result | None = None
         self.asked: dict[str, Ask] = {}
         self._held = held
-        self._speech = Speech()
-        self._calls: dict[tuple[object, ...], Call] = {}
+        self._text_parts = TextParts()
+        self._calls: dict[tuple[object, ...], ToolCallParts] = {}
         self._ids: Counter[str] = Counter()
         self._working: set[str] = set()
         self._waits: dict[str, tuple[str, ...]] = {}
@@ -72,7 +72,7 @@ class Translator:
         return [*chunks, {"type": "finish-step"}, self._finish("tool-calls", "waiting")]
 
     def _translate(self, event: Event) -> Iterator[Chunk]:
-        speech = self._speech
+        speech = self._text_parts
         match event:
             case events.CaseOpened():
                 self._working = {seat.name for seat in event.seats}
@@ -111,7 +111,7 @@ class Translator:
         if isinstance(event, events.ToolUse) and key not in self._calls:
             yield from self._turn_step()
             id = self._unique(event.tool_use_id)
-            self._calls[key] = Call(id, event, self._held.get(id))
+            self._calls[key] = ToolCallParts(id, event, self._held.get(id))
             yield from self._calls[key].begin()
         if not (call := self._calls.get(key)):
             return
@@ -141,7 +141,7 @@ class Translator:
         if self._step_is_spent and not self._calls:
             self._step_is_spent = False
             # In v6, `finish-step` forgets the parts of those who are still speaking.
-            if self._speech.quiet:
+            if self._text_parts.quiet:
                 yield {"type": "finish-step"}
             yield {"type": "start-step"}
 
@@ -158,7 +158,7 @@ class Translator:
 
     def _report(self, report: events.Report) -> Iterator[Chunk]:
         if report.type != "cost":
-            yield from self._speech.pause(report.seat)
+            yield from self._text_parts.pause(report.seat)
         about = speaker_of(report) | {"subagent_id": report.subagent_id, "value": report.data}
         id = f"{report.seat}.{report.subagent_id}" if report.subagent_id else report.seat
         yield data(report.type, about, id if report.type in _RUNNING_TOTALS else None)
@@ -167,7 +167,7 @@ class Translator:
         if pause.seat and isinstance(pause, events.Waiting):
             self._working.discard(pause.seat)
             self._waits[pause.seat] = pause.ids
-            yield from self._speech.pause(pause.seat)
+            yield from self._text_parts.pause(pause.seat)
         elif pause.seat:
             self._working.add(pause.seat)
             self._waits.pop(pause.seat, None)
@@ -181,8 +181,8 @@ class Translator:
             if call.use.seat == answer.seat:
                 yield from self._calls.pop(key).fail("Its agent stopped before it had a result")
         if isinstance(answer, events.Response):
-            yield from self._speech.conclude(answer, answer.content)
-        yield from self._speech.pause(answer.seat)
+            yield from self._text_parts.conclude(answer, answer.content)
+        yield from self._text_parts.pause(answer.seat)
         if isinstance(answer, events.Verdict):
             yield data("vote", speaker_of(answer) | answer.data.model_dump())
         elif isinstance(answer, events.NoResponse):
@@ -190,7 +190,7 @@ class Translator:
 
     def _close(self, result: Result) -> Iterator[Chunk]:
         self.result = result
-        yield from self._speech.pause()
+        yield from self._text_parts.pause()
         for call in self._calls.values():
             yield from call.fail(f"The case was {result.status} before this had a result")
         yield data("result", result)

@@ -1,24 +1,24 @@
 """A recording, played to an AI SDK client. It stops for the client wherever the live run would."""
 
-from magi_gateway.application.case_service import Office
+from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
-from magi_gateway.chat.messages import Post
-from magi_gateway.chat.response import Turn
-from magi_gateway.chat.service import Desk
+from magi_gateway.chat.messages import ChatRequest
+from magi_gateway.chat.response import ChatResponse
+from magi_gateway.chat.service import ChatService
 from magi_gateway.chat.translator import Ask
-from magi_gateway.demo.replaying import DemoOffice
+from magi_gateway.demo.replaying import DemoService
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.events import ApprovalResponse
 from magi_shared.contract.pending import Decision, Supplied, split_id
 
 
-class _ReplayedTurn(Turn):
+class _ReplayedResponse(ChatResponse):
     def _about(self) -> dict[str, object]:
         return super()._about() | {"replay": True}
 
     async def _give(self, ask: Ask, answer: Decision | Supplied) -> None:
         parts = split_id(ask.id)
-        match answer, await self._office.bus.cases.reply(*parts) if parts else None:
+        match answer, await self._service.bus.cases.reply(*parts) if parts else None:
             case Decision(approved=wanted), ApprovalResponse(approved=was) if wanted != was:
                 how = "approved" if was else "denied"
                 message = f"This is a replay, and in the recording {ask.call.use.tool} was {how}"
@@ -28,16 +28,16 @@ class _ReplayedTurn(Turn):
         return False
 
 
-class _ReplayDesk(Desk):
-    turn_kind = _ReplayedTurn
-    _office: DemoOffice
+class _ReplayService(ChatService):
+    turn_kind = _ReplayedResponse
+    _service: DemoService
 
     async def cancel(self, case_id: str) -> None:
         """Nothing is running."""
 
-    async def _open(self, post: Post) -> str:
+    async def _open(self, post: ChatRequest) -> str:
         """The only recording, or else the one with this question or `case_id`."""
-        results = [recording.result for recording in self._office.programme.recordings]
+        results = [recording.result for recording in self._service.playlist.recordings]
         asked = post.messages[-1].text.casefold()
         named = [result for result in results if result.case_id == post.body.get("case_id")]
         alike = [result for result in results if result.question.strip().casefold() == asked]
@@ -47,8 +47,8 @@ class _ReplayDesk(Desk):
         raise Refusal("not_found", f"This is a replay. Ask one of its questions: {questions}")
 
     async def _require_own(self, case_id: str) -> None:
-        await self._office.find(self._caller, case_id)
+        await self._service.find(self._caller, case_id)
 
 
-def desk_at(office: Office, caller: Caller) -> Desk:
-    return (_ReplayDesk if office.demo else Desk)(office, caller)
+def chat_service_for(service: CaseService, caller: Caller) -> ChatService:
+    return (_ReplayService if service.demo else ChatService)(service, caller)

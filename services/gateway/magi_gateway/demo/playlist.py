@@ -18,7 +18,7 @@ _NO_STEP = ("case_opened", "handoff", "agent_start", "agent_complete", "cost", "
 
 
 @dataclass(frozen=True)
-class Pace:
+class Speed:
     speed: float = 1
     step: Callable[[], Awaitable[object]] | None = None
     """If given, it returns when the next step may be played, and time plays no part."""
@@ -27,7 +27,7 @@ class Pace:
 class Playhead:
     """One viewer's way through a recording."""
 
-    def __init__(self, pace: Pace) -> None:
+    def __init__(self, pace: Speed) -> None:
         self._pace = pace
         self._last: Event | None = None
         self._due = time.monotonic()
@@ -57,11 +57,11 @@ def _is_a_step(last: Event | None, event: Event) -> bool:
 
 
 @dataclass(frozen=True)
-class Programme:
+class Playlist:
     recordings: Sequence[Recording]
-    pace: Pace = Pace()
+    pace: Speed = Speed()
 
     @classmethod
-    def of_the_demo(cls) -> "Programme":
+    def of_the_demo(cls) -> "Playlist":
         paths = sorted(RECORDINGS.glob("*.jsonl"))
         return cls([read_recording(path.read_bytes().splitlines(), path.name) for path in paths])

@@ -5,11 +5,11 @@ from functools import partial
 
 from starlette.requests import HTTPConnection
 
-from magi_gateway.application.case_service import Office
+from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
-from magi_gateway.demo.playlist import Pace, Playhead, Programme
-from magi_gateway.streaming.log_reader import Tail
-from magi_gateway.streaming.subscription import Ending, Feed
+from magi_gateway.demo.playlist import Playhead, Playlist, Speed
+from magi_gateway.streaming.log_reader import LogReader
+from magi_gateway.streaming.subscription import Ending, Subscription
 from magi_shared.admission.admission import Admitted
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import Refusal
@@ -24,11 +24,13 @@ _ONLY_A_REPLAY = (
 )
 
 
-class PacedFeed(Feed):
+class PacedSubscription(Subscription):
     """A case that is followed plays beside the feed's other traffic."""
 
-    def __init__(self, tail: Tail, caller: Caller, max_backlog: int, pace: Pace) -> None:
-        super().__init__(tail, caller, max_backlog)
+    def __init__(
+        self, log_reader: LogReader, caller: Caller, max_backlog: int, pace: Speed
+    ) -> None:
+        super().__init__(log_reader, caller, max_backlog)
         self._pace = pace
         self._playing: dict[str, asyncio.Task[None]] = {}
 
@@ -53,7 +55,7 @@ class PacedFeed(Feed):
     async def _play(self, case_id: str, after: int, closed_at: int) -> None:
         playhead = Playhead(self._pace)
         try:
-            async for delivery in self._tail.replay(case_id, after, closed_at):
+            async for delivery in self._log_reader.replay(case_id, after, closed_at):
                 await playhead.reach(EVENT.validate_json(delivery.json))
                 self._enqueue(delivery)
         except BUS_FAULTS:
@@ -61,13 +63,13 @@ class PacedFeed(Feed):
         self._playing.pop(case_id, None)
 
 
-class DemoOffice(Office):
+class DemoService(CaseService):
     demo = True
 
-    def __init__(self, bus: Bus, settings: Settings, programme: Programme) -> None:
+    def __init__(self, bus: Bus, settings: Settings, playlist: Playlist) -> None:
         super().__init__(bus, settings, None)
-        self.programme = programme
-        self.feed_kind = partial(PacedFeed, pace=programme.pace)
+        self.playlist = playlist
+        self.subscription_kind = partial(PacedSubscription, pace=playlist.pace)
 
     async def ask(self, caller: Caller, request: Request) -> Admitted:
         raise Refusal("forbidden", _ONLY_A_REPLAY)

@@ -15,11 +15,11 @@ class Format:
     piece: Callable[[Result], str]
     head: str = ""
     between: str = ""
-    tail: str = ""
+    log_reader: str = ""
 
     def one(self, result: Result) -> str:
         # One case in JSON is its result, as everywhere else.
-        return self.piece(result) + "\n" if self.tail else self.head + self.piece(result)
+        return self.piece(result) + "\n" if self.log_reader else self.head + self.piece(result)
 
     async def many(self, results: AsyncIterable[Result]) -> AsyncIterator[str]:
         yield self.head
@@ -27,7 +27,7 @@ class Format:
         async for result in results:
             yield between + self.piece(result)
             between = self.between
-        yield self.tail
+        yield self.log_reader
 
 
 FORMATS: dict[ExportFormat, Format] = {
@@ -35,5 +35,5 @@ FORMATS: dict[ExportFormat, Format] = {
         "application/json", "json", Result.model_dump_json, '{"cases":[\n', ",\n", "\n]}\n"
     ),
     "csv": Format("text/csv", "csv", spreadsheet.row, spreadsheet.HEAD),
-    "markdown": Format("text/markdown", "md", markdown.record, between="\n"),
+    "markdown": Format("text/markdown", "md", markdown.document, between="\n"),
 }

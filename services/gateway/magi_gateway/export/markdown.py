@@ -16,7 +16,7 @@ _LINE_START = re.compile(r"^(?:\d+(?=[.)])|(?=[-+=:]))")
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def record(result: Result) -> str:
+def document(result: Result) -> str:
     return "\n\n".join(_blocks(result)) + "\n"
 
 

@@ -14,7 +14,7 @@ from pydantic_core import from_json
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import Message, Receive, Scope, Send
 
-from magi_gateway.application.case_service import Office
+from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
 from magi_gateway.errors import BUS_DOWN
 from magi_gateway.mcp.server import case_of, server_for
@@ -31,10 +31,10 @@ _SESSION = "mcp-session-id"
 
 
 @dataclass(frozen=True)
-class Visit:
+class HttpBackend:
     """One HTTP request, by a caller who has been identified."""
 
-    office: Office
+    service: CaseService
     caller: Caller
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -53,7 +53,7 @@ class Visit:
                 MutableHeaders(scope=message)[_SESSION] = new_id()
             await send(message)
 
-        transport = StreamableHTTPSessionManager(server_for(self._counter, session), stateless=True)
+        transport = StreamableHTTPSessionManager(server_for(self._backend, session), stateless=True)
         async with transport.run():
             await transport.handle_request(scope, receive_and_keep, send_with_session)
         if session:
@@ -66,34 +66,34 @@ class Visit:
                     await self.cancel(case_of(session, request_id))
 
     @asynccontextmanager
-    async def _counter(self) -> AsyncIterator["Visit"]:
+    async def _backend(self) -> AsyncIterator["HttpBackend"]:
         try:
             yield self
         except BUS_FAULTS:
             raise Refusal(BUS_DOWN.code, BUS_DOWN.problem.message) from None
 
     async def ask(self, request: Request) -> None:
-        self.office.check_room_for_feed()
-        await self.office.ask(self.caller, request)
+        self.service.check_room_for_stream()
+        await self.service.ask(self.caller, request)
 
     async def events(self, case_id: str) -> AsyncGenerator[Json]:
-        closed_at = await self.office.closed_at(self.caller, case_id)
-        self.office.check_room_for_feed()
-        with self.office.feed(self.caller) as feed:
-            feed.subscribe(case_id, closed_at or 0, closed_at)
-            async for item in feed:
+        closed_at = await self.service.closed_at(self.caller, case_id)
+        self.service.check_room_for_stream()
+        with self.service.subscription(self.caller) as subscription:
+            subscription.subscribe(case_id, closed_at or 0, closed_at)
+            async for item in subscription:
                 assert isinstance(item, Delivery)
                 yield from_json(item.json)
-            if feed.ending == Ending.BAD_KEY:
+            if subscription.ending == Ending.BAD_KEY:
                 raise Refusal("unauthorized", "The API key has been revoked")
         message = f"The wait was cut short, and the case goes on. Call get_case with {case_id}"
         raise Refusal("unavailable", message)
 
     async def result(self, case_id: str) -> Result:
-        return await self.office.result(self.caller, case_id)
+        return await self.service.result(self.caller, case_id)
 
     async def cancel(self, case_id: str) -> Result:
-        return await self.office.cancel(self.caller, case_id)
+        return await self.service.cancel(self.caller, case_id)
 
     async def councils(self) -> Sequence[Council]:
-        return await self.office.bus.councils.all()
+        return await self.service.bus.councils.all()

@@ -17,7 +17,7 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from pydantic import ValidationError
 
-from magi_gateway.mcp.tools import TOOLS, Call, Counter
+from magi_gateway.mcp.tools import TOOLS, Backend, CallContext
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import ErrorBody, Refusal, explain, quote
 from magi_shared.contract.request import new_id
@@ -32,9 +32,9 @@ def case_of(session: str, request_id: object) -> str:
 
 
 def server_for(
-    counter: Callable[[], AbstractAsyncContextManager[Counter]], session: str | None = None
+    backend: Callable[[], AbstractAsyncContextManager[Backend]], session: str | None = None
 ) -> Server:
-    """`counter` is entered for each call. In a `session`, a cancellation comes separately."""
+    """`backend` is entered for each call. In a `session`, a cancellation comes separately."""
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=_described())
@@ -55,8 +55,8 @@ def server_for(
             return _refused(Refusal("invalid_request", explain(error)))
         case_id = case_of(session, context.request_id) if session else new_id()
         try:
-            async with counter() as open_counter:
-                call = Call(open_counter, progress, began, case_id, withdraws=not session)
+            async with backend() as open_counter:
+                call = CallContext(open_counter, progress, began, case_id, withdraws=not session)
                 return _given(await tool.run(call))
         except Refusal as refusal:
             return _refused(refusal)

@@ -22,7 +22,7 @@ Json = dict[str, Any]
 _GRACE_S = 2
 
 
-class Counter(Protocol):
+class Backend(Protocol):
     """Where one caller's cases are heard. Each method may raise a `Refusal`."""
 
     async def ask(self, request: Request) -> None: ...
@@ -33,8 +33,8 @@ class Counter(Protocol):
 
 
 @dataclass(frozen=True)
-class Call:
-    counter: Counter
+class CallContext:
+    backend: Backend
     progress: Callable[[str], Awaitable[None]]
     began: float
     """By the monotonic clock. The client's timeout runs from here, and not from the asking."""
@@ -84,14 +84,14 @@ class Councils(Frozen):
     councils: list[Council]
 
 
-class Tool(Strict):
+class McpTool(Strict):
     """Its fields are its arguments, and its docstring is what a model is told of it."""
 
     gives: ClassVar[type[Frozen]] = Standing
     reads_only: ClassVar[bool] = False
 
     @abstractmethod
-    async def run(self, call: Call) -> Frozen: ...
+    async def run(self, call: CallContext) -> Frozen: ...
 
 
 CaseId = Annotated[Id, Field(description="From an earlier result")]
@@ -101,7 +101,7 @@ Patience = Annotated[
 ]
 
 
-class AskCouncil(Tool):
+class AskCouncil(McpTool):
     """Put a yes-or-no question to the council, and get its ruling with each seat's reasons.
 
     If it takes longer than `wait_s`, the status is `running`: come back with get_case.
@@ -117,59 +117,59 @@ class AskCouncil(Tool):
     case_id: Id | None = Field(None, description="The same id and question gives the same case")
     wait_s: Patience = 45
 
-    async def run(self, call: Call) -> Standing:
+    async def run(self, call: CallContext) -> Standing:
         fields = self.model_dump(exclude={"wait_s"}, exclude_none=True)
         return await _hear(call, fields, self.wait_s)
 
 
-class FollowUp(Tool):
+class FollowUp(McpTool):
     """Ask about a ruling, such as why a seat dissented. This never changes the ruling."""
 
     case_id: CaseId
     question: Filled
     wait_s: Patience = 45
 
-    async def run(self, call: Call) -> Standing:
-        ruled = await call.counter.result(self.case_id)
+    async def run(self, call: CallContext) -> Standing:
+        ruled = await call.backend.result(self.case_id)
         about = {"mode": "followup", "conversation_id": ruled.conversation_id}
         return await _hear(call, about | {"question": self.question}, self.wait_s)
 
 
-class GetCase(Tool):
+class GetCase(McpTool):
     """Fetch a case. If it is still running or waiting, this waits up to `wait_s` for its end."""
 
     reads_only = True
     case_id: CaseId
     wait_s: Patience = 45
 
-    async def run(self, call: Call) -> Standing:
-        result = await call.counter.result(self.case_id)
+    async def run(self, call: CallContext) -> Standing:
+        result = await call.backend.result(self.case_id)
         if result.status in ("running", "waiting"):
             # Whoever comes back to a waiting case knows that it waits, and wants what follows.
             result = await _await(call, self.case_id, self.wait_s, or_waiting=not result.waiting)
         return Standing.of(result)
 
 
-class CancelCase(Tool):
+class CancelCase(McpTool):
     """Withdraw a case that is still running or waiting."""
 
     case_id: CaseId
 
-    async def run(self, call: Call) -> Standing:
-        return Standing.of(await call.counter.cancel(self.case_id))
+    async def run(self, call: CallContext) -> Standing:
+        return Standing.of(await call.backend.cancel(self.case_id))
 
 
-class ListCouncils(Tool):
+class ListCouncils(McpTool):
     """List the councils that ask_council can convene, with their seats and rules."""
 
     gives = Councils
     reads_only = True
 
-    async def run(self, call: Call) -> Councils:
-        return Councils(councils=list(await call.counter.councils()))
+    async def run(self, call: CallContext) -> Councils:
+        return Councils(councils=list(await call.backend.councils()))
 
 
-TOOLS: dict[str, type[Tool]] = {
+TOOLS: dict[str, type[McpTool]] = {
     "ask_council": AskCouncil,
     "follow_up": FollowUp,
     "get_case": GetCase,
@@ -178,26 +178,26 @@ TOOLS: dict[str, type[Tool]] = {
 }
 
 
-async def _hear(call: Call, fields: Json, wait_s: float) -> Standing:
+async def _hear(call: CallContext, fields: Json, wait_s: float) -> Standing:
     case_id: str = fields.get("case_id") or call.case_id
     request = to_request(fields | {"case_id": case_id})
     try:
-        await call.counter.ask(request)
+        await call.backend.ask(request)
         await call.progress(f"Case {case_id} is filed")
         return Standing.of(await _await(call, case_id, wait_s, or_waiting=True))
     except asyncio.CancelledError:
         if call.withdraws:
             with anyio.move_on_after(_GRACE_S, shield=True), suppress(Exception):
-                await call.counter.cancel(case_id)
+                await call.backend.cancel(case_id)
         raise
 
 
-async def _await(call: Call, case_id: str, wait_s: float, *, or_waiting: bool) -> Result:
+async def _await(call: CallContext, case_id: str, wait_s: float, *, or_waiting: bool) -> Result:
     """The result at the close, or so far at the end of `wait_s`."""
     with suppress(TimeoutError):
         async with (
             asyncio.timeout(call.began + wait_s - time.monotonic()),
-            aclosing(call.counter.events(case_id)) as events,
+            aclosing(call.backend.events(case_id)) as events,
         ):
             async for event in events:
                 if event["type"] == "case_closed":
@@ -205,9 +205,9 @@ async def _await(call: Call, case_id: str, wait_s: float, *, or_waiting: bool) -
                 if news := _news(event):
                     await call.progress(news)
                 waits = or_waiting and event["type"] == "waiting"
-                if waits and (result := await call.counter.result(case_id)).waiting:
+                if waits and (result := await call.backend.result(case_id)).waiting:
                     return result
-    return await call.counter.result(case_id)
+    return await call.backend.result(case_id)
 
 
 def _news(event: Json) -> str | None:

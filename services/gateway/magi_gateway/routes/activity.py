@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
 
-from magi_gateway.application.inbox import reach_of
-from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.application.inbox import visible_owner
+from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_gateway.routes.history import each_once
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.queries import (
@@ -19,7 +19,7 @@ from magi_shared.contract.queries import (
 )
 from magi_shared.domain.ledger import Ledger
 from magi_shared.stores.agent_status import statuses
-from magi_shared.stores.recorder_client import Recorder
+from magi_shared.stores.recorder_client import RecorderClient
 
 router = APIRouter(prefix="/api/v1", tags=["board"], dependencies=[Depends(each_once)])
 
@@ -29,41 +29,43 @@ class Board(Frozen):
 
 
 @router.get("/board")
-async def board(office: TheOffice, caller: TheCaller) -> Board:
+async def board(service: TheService, caller: TheCaller) -> Board:
     """Each agent's status now."""
-    return Board(agents=await statuses(office.bus, reach_of(caller)))
+    return Board(agents=await statuses(service.bus, visible_owner(caller)))
 
 
 @router.get("/handoffs")
 async def handoffs(
-    wanted: Annotated[HandoffFilters, Query()], office: TheOffice, caller: TheCaller
+    wanted: Annotated[HandoffFilters, Query()], service: TheService, caller: TheCaller
 ) -> HandoffPage:
     """Newest first."""
-    return await Recorder(office.bus.nats).handoffs(reach_of(caller), wanted)
+    return await RecorderClient(service.bus.nats).handoffs(visible_owner(caller), wanted)
 
 
 @router.get("/activity")
 async def activity(
-    wanted: Annotated[LogFilters, Query()], office: TheOffice, caller: TheCaller
+    wanted: Annotated[LogFilters, Query()], service: TheService, caller: TheCaller
 ) -> ActivityPage:
     """Newest first."""
-    return await Recorder(office.bus.nats).activity(reach_of(caller), wanted)
+    return await RecorderClient(service.bus.nats).activity(visible_owner(caller), wanted)
 
 
 @router.get("/spend")
-async def spend(period: Annotated[Period, Query()], office: TheOffice, caller: TheCaller) -> Ledger:
+async def spend(
+    period: Annotated[Period, Query()], service: TheService, caller: TheCaller
+) -> Ledger:
     """Tokens and cost by day (in UTC), agent and model."""
-    return await Recorder(office.bus.nats).ledger(reach_of(caller), period)
+    return await RecorderClient(service.bus.nats).ledger(visible_owner(caller), period)
 
 
 @router.post("/agents/{name}/pause")
-async def pause_agent(name: str, office: TheOffice, caller: TheCaller) -> Pause:
+async def pause_agent(name: str, service: TheService, caller: TheCaller) -> Pause:
     """It stops after its current step, and its work waits. This takes the scope `admin`."""
     caller.require("admin")
-    return await office.bus.pauses.switch(name, True, caller.owner)
+    return await service.bus.pauses.switch(name, True, caller.owner)
 
 
 @router.post("/agents/{name}/resume")
-async def resume_agent(name: str, office: TheOffice, caller: TheCaller) -> Pause:
+async def resume_agent(name: str, service: TheService, caller: TheCaller) -> Pause:
     caller.require("admin")
-    return await office.bus.pauses.switch(name, False, caller.owner)
+    return await service.bus.pauses.switch(name, False, caller.owner)

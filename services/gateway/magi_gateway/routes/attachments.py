@@ -5,7 +5,7 @@ from urllib.parse import quote as escape
 
 from fastapi import APIRouter, Query, Request, Response
 
-from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES, Attached
 from magi_shared.contract.errors import Refusal, quote
 
@@ -22,7 +22,7 @@ _BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "b
 )
 async def upload(
     http: Request,
-    office: TheOffice,
+    service: TheService,
     caller: TheCaller,
     name: Annotated[str, Query(min_length=1, max_length=255)] = "attachment",
 ) -> Attached:
@@ -30,17 +30,17 @@ async def upload(
     if http.headers.get("Content-Type", "").lower().startswith("multipart/"):
         message = "Send the file itself as the body, as `curl --data-binary @FILE` does"
         raise Refusal("invalid_request", message)
-    return await office.attach(caller, name, await http.body())
+    return await service.attach(caller, name, await http.body())
 
 
 @router.get("/{attachment_id}", response_class=Response, responses={200: {"content": _BYTES}})
-async def download(attachment_id: str, office: TheOffice, caller: TheCaller) -> Response:
-    attached = await office.bus.attachments.find(attachment_id)
+async def download(attachment_id: str, service: TheService, caller: TheCaller) -> Response:
+    attached = await service.bus.attachments.find(attachment_id)
     if not (attached and (caller.may_read(attached.owner) or caller.has("approve"))):
         raise Refusal("not_found", f"There is no attachment {quote(attachment_id)}")
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{escape(attached.name, safe='')}",
         "X-Content-Type-Options": "nosniff",
     }
-    data = await office.bus.attachments.read(attached)
+    data = await service.bus.attachments.read(attached)
     return Response(data, media_type=attached.media_type, headers=headers)

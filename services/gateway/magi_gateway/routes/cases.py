@@ -8,11 +8,11 @@ from fastapi import APIRouter, Header, Query, Response
 from fastapi import Request as HttpRequest
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
-from magi_gateway.application.case_service import Office
+from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
-from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_gateway.streaming.log_reader import Delivery
-from magi_gateway.streaming.subscription import Ending, Feed
+from magi_gateway.streaming.subscription import Ending, Subscription
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import CaseClosed
@@ -43,24 +43,28 @@ class Accepted(Frozen):
     openapi_extra={"requestBody": _BODY},
 )
 async def ask(
-    http: HttpRequest, response: Response, office: TheOffice, caller: TheCaller, wait: bool = False
+    http: HttpRequest,
+    response: Response,
+    service: TheService,
+    caller: TheCaller,
+    wait: bool = False,
 ) -> Accepted | Result:
     """Store a request. With `wait`, answer with the result once it closes or waits for a person."""
     request = to_request(read_fields(await http.body()))
     if wait:
-        office.check_room_for_feed()
-    case_id, after = await office.ask(caller, request)
+        service.check_room_for_stream()
+    case_id, after = await service.ask(caller, request)
     response.headers["Location"] = f"{router.prefix}/{case_id}"
     if not wait:
         return Accepted(case_id=case_id)
     response.status_code = 200
-    return await _wait(http, office, caller, case_id, after)
+    return await _wait(http, service, caller, case_id, after)
 
 
 @router.get("/{case_id}")
-async def result(case_id: str, office: TheOffice, caller: TheCaller) -> Result:
+async def result(case_id: str, service: TheService, caller: TheCaller) -> Result:
     """The result so far."""
-    return await office.result(caller, case_id)
+    return await service.result(caller, case_id)
 
 
 @router.get(
@@ -70,22 +74,24 @@ async def result(case_id: str, office: TheOffice, caller: TheCaller) -> Result:
 )
 async def events(
     case_id: str,
-    office: TheOffice,
+    service: TheService,
     caller: TheCaller,
     after: Annotated[int, Query(ge=0, lt=2**63)] = 0,
     last_event_id: Annotated[int | None, Header(ge=0, lt=2**63)] = None,
     brief: Annotated[bool, Query(description="Only `waiting` and `case_closed`")] = False,
 ) -> Response:
     """The case's events past `Last-Event-ID` or `after`, ending with `case_closed`."""
-    closed_at = await office.closed_at(caller, case_id)
-    office.check_room_for_feed()
+    closed_at = await service.closed_at(caller, case_id)
+    service.check_room_for_stream()
 
     async def stream() -> AsyncIterator[bytes]:
-        with office.feed(caller) as feed:
-            feed.subscribe(case_id, after if last_event_id is None else last_event_id, closed_at)
-            pulse = asyncio.create_task(_keep_alive(feed))
+        with service.subscription(caller) as subscription:
+            subscription.subscribe(
+                case_id, after if last_event_id is None else last_event_id, closed_at
+            )
+            pulse = asyncio.create_task(_keep_alive(subscription))
             try:
-                async for item in feed:
+                async for item in subscription:
                     if isinstance(item, str):
                         yield KEEPALIVE_COMMENT
                     elif not brief or item.waits or item.closes:
@@ -99,42 +105,42 @@ async def events(
 
 
 @router.post("/{case_id}/cancel")
-async def cancel(case_id: str, office: TheOffice, caller: TheCaller) -> Result:
+async def cancel(case_id: str, service: TheService, caller: TheCaller) -> Result:
     """Stop a case. 409 if it is already decided."""
-    return await office.cancel(caller, case_id)
+    return await service.cancel(caller, case_id)
 
 
 @router.delete("/{case_id}", status_code=204)
-async def delete(case_id: str, office: TheOffice, caller: TheCaller) -> None:
+async def delete(case_id: str, service: TheService, caller: TheCaller) -> None:
     """Remove a closed case from the log and the database. Its id cannot be used again."""
-    await office.delete(caller, case_id)
+    await service.delete(caller, case_id)
 
 
 async def _wait(
-    http: HttpRequest, office: Office, caller: Caller, case_id: str, after: int
+    http: HttpRequest, service: CaseService, caller: Caller, case_id: str, after: int
 ) -> Result:
-    closed_at = None if after else await office.closed_at(caller, case_id)
-    with office.feed(caller) as feed:
-        feed.subscribe(case_id, closed_at or after, closed_at)
+    closed_at = None if after else await service.closed_at(caller, case_id)
+    with service.subscription(caller) as subscription:
+        subscription.subscribe(case_id, closed_at or after, closed_at)
         hang_up = asyncio.ensure_future(http.receive())
-        hang_up.add_done_callback(lambda _: feed.end(Ending.TRY_AGAIN))
+        hang_up.add_done_callback(lambda _: subscription.end(Ending.TRY_AGAIN))
         try:
-            async for item in feed:
+            async for item in subscription:
                 assert isinstance(item, Delivery)
                 if item.closes:
                     return CaseClosed.model_validate_json(item.json).data
-                if item.waits and (result := await office.result(caller, case_id)).waiting:
+                if item.waits and (result := await service.result(caller, case_id)).waiting:
                     return result
         finally:
             await cancel_tasks(hang_up)
-        if feed.ending == Ending.BAD_KEY:
+        if subscription.ending == Ending.BAD_KEY:
             raise Refusal("unauthorized", "The API key has been revoked")
     raise Refusal(
         "unavailable", f"The wait was cut short, and case {case_id} goes on", retry_after_s=1
     )
 
 
-async def _keep_alive(feed: Feed) -> None:
+async def _keep_alive(subscription: Subscription) -> None:
     while True:
         await asyncio.sleep(_KEEPALIVE_S)
-        feed.say("")
+        subscription.say("")

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from fastapi import APIRouter
 from pydantic import Field
 
-from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.councils import Council
 from magi_shared.contract.later_keys import ADDED
@@ -35,29 +35,29 @@ class Councils(Frozen):
 
 
 @router.get("/server")
-async def server(office: TheOffice) -> Server:
+async def server(service: TheService) -> Server:
     """This needs no key."""
     return Server(
         version=version("magi-council"),
-        keys_required=office.keyring.required,
-        demo=office.demo,
-        instance=office.keyring.operator,
+        keys_required=service.api_keys.required,
+        demo=service.demo,
+        instance=service.api_keys.operator,
         later_keys=sorted(ADDED),
     )
 
 
 @router.get("/agents")
-async def agents(office: TheOffice, _: TheCaller) -> Agents:
-    return Agents(agents=await office.bus.roster.cards())
+async def agents(service: TheService, _: TheCaller) -> Agents:
+    return Agents(agents=await service.bus.agents.cards())
 
 
 @router.get("/councils")
-async def councils(office: TheOffice, _: TheCaller) -> Councils:
-    return Councils(councils=await office.bus.councils.all())
+async def councils(service: TheService, _: TheCaller) -> Councils:
+    return Councils(councils=await service.bus.councils.all())
 
 
 @router.get("/models")
-async def models(office: TheOffice, _: TheCaller) -> Catalogue:
+async def models(service: TheService, _: TheCaller) -> Catalogue:
     """The models that the operator allows in `agent_configs`."""
-    allowed = {card.name: card.models for card in await office.bus.roster.cards()}
+    allowed = {card.name: card.models for card in await service.bus.agents.cards()}
     return await asyncio.to_thread(catalogue_of, allowed)

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Header, Request, Response
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
 from magi_gateway.chat.chunks import encode
-from magi_gateway.chat.messages import MAX_CHAT_BYTES, Post
-from magi_gateway.chat.response import CutShort, Turn
-from magi_gateway.demo.chatting import desk_at
-from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.chat.messages import MAX_CHAT_BYTES, ChatRequest
+from magi_gateway.chat.response import ChatResponse, CutShort
+from magi_gateway.demo.chatting import chat_service_for
+from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_gateway.streaming.subscription import Ending
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import Refusal
@@ -29,10 +29,10 @@ _BODY = {
 
 
 @router.post("", response_class=Response, responses=_STREAM, openapi_extra={"requestBody": _BODY})
-async def send(http: Request, office: TheOffice, caller: TheCaller) -> Response:
+async def send(http: Request, service: TheService, caller: TheCaller) -> Response:
     """Answer a user's message, or go on after an approval or a tool's output."""
-    post = Post.read(read_object(await http.body()))
-    return _streamed(await desk_at(office, caller).send(post), post)
+    post = ChatRequest.read(read_object(await http.body()))
+    return _streamed(await chat_service_for(service, caller).send(post), post)
 
 
 @router.get(
@@ -42,22 +42,22 @@ async def send(http: Request, office: TheOffice, caller: TheCaller) -> Response:
 )
 async def resume(
     chat_id: str,
-    office: TheOffice,
+    service: TheService,
     caller: TheCaller,
     magi_case_id: Annotated[str | None, Header(description="This case, even if closed")] = None,
 ) -> Response:
     """The message that is under way, from its start."""
-    turn = await desk_at(office, caller).resume(chat_id, magi_case_id)
+    turn = await chat_service_for(service, caller).resume(chat_id, magi_case_id)
     return _streamed(turn, None) if turn else Response(status_code=204)
 
 
 @router.delete("/{chat_id:path}/stream", status_code=204)
-async def stop(chat_id: str, office: TheOffice, caller: TheCaller) -> None:
+async def stop(chat_id: str, service: TheService, caller: TheCaller) -> None:
     """Cancel what is under way. Hanging up does not, since a reload looks the same."""
-    await desk_at(office, caller).stop(chat_id)
+    await chat_service_for(service, caller).stop(chat_id)
 
 
-def _streamed(turn: Turn, post: Post | None) -> Response:
+def _streamed(turn: ChatResponse, post: ChatRequest | None) -> Response:
     async def stream() -> AsyncIterator[bytes]:
         try:
             async with aclosing(turn.chunks(post, "sse")) as chunks:

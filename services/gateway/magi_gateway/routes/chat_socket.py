@@ -11,16 +11,16 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from fastapi.security.utils import get_authorization_scheme_param
 from pydantic import Field
 
-from magi_gateway.application.case_service import Office
+from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import STRANGER
 from magi_gateway.chat.chunks import encode
-from magi_gateway.chat.messages import Post, Sent
-from magi_gateway.chat.response import CutShort, Turn
-from magi_gateway.chat.service import Desk
-from magi_gateway.demo.chatting import desk_at
+from magi_gateway.chat.messages import ChatRequest, Sent
+from magi_gateway.chat.response import ChatResponse, CutShort
+from magi_gateway.chat.service import ChatService
+from magi_gateway.demo.chatting import chat_service_for
 from magi_gateway.errors import BUS_DOWN
-from magi_gateway.routes.dependencies import TheOffice, bearer
-from magi_gateway.streaming.subscription import Ending, Feed
+from magi_gateway.routes.dependencies import TheService, bearer
+from magi_gateway.streaming.subscription import Ending, Subscription
 from magi_shared import telemetry
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import ErrorBody, Refusal
@@ -39,11 +39,11 @@ class _Frame(Sent):
     headers: dict[str, str] = Field(default_factory=dict)
     body: dict[str, Any] = Field(default_factory=dict)
 
-    def post(self) -> Post:
+    def post(self) -> ChatRequest:
         """As it would have come over HTTP."""
         sent = self.model_extra or {}
         own = {name: sent[name] for name in ("messages", "trigger", "messageId") if name in sent}
-        return Post.read(self.body | own | {"id": self.id})
+        return ChatRequest.read(self.body | own | {"id": self.id})
 
     def header(self, wanted: str) -> str | None:
         """A browser can put none on the handshake, so the SDK puts them in each frame."""
@@ -57,33 +57,33 @@ class _Frame(Sent):
 @dataclass
 class _Response:
     task: asyncio.Task[None]
-    desk: Desk
+    chat_service: ChatService
     asked: str | None
     """The case that an abort cancels. The SDK also aborts a resume just to start another."""
 
 
 @router.websocket("/api/chat/ws")
-async def chat_socket(websocket: WebSocket, office: TheOffice) -> None:
+async def chat_socket(websocket: WebSocket, service: TheService) -> None:
     with suppress(WebSocketDisconnect):
         await websocket.accept()
         try:
-            office.check_room_for_feed()
+            service.check_room_for_stream()
         except Refusal as refusal:
             telemetry.REFUSALS.labels(refusal.code).inc()
             await websocket.close(Ending.TRY_AGAIN, str(refusal))
             return
         # This feed carries nothing. It counts the socket, and ends on a stop or a revocation.
-        with office.feed(STRANGER) as presence:
-            await _Session(websocket, office, presence).run()
+        with service.subscription(STRANGER) as presence:
+            await _Session(websocket, service, presence).run()
 
 
 class _Session:
-    def __init__(self, websocket: WebSocket, office: Office, presence: Feed) -> None:
-        self._websocket, self._office, self._presence = websocket, office, presence
+    def __init__(self, websocket: WebSocket, service: CaseService, presence: Subscription) -> None:
+        self._websocket, self._service, self._presence = websocket, service, presence
         self._responses: dict[str, _Response] = {}
 
     async def run(self) -> None:
-        timer = asyncio.get_running_loop().call_later(_SIGN_IN_S, self._turn_out_stranger)
+        timer = asyncio.get_running_loop().call_later(_SIGN_IN_S, self._close_if_not_signed_in)
         tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._until_ended())]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -120,22 +120,24 @@ class _Session:
             if response := self._responses.pop(id, None):
                 await cancel(response.task)
                 if response.asked:
-                    await response.desk.cancel(response.asked)
+                    await response.chat_service.cancel(response.asked)
             return
-        caller = await self._office.keyring.identify(frame.key() or bearer(self._websocket))
+        caller = await self._service.api_keys.identify(frame.key() or bearer(self._websocket))
         self._presence.caller = caller
         if id in self._responses:
             raise Refusal("conflict", "That requestId is in use")
-        desk = desk_at(self._office, caller)
+        chat_service = chat_service_for(self._service, caller)
         post = frame.post() if frame.type == "send" else None
         named = frame.header("magi-case-id")
-        if turn := await (desk.send(post) if post else desk.resume(frame.id, named)):
+        if turn := await (
+            chat_service.send(post) if post else chat_service.resume(frame.id, named)
+        ):
             task = asyncio.create_task(self._respond(id, turn, post))
-            self._responses[id] = _Response(task, desk, turn.case_id if post else None)
+            self._responses[id] = _Response(task, chat_service, turn.case_id if post else None)
         else:
             await self._say(id, "no-active")
 
-    async def _respond(self, id: str, turn: Turn, post: Post | None) -> None:
+    async def _respond(self, id: str, turn: ChatResponse, post: ChatRequest | None) -> None:
         sequence = count()
         try:
             await self._say(id, "start")
@@ -168,6 +170,6 @@ class _Session:
         with suppress(WebSocketDisconnect, RuntimeError):
             await self._websocket.send_text(encode({"type": kind, "requestId": id, **fields}))
 
-    def _turn_out_stranger(self) -> None:
-        if self._presence.caller is STRANGER and self._office.keyring.required:
+    def _close_if_not_signed_in(self) -> None:
+        if self._presence.caller is STRANGER and self._service.api_keys.required:
             self._presence.end(Ending.BAD_KEY)

@@ -7,16 +7,16 @@ from fastapi.security import HTTPBearer
 from fastapi.security.utils import get_authorization_scheme_param
 from starlette.requests import HTTPConnection
 
-from magi_gateway.application.case_service import Office
+from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
 
 
-async def _office(connection: HTTPConnection) -> Office:
-    office: Office = connection.app.state.office
-    return office
+async def _service(connection: HTTPConnection) -> CaseService:
+    service: CaseService = connection.app.state.service
+    return service
 
 
-TheOffice = Annotated[Office, Depends(_office)]
+TheService = Annotated[CaseService, Depends(_service)]
 
 
 def bearer(connection: HTTPConnection) -> str | None:
@@ -26,10 +26,10 @@ def bearer(connection: HTTPConnection) -> str | None:
 
 async def _caller(
     connection: HTTPConnection,
-    office: TheOffice,
+    service: TheService,
     _for_openapi: Annotated[object, Depends(HTTPBearer(auto_error=False))],
 ) -> Caller:
-    return await office.keyring.identify(bearer(connection))
+    return await service.api_keys.identify(bearer(connection))
 
 
 TheCaller = Annotated[Caller, Depends(_caller)]

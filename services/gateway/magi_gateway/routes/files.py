@@ -6,13 +6,13 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
 
-from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.files import MAX_FILE_BYTES, File, clean
 from magi_shared.contract.request import Id, new_id
 from magi_shared.domain.case_state import Claim
-from magi_shared.stores.case_files import Shelf
+from magi_shared.stores.case_files import CaseFiles
 
 router = APIRouter(prefix="/api/v1/cases/{case_id}/files", tags=["tasks"])
 
@@ -27,11 +27,11 @@ class Files(Frozen):
 
 
 @router.get("")
-async def files(case_id: str, office: TheOffice, caller: TheCaller) -> Files:
+async def files(case_id: str, service: TheService, caller: TheCaller) -> Files:
     """The latest version of each."""
-    await office.find(caller, case_id)
+    await service.find(caller, case_id)
     async with asyncio.timeout(_PATIENCE_S):
-        found = await Shelf(office.bus, case_id, "*").latest()
+        found = await CaseFiles(service.bus, case_id, "*").latest()
     return Files(files=sorted(found, key=lambda file: (file.seat or "", file.path)))
 
 
@@ -39,14 +39,14 @@ async def files(case_id: str, office: TheOffice, caller: TheCaller) -> Files:
 async def download(
     case_id: str,
     path: str,
-    office: TheOffice,
+    service: TheService,
     caller: TheCaller,
     version: Annotated[int | None, Query(ge=1, lt=2**63)] = None,
     seat: Id | None = None,
 ) -> Response:
     """Always as bytes to save: a model wrote them, so no browser may show or run them."""
-    await office.find(caller, case_id)
-    shelf, path = Shelf(office.bus, case_id, seat), clean(path)
+    await service.find(caller, case_id)
+    shelf, path = CaseFiles(service.bus, case_id, seat), clean(path)
     async with asyncio.timeout(_PATIENCE_S):
         data = await shelf.content(await shelf.find(path, version))
     disposition = f"attachment; filename*=UTF-8''{quote(path.rpartition('/')[2])}"
@@ -55,15 +55,15 @@ async def download(
 
 @router.put("/{path:path}", max_body_size=MAX_FILE_BYTES, openapi_extra={"requestBody": _RAW})
 async def upload(
-    case_id: str, path: str, request: Request, office: TheOffice, caller: TheCaller
+    case_id: str, path: str, request: Request, service: TheService, caller: TheCaller
 ) -> File:
     """Give an open task a file, or a new version of one."""
-    _, record = await office.find(caller, case_id)
+    _, record = await service.find(caller, case_id)
     caller.require_control_of(record.owner)
     if not (isinstance(record, Claim) and record.mode == "task"):
         raise Refusal("conflict", f"Only an open task takes files, and case {case_id} is not one")
-    await office.draw(caller)
-    await office.admission.check_room()
+    await service.use_quota(caller)
+    await service.admission.check_room()
     path, data = clean(path), await request.body()
     async with asyncio.timeout(_PATIENCE_S):
-        return await Shelf(office.bus, case_id).write(path, data, new_id())
+        return await CaseFiles(service.bus, case_id).write(path, data, new_id())

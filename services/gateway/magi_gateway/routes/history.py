@@ -7,17 +7,17 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
-from magi_gateway.application.case_service import Office
+from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
 from magi_gateway.export import FORMATS, Format
-from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract import history
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.history import MOST_PER_PAGE, Export, Filters, Listing, Page, Progress
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim, Outcome
-from magi_shared.stores.cases import Filed
-from magi_shared.stores.recorder_client import Recorder
+from magi_shared.stores.cases import StoredState
+from magi_shared.stores.recorder_client import RecorderClient
 
 _READ_AT_ONCE = 20
 _FILE: dict[int | str, dict[str, Any]] = {
@@ -42,28 +42,30 @@ router = APIRouter(prefix="/api/v1", tags=["history"], dependencies=[Depends(eac
 
 
 @router.get("/cases")
-async def cases(listing: Annotated[Listing, Query()], office: TheOffice, caller: TheCaller) -> Page:
+async def cases(
+    listing: Annotated[Listing, Query()], service: TheService, caller: TheCaller
+) -> Page:
     """The cases that you may see, newest first. 503 while the recorder is down."""
-    return await _page(office, caller, listing)
+    return await _page(service, caller, listing)
 
 
 @router.get("/cases/{case_id}/export", response_class=Response, responses=_FILE)
 async def export_case(
-    case_id: str, wanted: Annotated[Export, Query()], office: TheOffice, caller: TheCaller
+    case_id: str, wanted: Annotated[Export, Query()], service: TheService, caller: TheCaller
 ) -> Response:
     """One case as a file. It comes from the log, so it needs no recorder."""
-    form, result = FORMATS[wanted.format], await office.result(caller, case_id)
+    form, result = FORMATS[wanted.format], await service.result(caller, case_id)
     return Response(form.one(result), 200, _saved_as(f"magi-{case_id}", form), form.media_type)
 
 
 @router.get("/export", response_class=Response, responses=_FILE)
 async def export_cases(
-    wanted: Annotated[FilteredExport, Query()], office: TheOffice, caller: TheCaller
+    wanted: Annotated[FilteredExport, Query()], service: TheService, caller: TheCaller
 ) -> Response:
     """Every case that passes the filters. A failure midway breaks the connection."""
     listing = Listing(**wanted.model_dump(exclude={"format"}), limit=MOST_PER_PAGE)
     # The first page is asked for now, while a refusal can still be sent.
-    results = _results(office, caller, listing, await _page(office, caller, listing))
+    results = _results(service, caller, listing, await _page(service, caller, listing))
     form = FORMATS[wanted.format]
     return StreamingResponse(
         form.many(results), 200, _saved_as("magi-cases", form), form.media_type
@@ -71,39 +73,41 @@ async def export_cases(
 
 
 @router.post("/rebuild", status_code=202)
-async def rebuild(office: TheOffice, caller: TheCaller) -> Progress:
+async def rebuild(service: TheService, caller: TheCaller) -> Progress:
     """Empty the database, and fill it again from the log. It takes the scope `admin`."""
     caller.require("admin")
-    return await Recorder(office.bus.nats).rebuild()
+    return await RecorderClient(service.bus.nats).rebuild()
 
 
 @router.get("/rebuild")
-async def progress(office: TheOffice, caller: TheCaller) -> Progress:
+async def progress(service: TheService, caller: TheCaller) -> Progress:
     """How far the database has come."""
     caller.require("admin")
-    return await Recorder(office.bus.nats).progress()
+    return await RecorderClient(service.bus.nats).progress()
 
 
-async def _page(office: Office, caller: Caller, listing: Listing) -> Page:
+async def _page(service: CaseService, caller: Caller, listing: Listing) -> Page:
     owner = None if caller.has("read-all") else caller.owner
-    return await Recorder(office.bus.nats).cases(history.Query(owner=owner, listing=listing))
+    return await RecorderClient(service.bus.nats).cases(history.Query(owner=owner, listing=listing))
 
 
 async def _results(
-    office: Office, caller: Caller, listing: Listing, page: Page
+    service: CaseService, caller: Caller, listing: Listing, page: Page
 ) -> AsyncIterator[Result]:
     """A case that was deleted since it was listed is left out."""
-    log = office.bus.cases
+    log = service.bus.cases
     while True:
         for start in range(0, len(page.cases), _READ_AT_ONCE):
             some = page.cases[start : start + _READ_AT_ONCE]
-            for filed in await asyncio.gather(*(log.standing(case.case_id) for case in some)):
+            for filed in await asyncio.gather(*(log.latest_state(case.case_id) for case in some)):
                 match filed:
-                    case Filed(_, Claim() | Outcome() as record) if caller.may_read(record.owner):
+                    case StoredState(_, Claim() | Outcome() as record) if caller.may_read(
+                        record.owner
+                    ):
                         yield await log.result(record)
         if not page.next_cursor:
             return
-        page = await _page(office, caller, listing.model_copy(update={"cursor": page.next_cursor}))
+        page = await _page(service, caller, listing.model_copy(update={"cursor": page.next_cursor}))
 
 
 def _saved_as(name: str, form: Format) -> dict[str, str]:

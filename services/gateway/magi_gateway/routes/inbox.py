@@ -6,14 +6,14 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from magi_gateway.application import human_decisions, inbox
-from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.items import Input, Todo
 from magi_shared.contract.pending import FOR_PEOPLE, Kind, Pending
 from magi_shared.contract.queries import ItemSearch
 from magi_shared.domain.inbox import Confirmation, Intake, Intent, TodoAnswer
-from magi_shared.stores.recorder_client import Recorder
+from magi_shared.stores.recorder_client import RecorderClient
 
 _MOST_OF_EACH = 100
 
@@ -35,39 +35,41 @@ class Inbox(Frozen):
 @router.post(
     "/intake/input", responses={202: {"model": Input, "description": "Not classified yet"}}
 )
-async def take(intake: Intake, response: Response, office: TheOffice, caller: TheCaller) -> Input:
+async def take(intake: Intake, response: Response, service: TheService, caller: TheCaller) -> Input:
     """Have anything classified, and dispatched if the classifier is sure."""
-    item = await inbox.take(office, caller, intake)
+    item = await inbox.take(service, caller, intake)
     response.status_code = 202 if item.status == "classifying" else 200
     return item
 
 
 @router.post("/intake/{input_id}/confirm")
-async def confirm(input_id: str, word: Confirmation, office: TheOffice, caller: TheCaller) -> Input:
+async def confirm(
+    input_id: str, word: Confirmation, service: TheService, caller: TheCaller
+) -> Input:
     """Saying it again changes nothing. 409 if something else was said first."""
-    return await inbox.confirm(office, caller, input_id, word)
+    return await inbox.confirm(service, caller, input_id, word)
 
 
 @router.post("/todos/{todo_id}/answer")
-async def answer(todo_id: str, word: TodoAnswer, office: TheOffice, caller: TheCaller) -> Todo:
+async def answer(todo_id: str, word: TodoAnswer, service: TheService, caller: TheCaller) -> Todo:
     """Saying it again changes nothing. 409 if something else was said first."""
-    return await inbox.answer(office, caller, todo_id, word)
+    return await inbox.answer(service, caller, todo_id, word)
 
 
 @router.get("/intents")
-async def intents(office: TheOffice, _: TheCaller) -> Intents:
+async def intents(service: TheService, _: TheCaller) -> Intents:
     """The routing table."""
-    return Intents(intents=list((await office.bus.roster.intents()).values()))
+    return Intents(intents=list((await service.bus.agents.intents()).values()))
 
 
 @router.get("/inbox")
-async def waiting(office: TheOffice, caller: TheCaller) -> Inbox:
+async def waiting(service: TheService, caller: TheCaller) -> Inbox:
     """All that waits for you."""
     kinds: list[Kind] = [kind for kind in FOR_PEOPLE if kind != "route"]
-    posted = await human_decisions.waiting_for(office, caller, kinds, "*", 0, _MOST_OF_EACH + 1)
+    posted = await human_decisions.waiting_for(service, caller, kinds, "*", 0, _MOST_OF_EACH + 1)
     found: dict[str, object] = {"pending": [each.pending for each in posted[:_MOST_OF_EACH]]}
     more = len(posted) > _MOST_OF_EACH
-    recorder, owner = Recorder(office.bus.nats), inbox.reach_of(caller)
+    recorder, owner = RecorderClient(service.bus.nats), inbox.visible_owner(caller)
     searches = (
         ItemSearch(kind="input", status="awaiting_confirmation", limit=_MOST_OF_EACH),
         ItemSearch(kind="todo", status="open", limit=_MOST_OF_EACH),

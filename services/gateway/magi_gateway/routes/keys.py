@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter
 
-from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.keys import Key, KeyRequest, NewKey
 
@@ -14,20 +14,20 @@ class Keys(Frozen):
 
 
 @router.post("", status_code=201)
-async def create(wanted: KeyRequest, office: TheOffice, caller: TheCaller) -> NewKey:
+async def create(wanted: KeyRequest, service: TheService, caller: TheCaller) -> NewKey:
     """From the first key on, every caller needs one."""
     caller.require("admin")
-    return await office.keyring.create(wanted)
+    return await service.api_keys.create(wanted)
 
 
 @router.get("")
-async def keys(office: TheOffice, caller: TheCaller) -> Keys:
+async def keys(service: TheService, caller: TheCaller) -> Keys:
     caller.require("admin")
-    return Keys(keys=await office.keyring.keys())
+    return Keys(keys=await service.api_keys.keys())
 
 
 @router.delete("/{key_id}", status_code=204)
-async def revoke(key_id: str, office: TheOffice, caller: TheCaller) -> None:
+async def revoke(key_id: str, service: TheService, caller: TheCaller) -> None:
     """Its open sockets and streams end too, on every gateway."""
     caller.require("admin")
-    await office.keyring.revoke(key_id)
+    await service.api_keys.revoke(key_id)

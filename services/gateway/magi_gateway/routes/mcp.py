@@ -6,7 +6,7 @@ from importlib import import_module
 from fastapi import APIRouter, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheService
 
 router = APIRouter(include_in_schema=False)
 
@@ -21,7 +21,7 @@ class _HandedOver(Response):
 
 
 @router.post("/mcp")
-async def mcp(office: TheOffice, caller: TheCaller) -> Response:
+async def mcp(service: TheService, caller: TheCaller) -> Response:
     # At the first request, and off the loop: the SDK takes about as long to load as all the rest.
     over_http = await asyncio.to_thread(import_module, "magi_gateway.mcp.over_http")
-    return _HandedOver(over_http.Visit(office, caller))
+    return _HandedOver(over_http.Visit(service, caller))

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter, WebSocket
 
-from magi_gateway.routes.dependencies import TheCaller, TheOffice, bearer
+from magi_gateway.routes.dependencies import TheCaller, TheService, bearer
 from magi_gateway.voice import engines
-from magi_gateway.voice.session import MAX_SECONDS, Talk
+from magi_gateway.voice.session import MAX_SECONDS, VoiceSession
 from magi_gateway.websocket.session import Session
 from magi_shared.contract.base import Frozen
 
@@ -17,16 +17,16 @@ class Voice(Frozen):
 
 
 @router.websocket("/ws")
-async def socket(websocket: WebSocket, office: TheOffice) -> None:
-    await Session.serve(websocket, office, bearer(websocket))
+async def socket(websocket: WebSocket, service: TheService) -> None:
+    await Session.serve(websocket, service, bearer(websocket))
 
 
 @router.websocket("/ws/voice")
-async def talk(websocket: WebSocket, office: TheOffice) -> None:
-    await Talk.serve(websocket, office, bearer(websocket))
+async def talk(websocket: WebSocket, service: TheService) -> None:
+    await VoiceSession.serve(websocket, service, bearer(websocket))
 
 
 @router.get("/api/v1/voice", tags=["catalogue"])
-async def voice(office: TheOffice, _: TheCaller) -> Voice:
+async def voice(service: TheService, _: TheCaller) -> Voice:
     """Whether `/ws/voice` can hear and speak."""
-    return Voice(available=engines.installed() and not office.demo)
+    return Voice(available=engines.installed() and not service.demo)

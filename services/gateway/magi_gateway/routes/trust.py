@@ -7,27 +7,27 @@ from importlib import import_module
 import structlog
 from fastapi import APIRouter
 
-from magi_gateway.routes.dependencies import TheCaller, TheOffice
+from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import CouncilName
 from magi_shared.contract.trust import Policy, PolicyRequest, Trust
-from magi_shared.stores.trust import LabelBook, Policies
+from magi_shared.stores.trust import LabelStore, PolicyStore
 
 router = APIRouter(prefix="/api/v1", tags=["trust"])
 
 
 @router.get("/trust")
-async def trust(office: TheOffice, _: TheCaller) -> Trust:
+async def trust(service: TheService, _: TheCaller) -> Trust:
     """Coverage, observed error and drift for each council. They count every owner's cases."""
     # SciPy takes a second to import, for which no stream should stand still.
     await asyncio.to_thread(import_module, "magi_gateway.application.drift")
     from magi_gateway.application.drift import assess
 
-    bus, store = office.bus, Policies(office.bus)
+    bus, store = service.bus, PolicyStore(service.bus)
     policies = await store.all()
     waiting = bus.pending.waiting(wanted=lambda pending: pending.kind == "audit")
     audits = Counter([audit.agent async for _, audit in waiting])
-    labels = {label.case_id: label async for _, label in LabelBook(bus).since()}
+    labels = {label.case_id: label async for _, label in LabelStore(bus).since()}
     assessed = []
     for name in dict.fromkeys([*(c.name for c in await bus.councils.all()), *policies]):
         policy = policies.get(name)
@@ -39,22 +39,22 @@ async def trust(office: TheOffice, _: TheCaller) -> Trust:
 
 @router.put("/councils/{council}/policy")
 async def set_policy(
-    council: CouncilName, wanted: PolicyRequest, office: TheOffice, caller: TheCaller
+    council: CouncilName, wanted: PolicyRequest, service: TheService, caller: TheCaller
 ) -> Policy:
     """It applies from the next ruling on, and takes the scope `admin`."""
     caller.require("admin")
-    await office.bus.councils.named(council)
+    await service.bus.councils.named(council)
     policy = Policy(council=council, by=caller.owner, **dict(wanted))
-    await Policies(office.bus).set(policy)
+    await PolicyStore(service.bus).set(policy)
     structlog.get_logger().info("policy set", council=council, by=caller.owner)
     return policy
 
 
 @router.delete("/councils/{council}/policy", status_code=204)
-async def remove_policy(council: CouncilName, office: TheOffice, caller: TheCaller) -> None:
+async def remove_policy(council: CouncilName, service: TheService, caller: TheCaller) -> None:
     """The council decides every case alone again. Those that wait go on waiting."""
     caller.require("admin")
-    if not await Policies(office.bus).get(council):
+    if not await PolicyStore(service.bus).get(council):
         raise Refusal("not_found", f"The council {council} has no policy")
-    await Policies(office.bus).remove(council)
+    await PolicyStore(service.bus).remove(council)
     structlog.get_logger().info("policy removed", council=council, by=caller.owner)

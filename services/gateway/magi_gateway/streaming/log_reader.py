@@ -46,7 +46,7 @@ class _Known:
 Listener = Callable[[Delivery], None]
 
 
-class Tail:
+class LogReader:
     def __init__(self, bus: Bus) -> None:
         self.cursor = 0
         """Listeners have been given everything up to here."""
@@ -113,9 +113,9 @@ class Tail:
     async def _pass_on(self, entry: Entry) -> None:
         case_id = subjects.case_id_in(entry.subject)
         delivery = None
-        if entry.subject == subjects.record(case_id, "deleted"):
+        if entry.subject == subjects.state(case_id, "deleted"):
             self._known.pop(case_id, None)
-        elif entry.subject == subjects.record(case_id, "claim"):
+        elif entry.subject == subjects.state(case_id, "claim"):
             self._known.setdefault(case_id, _Known(from_json(entry.data)["owner"], None))
         elif entry.subject.startswith(subjects.case(case_id, "")):
             delivery = await self._prepare(entry)
@@ -139,8 +139,8 @@ class Tail:
 
     async def _look_up(self, case_id: str, as_of: int) -> _Known | None:
         await self._bus.log.require(as_of)
-        filed = await self._bus.cases.standing(case_id)
-        if not filed or isinstance(filed.record, Tombstone):
+        filed = await self._bus.cases.latest_state(case_id)
+        if not filed or isinstance(filed.state, Tombstone):
             return None
-        known = _Known(filed.record.owner, await self._bus.cases.closed_at(case_id))
+        known = _Known(filed.state.owner, await self._bus.cases.closed_at(case_id))
         return self._known.setdefault(case_id, known)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from magi_gateway.auth.caller import Caller
-from magi_gateway.streaming.log_reader import EVERY_CASE, Delivery, Tail
+from magi_gateway.streaming.log_reader import EVERY_CASE, Delivery, LogReader
 from magi_shared.bus.faults import BUS_FAULTS
 
 
@@ -28,13 +28,13 @@ class _Replay:
     """For each case, the point past which the client has had its events already."""
 
 
-class Feed:
+class Subscription:
     """A subscription is a replay up to the tail's cursor, and then what the tail passes on."""
 
-    def __init__(self, tail: Tail, caller: Caller, max_backlog: int) -> None:
+    def __init__(self, log_reader: LogReader, caller: Caller, max_backlog: int) -> None:
         self.caller = caller
         self.ending: Ending | None = None
-        self._tail, self._max_backlog = tail, max_backlog
+        self._log_reader, self._max_backlog = log_reader, max_backlog
         self._after: dict[str, int] = {}
         self._queue: deque[Delivery | str | _Replay] = deque()
         self._backlog = 0
@@ -46,10 +46,10 @@ class Feed:
 
     def subscribe(self, case_id: str, after: int | None, closed_at: int | None = None) -> None:
         """Follow a case, or every case, from `after` or else from now."""
-        cursor = self._tail.cursor
+        cursor = self._log_reader.cursor
         after = cursor if after is None else after
         # The close may have passed since the caller looked it up.
-        closed_at = closed_at or self._tail.closed_at(case_id)
+        closed_at = closed_at or self._log_reader.closed_at(case_id)
         if closed_at and after >= closed_at:
             self._enqueue(_Replay(case_id, closed_at - 1, closed_at, {}))
             return
@@ -60,11 +60,11 @@ class Feed:
             self._enqueue(_Replay(case_id, after, until, sent_after))
         if not self.ending and not (closed_at and closed_at <= cursor):
             self._after[case_id] = min(after, self._after.get(case_id, after))
-            self._tail.listen(case_id, self._offer)
+            self._log_reader.listen(case_id, self._offer)
 
     def unsubscribe(self, case_id: str) -> None:
         if self._after.pop(case_id, None) is not None:
-            self._tail.ignore(case_id, self._offer)
+            self._log_reader.ignore(case_id, self._offer)
 
     def end(self, why: Ending) -> None:
         """Drop what is queued. The client resumes from the last event that it got."""
@@ -86,7 +86,7 @@ class Feed:
                 yield item
                 continue
             try:
-                async for delivery in self._tail.replay(item.case_id, item.after, item.until):
+                async for delivery in self._log_reader.replay(item.case_id, item.after, item.until):
                     if self.ending:
                         return
                     if self._is_due(delivery, item):

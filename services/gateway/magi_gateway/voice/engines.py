@@ -25,14 +25,14 @@ class Heard(NamedTuple):
     language: str
 
 
-class Speaker:
+class Synthesiser:
     def __init__(self, name: str, voice: "PiperVoice") -> None:
         self._name, self._voice = name, voice
         self.sample_rate = voice.config.sample_rate
         self.language = voice.config.espeak_voice.partition("-")[0]
 
     @classmethod
-    async def named(cls, name: str) -> "Speaker":
+    async def named(cls, name: str) -> "Synthesiser":
         return cls(name, await _work(name, lambda: _voice(name)))
 
     async def say(self, text: str) -> AsyncIterator[bytes]:

@@ -8,9 +8,9 @@ from typing import Any
 from fastapi import WebSocket, WebSocketDisconnect
 from pydantic_core import to_json
 
-from magi_gateway.application.case_service import Office
+from magi_gateway.application.case_service import CaseService
 from magi_gateway.streaming.log_reader import Delivery
-from magi_gateway.streaming.subscription import Feed
+from magi_gateway.streaming.subscription import Subscription
 from magi_gateway.voice import engines
 from magi_gateway.websocket import frames
 from magi_gateway.websocket.session import Session
@@ -39,21 +39,23 @@ def in_words(result: Result) -> str:
     return result.response or "\n".join(answers)
 
 
-class Talk(Session):
-    def __init__(self, websocket: WebSocket, office: Office, feed: Feed) -> None:
-        super().__init__(websocket, office, feed)
+class VoiceSession(Session):
+    def __init__(
+        self, websocket: WebSocket, service: CaseService, subscription: Subscription
+    ) -> None:
+        super().__init__(websocket, service, subscription)
         self._fields: dict[str, Any] = {}
         self._audio: bytearray | None = None
         """The utterance so far, or None between two."""
         self._asked: tuple[str, str] | None = None
         """The case whose result is to be spoken, and the language that it was asked in."""
-        self._speech: asyncio.Task[None] | None = None
+        self._text_parts: asyncio.Task[None] | None = None
 
     async def run(self) -> None:
         try:
             await super().run()
         finally:
-            await self._hush()
+            await self._stop_speaking()
 
     async def on_bytes(self, data: bytes) -> None:
         if self._audio is None:
@@ -70,7 +72,7 @@ class Talk(Session):
             case "end":
                 await self._ask(ref)
             case "hush":
-                await self._hush()
+                await self._stop_speaking()
                 self.ack(ref)
             case _:
                 await super().on_frame(fields, ref)
@@ -79,13 +81,13 @@ class Talk(Session):
         if delivery.closes and self._asked and self._asked[0] == delivery.case_id:
             (_, language), self._asked = self._asked, None
             result = CaseClosed.model_validate_json(delivery.json).data
-            self._speech = asyncio.create_task(self._read_out(result, language))
+            self._text_parts = asyncio.create_task(self._read_out(result, language))
 
     async def _listen_for(self, fields: dict[str, Any]) -> None:
-        self._feed.caller.require("ask")
-        if self._office.demo or not engines.installed():
+        self._subscription.caller.require("ask")
+        if self._service.demo or not engines.installed():
             raise Refusal("unavailable", "This server has no voice. Install magi-council[voice]")
-        await self._hush()
+        await self._stop_speaking()
         # Kept even if they are refused, so that the audio is never asked under older ones.
         self._fields, self._audio = fields, bytearray()
         to_request(fields | {"question": "?"})
@@ -95,24 +97,26 @@ class Talk(Session):
         if len(audio) > MAX_SECONDS * _BYTES_A_SECOND:
             raise Refusal("too_large", f"A spoken question may last {MAX_SECONDS} s")
         if audio:
-            await self._office.draw(self._feed.caller)
-        model = self._office.settings.voice_recogniser
+            await self._service.use_quota(self._subscription.caller)
+        model = self._service.settings.voice_recogniser
         if not (audio and (heard := await engines.transcribe(model, audio)).text):
             raise Refusal("invalid_request", "No speech was heard. Send 16-bit mono PCM at 16 kHz")
-        self._feed.say(to_json({"type": "transcript", "ref": ref, **heard._asdict()}).decode())
+        self._subscription.say(
+            to_json({"type": "transcript", "ref": ref, **heard._asdict()}).decode()
+        )
         case_id = await self.ask(to_request(self._fields | {"question": heard.text}), ref)
         self._asked = case_id, heard.language
 
-    async def _hush(self) -> None:
+    async def _stop_speaking(self) -> None:
         self._asked = None
-        if self._speech:
-            await cancel(self._speech)
+        if self._text_parts:
+            await cancel(self._text_parts)
 
     async def _read_out(self, result: Result, language: str) -> None:
         ending: dict[str, object] = {"type": "speech_end", "case_id": result.case_id}
         interrupted = True
         try:
-            speaker = await engines.Speaker.named(self._office.settings.voice_speaker)
+            speaker = await engines.Synthesiser.named(self._service.settings.voice_speaker)
             if speaker.language != language:
                 message = (
                     f"The voice speaks {speaker.language}. Set MAGI_VOICE_SPEAKER for {language}"
@@ -124,9 +128,9 @@ class Talk(Session):
         except Refusal as refusal:
             interrupted, ending["error"] = False, refusal.problem
         finally:
-            self._feed.say(to_json(ending | {"interrupted": interrupted}).decode())
+            self._subscription.say(to_json(ending | {"interrupted": interrupted}).decode())
 
-    async def _play(self, speaker: engines.Speaker, result: Result) -> None:
+    async def _play(self, speaker: engines.Synthesiser, result: Result) -> None:
         text, rate = in_words(result)[:_SPOKEN_CHARS], speaker.sample_rate
         start = {"type": "speech_start", "case_id": result.case_id, "text": text}
         await self._websocket.send_json(start | {"sample_rate": rate})

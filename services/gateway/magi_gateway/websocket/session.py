@@ -7,11 +7,11 @@ from typing import Any, assert_never
 from fastapi import WebSocket, WebSocketDisconnect
 
 from magi_gateway.application import human_decisions
-from magi_gateway.application.case_service import Office
+from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import STRANGER
 from magi_gateway.errors import BUS_DOWN
 from magi_gateway.streaming.log_reader import EVERY_CASE, Delivery
-from magi_gateway.streaming.subscription import Ending, Feed
+from magi_gateway.streaming.subscription import Ending, Subscription
 from magi_gateway.websocket import frames
 from magi_shared import telemetry
 from magi_shared.bus.faults import BUS_FAULTS
@@ -28,29 +28,31 @@ _REASONS = {
 
 
 class Session:
-    def __init__(self, websocket: WebSocket, office: Office, feed: Feed) -> None:
-        self._websocket, self._office, self._feed = websocket, office, feed
+    def __init__(
+        self, websocket: WebSocket, service: CaseService, subscription: Subscription
+    ) -> None:
+        self._websocket, self._service, self._subscription = websocket, service, subscription
         self._ref: frames.Ref = None
         """Of the frame that is being served."""
 
     @classmethod
-    async def serve(cls, websocket: WebSocket, office: Office, secret: str | None) -> None:
+    async def serve(cls, websocket: WebSocket, service: CaseService, secret: str | None) -> None:
         with suppress(WebSocketDisconnect):
             await websocket.accept()
             try:
-                office.check_room_for_feed()
+                service.check_room_for_stream()
             except Refusal as refusal:
                 telemetry.REFUSALS.labels(refusal.code).inc()
                 await websocket.close(Ending.TRY_AGAIN, str(refusal))
                 return
-            with office.feed(STRANGER) as feed:
-                session = cls(websocket, office, feed)
-                if secret or not office.keyring.required:
+            with service.subscription(STRANGER) as subscription:
+                session = cls(websocket, service, subscription)
+                if secret or not service.api_keys.required:
                     await session._sign_in(secret)
                 await session.run()
 
     async def run(self) -> None:
-        tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._speak())]
+        tasks = [asyncio.create_task(self._listen()), asyncio.create_task(self._send())]
         try:
             for done in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
                 done.result()
@@ -61,7 +63,7 @@ class Session:
         await self._on_text(data)
 
     async def on_frame(self, fields: dict[str, Any], ref: frames.Ref) -> None:
-        office, feed, caller = self._office, self._feed, self._feed.caller
+        service, subscription, caller = self._service, self._subscription, self._subscription.caller
         command = frames.to_command(fields)
         if caller is STRANGER and not isinstance(command, frames.Auth):
             raise Refusal("unauthorized", "The first frame must carry a key")
@@ -73,20 +75,20 @@ class Session:
                 await self.ask(command, ref)
             case frames.Subscribe() if command.case_id == EVERY_CASE:
                 self.ack(ref, EVERY_CASE)
-                feed.subscribe(EVERY_CASE, command.after)
+                subscription.subscribe(EVERY_CASE, command.after)
             case frames.Subscribe():
-                closed_at = await office.closed_at(caller, command.case_id)
+                closed_at = await service.closed_at(caller, command.case_id)
                 self.ack(ref, command.case_id)
-                feed.subscribe(command.case_id, command.after or 0, closed_at)
+                subscription.subscribe(command.case_id, command.after or 0, closed_at)
             case frames.Unsubscribe():
-                feed.unsubscribe(command.case_id)
+                subscription.unsubscribe(command.case_id)
                 self.ack(ref, command.case_id)
             case frames.Cancel():
-                await office.cancel(caller, command.case_id)
+                await service.cancel(caller, command.case_id)
                 self.ack(ref, command.case_id)
             case frames.Approval():
                 response = await human_decisions.approve(
-                    office, caller, command.approval_id, command
+                    service, caller, command.approval_id, command
                 )
                 self.ack(ref, response.case_id)
             case _:
@@ -96,32 +98,32 @@ class Session:
         """The client has been sent this event."""
 
     async def ask(self, request: Request, ref: frames.Ref) -> str:
-        office, caller = self._office, self._feed.caller
-        case_id, after = await office.ask(caller, request)
-        closed_at = None if after else await office.closed_at(caller, case_id)
+        service, caller = self._service, self._subscription.caller
+        case_id, after = await service.ask(caller, request)
+        closed_at = None if after else await service.closed_at(caller, case_id)
         self.ack(ref, case_id)
-        self._feed.subscribe(case_id, after, closed_at)
+        self._subscription.subscribe(case_id, after, closed_at)
         return case_id
 
     def ack(self, ref: frames.Ref, case_id: str | None = None) -> None:
-        self._feed.say(frames.Ack(ref=ref, case_id=case_id).model_dump_json())
+        self._subscription.say(frames.Ack(ref=ref, case_id=case_id).model_dump_json())
 
-    async def _speak(self) -> None:
-        async for item in self._feed:
+    async def _send(self) -> None:
+        async for item in self._subscription:
             if isinstance(item, str):
                 await self._websocket.send_text(item)
             else:
                 await self._websocket.send_text(item.json)
                 self.on_sent(item)
-        assert self._feed.ending
-        await self._websocket.close(self._feed.ending, _REASONS[self._feed.ending])
+        assert self._subscription.ending
+        await self._websocket.close(self._subscription.ending, _REASONS[self._subscription.ending])
 
     async def _listen(self) -> None:
         """Frames are served one at a time, which keeps a conversation's turns in order."""
-        timer = asyncio.get_running_loop().call_later(_SIGN_IN_S, self._turn_out_stranger)
+        timer = asyncio.get_running_loop().call_later(_SIGN_IN_S, self._close_if_not_signed_in)
         try:
             while (message := await self._websocket.receive())["type"] == "websocket.receive":
-                if self._feed.ending:
+                if self._subscription.ending:
                     continue
                 self._ref = None
                 try:
@@ -130,7 +132,7 @@ class Session:
                     else:
                         await self._on_text(message["text"].encode())
                 except Refusal as refusal:
-                    self._turn_out_stranger()
+                    self._close_if_not_signed_in()
                     telemetry.REFUSALS.labels(refusal.code).inc()
                     self._refuse(refusal)
                 except BUS_FAULTS:
@@ -144,17 +146,19 @@ class Session:
         await self.on_frame(fields, self._ref)
 
     def _refuse(self, refusal: Refusal) -> None:
-        self._feed.say(frames.Refused(ref=self._ref, error=refusal.problem).model_dump_json())
+        self._subscription.say(
+            frames.Refused(ref=self._ref, error=refusal.problem).model_dump_json()
+        )
 
     async def _sign_in(self, secret: str | None) -> None:
         try:
-            self._feed.caller = await self._office.keyring.identify(secret)
+            self._subscription.caller = await self._service.api_keys.identify(secret)
         except Refusal as refusal:
             telemetry.REFUSALS.labels(refusal.code).inc()
-            self._feed.end(Ending.BAD_KEY)
+            self._subscription.end(Ending.BAD_KEY)
         except BUS_FAULTS:
-            self._feed.end(Ending.TRY_AGAIN)
+            self._subscription.end(Ending.TRY_AGAIN)
 
-    def _turn_out_stranger(self) -> None:
-        if self._feed.caller is STRANGER:
-            self._feed.end(Ending.BAD_KEY)
+    def _close_if_not_signed_in(self) -> None:
+        if self._subscription.caller is STRANGER:
+            self._subscription.end(Ending.BAD_KEY)

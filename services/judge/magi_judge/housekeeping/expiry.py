@@ -6,8 +6,8 @@ from magi_shared.contract.base import now
 from magi_shared.contract.events import ApprovalResponse, InputResponse, Reply
 from magi_shared.contract.pending import Pending
 from magi_shared.domain.case_state import Claim
-from magi_shared.service.worker import Later
-from magi_shared.stores.cases import Filed
+from magi_shared.service.worker import RetryAfter
+from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
 _LOOK_AGAIN_S = 60
@@ -19,7 +19,7 @@ class Expiry:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
 
-    async def watch(self, message: Msg) -> Later | None:
+    async def watch(self, message: Msg) -> RetryAfter | None:
         """The timer is the entry itself, put off again and again."""
         pending, bus = Pending.model_validate_json(message.data), self._bus
         if pending.kind == "audit":
@@ -29,11 +29,11 @@ class Expiry:
             pause = _FOR_A_LINKED_CASE_S if pending.kind == "case" else _LOOK_AGAIN_S
             left = (pending.expires - now()).total_seconds() if pending.expires else pause
             if left > 0:
-                return Later(min(left, pause))
-            await bus.cases.once(_lapse(pending))
+                return RetryAfter(min(left, pause))
+            await bus.cases.append_once(_lapse(pending))
         elif pending.kind == "case" and pending.linked_case_id:
-            match await bus.cases.standing(pending.linked_case_id):
-                case Filed(_, Claim()):
+            match await bus.cases.latest_state(pending.linked_case_id):
+                case StoredState(_, Claim()):
                     await bus.cases.cancel(pending.linked_case_id)
         await bus.log.delete(message.metadata.sequence.stream)
         return None

@@ -5,7 +5,7 @@ from nats.aio.msg import Msg
 from magi_shared.bus.streams import WORK
 from magi_shared.contract.attachments import Attached
 from magi_shared.contract.base import now
-from magi_shared.service.worker import Later, Queue
+from magi_shared.service.worker import Queue, RetryAfter
 from magi_shared.stores.attachments import UPLOADS
 from magi_shared.stores.connection import Bus
 
@@ -13,11 +13,11 @@ KEEP_S = 86_400
 
 
 def unused_uploads(bus: Bus) -> Queue:
-    async def sweep(message: Msg) -> Later | None:
+    async def sweep(message: Msg) -> RetryAfter | None:
         # Its latest upload counts, and not this one.
         if latest := await bus.attachments.find(Attached.model_validate_json(message.data).id):
             if (left := KEEP_S - (now() - latest.ts).total_seconds()) > 0:
-                return Later(left)
+                return RetryAfter(left)
             await bus.attachments.drop_if_unused(latest.id)
         return None
 

@@ -7,9 +7,9 @@ from pydantic import Field, model_validator
 
 from magi_persona.config.entries import BrowserTool, FunctionTool, NamedMiddleware, TypedPolicy
 from magi_persona.runtime.tool import Tool
-from magi_persona.tiny import Lens
+from magi_persona.tiny import TinyConfig
 from magi_persona.tools.mcp_servers import McpServers
-from magi_persona.tools.toolbox import under
+from magi_persona.tools.toolbox import with_policies
 from magi_shared.contract.base import Strict
 from magi_shared.contract.model_spec import ModelName, canonical
 from magi_shared.contract.request import AgentName, Filled, Id
@@ -25,7 +25,7 @@ class Agent(Strict):
     model: ModelName | None = None
     base_url: str | None = None
     api_key_env: str | None = Field(None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
-    tiny: Lens | None = None
+    tiny: TinyConfig | None = None
     interleaved_thinking: bool = False
     thinking_budget_tokens: int = Field(4000, ge=0, le=64_000)
     max_tokens: int = Field(4096, ge=1)
@@ -42,7 +42,9 @@ class Agent(Strict):
     def _policies_name_tools(self) -> Self:
         # The tools of an MCP server are known, and so checked, only once it is reached.
         served = tuple(f"{server}__" for server in self.mcp_servers)
-        under({n: p for n, p in self.policies.items() if not n.startswith(served)}, self.own_tools)
+        with_policies(
+            {n: p for n, p in self.policies.items() if not n.startswith(served)}, self.own_tools
+        )
         return self
 
     @cached_property

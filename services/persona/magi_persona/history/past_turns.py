@@ -9,13 +9,13 @@ from magi_shared.models.vocabulary import Message
 
 
 @dataclass(frozen=True)
-class Turn:
+class PastTurn:
     result: Result
     context: str | None = None
 
 
 @dataclass(frozen=True)
-class Window:
+class HistoryLimits:
     messages: int
     chars: int
 
@@ -45,7 +45,7 @@ def fenced(kind: str, text: str) -> str:
     return f"<{tag}>\n{text}\n</{tag}>"
 
 
-def messages_of(turns: Sequence[Turn], chars: int) -> list[Message]:
+def messages_of(turns: Sequence[PastTurn], chars: int) -> list[Message]:
     """Two messages a turn. Their parts share `chars`, so that none crowds out another."""
     history = []
     for turn in turns:
@@ -57,7 +57,7 @@ def messages_of(turns: Sequence[Turn], chars: int) -> list[Message]:
     return history
 
 
-def last_ruling(turns: Sequence[Turn]) -> Turn | None:
+def last_ruling(turns: Sequence[PastTurn]) -> PastTurn | None:
     return next((turn for turn in reversed(turns) if turn.result.final), None)
 
 

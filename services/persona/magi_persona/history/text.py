@@ -15,7 +15,7 @@ def tokens_in(messages: Sequence[Message]) -> int:
     return size // BYTES_PER_TOKEN
 
 
-def retold(messages: Sequence[Message], chars: int) -> str:
+def as_text(messages: Sequence[Message], chars: int) -> str:
     """The latest that fit in `chars`, with no part taking more than a tenth of that."""
     told: list[str] = []
     room = chars

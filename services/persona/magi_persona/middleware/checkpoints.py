@@ -5,15 +5,15 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from magi_persona.history.past_turns import shortened
-from magi_persona.runtime.checkpoint_store import Journal
+from magi_persona.runtime.checkpoint_store import CheckpointStore
 from magi_persona.runtime.interruptions import Stop, Suspended
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import Run
 from magi_shared.bus import subjects
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.events import Handoff, Steer
 from magi_shared.models.vocabulary import Call, Message
-from magi_shared.stores.case_files import Shelf
+from magi_shared.stores.case_files import CaseFiles
 
 _MOST_SAID, _SAID_CHARS = 20, 4000
 
@@ -32,7 +32,7 @@ class Checkpoints(Middleware):
     """Every task has this."""
 
     async def before_model(self, run: Run, call: Call) -> Call:
-        if await persist(lambda: run.post.bus.cases.is_paused(run.post.claim)):
+        if await retry_forever(lambda: run.post.bus.cases.is_paused(run.post.claim)):
             raise Suspended("paused")
         if run.depth:
             return call
@@ -50,7 +50,7 @@ class Checkpoints(Middleware):
 
 async def _pass_on_messages(run: Run) -> None:
     steering, subject = run.state(Steering), subjects.cue(run.case_id, "message")
-    while entry := await persist(lambda: run.post.bus.log.next(subject, steering.heard)):
+    while entry := await retry_forever(lambda: run.post.bus.log.next(subject, steering.heard)):
         said = f"A message from the user: {Steer.model_validate_json(entry.data).content}"
         run.tell(said)
         steering.keep(said)
@@ -64,18 +64,18 @@ async def _restore(run: Run) -> list[Message]:
     # By its handoff, since a task that was routed has no seat when it opens.
     handed = subjects.case(source, "handoff.*.tasks.>")
     thread, seq = None, 0
-    if isinstance(handoff := await persist(lambda: bus.cases.event(handed)), Handoff):
-        journal = Journal(bus, source, handoff.seat, handoff.round)
-        thread, seq = await journal.as_of(int(step) if step else None)
+    if isinstance(handoff := await retry_forever(lambda: bus.cases.event(handed)), Handoff):
+        checkpoints = CheckpointStore(bus, source, handoff.seat, handoff.round)
+        thread, seq = await checkpoints.as_of(int(step) if step else None)
     if not thread or (step and thread.step < int(step)):
         raise Stop("unavailable", f"There is no checkpoint {run.request.snapshot}.")
     if thread.messages[-1].calls:
         thread.close_calls()
-    await run.shelf.copy(Shelf(bus, source), until=seq if step else None)
+    await run.shelf.copy(CaseFiles(bus, source), until=seq if step else None)
     run.inherit(thread.state)
     run.thread.context_tokens = thread.context_tokens
     steering = run.state(Steering)
     steering.heard = 0
-    if (opened := await persist(lambda: bus.cases.opened(source))) and opened.request:
+    if (opened := await retry_forever(lambda: bus.cases.opened(source))) and opened.request:
         steering.keep(f"The task that this one goes on from: {opened.request.question}")
     return thread.messages

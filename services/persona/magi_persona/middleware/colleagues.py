@@ -7,7 +7,7 @@ from magi_persona.runtime.interruptions import ToolError
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.request import AgentName, Filled, Request, to_request
 from magi_shared.contract.result import Result
 
@@ -31,7 +31,7 @@ async def ask_person(use: Use, question: Filled) -> str:
 
 async def list_agents(use: Use) -> object:
     """The agents that take work, and what each takes."""
-    cards = await persist(use.run.post.bus.roster.cards)
+    cards = await retry_forever(use.run.post.bus.agents.cards)
     return [
         {"agent": card.name, "role": card.role, "takes": list(card.intents.values())}
         for card in cards

@@ -11,7 +11,7 @@ from magi_persona.runtime.run import Run
 from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use
 from magi_shared.bus.bucket import Bucket
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.bus.streams import KEYS
 from magi_shared.contract.keys import Key
 from magi_shared.contract.request import AgentName
@@ -48,11 +48,11 @@ async def _switch(use: Use, agent: str, *, paused: bool) -> str:
     post, tool = use.run.post, use.run.tools[use.call.name]
     # An input is routed as `control` only once it is confirmed. Any other way in has to ask now.
     if not (post.claim.route and post.claim.route.intent == CONTROL):
-        await approval_gate.clear(use, replace(tool, policy="human"))
+        await approval_gate.require_approval(use, replace(tool, policy="human"))
     # Again, since the key may have been revoked during the wait.
     if not await _is_for_admin(use.run):
         raise ToolError(_FOR_ADMINS)
-    await persist(lambda: post.bus.pauses.switch(agent, paused, post.claim.owner))
+    await retry_forever(lambda: post.bus.pauses.switch(agent, paused, post.claim.owner))
     return f"{agent} is {'paused' if paused else 'at work again'}."
 
 
@@ -61,5 +61,5 @@ async def _is_for_admin(run: Run) -> bool:
     if not (key_id := claim.key_id):
         # The operator, or anyone where there are no keys. What came over NATS has another owner.
         return claim.owner == "local"
-    key = await persist(lambda: Bucket(run.post.bus.js, KEYS, Key).get(key_id))
+    key = await retry_forever(lambda: Bucket(run.post.bus.js, KEYS, Key).get(key_id))
     return key is not None and not key.revoked and "admin" in key.scopes

@@ -6,7 +6,7 @@ from typing import ClassVar
 from pydantic import BaseModel, Field
 
 from magi_persona.history.past_turns import shortened
-from magi_persona.history.text import retold
+from magi_persona.history.text import as_text
 from magi_persona.middleware.checkpoints import Steering
 from magi_persona.middleware.todos import Plan
 from magi_persona.prompting import prompt
@@ -93,7 +93,7 @@ class Evaluation(Middleware):
             if (checks := run.state(Checks)).sent_back >= self.retries:
                 raise Stop("criteria_unmet", shortened(f"Not met: {'; '.join(unmet)}", 2000))
             checks.sent_back += 1
-            run.post.transcript.start_over()
+            run.post.writer.start_over()
             run.tell(prompt("unmet").format(found=fenced("context", assessment.in_words())))
         return message
 
@@ -108,7 +108,7 @@ async def _assess(run: Run, messages: Sequence[Message], answer: str | None = No
         "The task": shortened(task, chars // 2),
         "The last check": checks.last and checks.last.in_words(),
         "The agent's todos": run.state(Plan).in_words(),
-        "The latest of its work": retold(messages, chars),
+        "The latest of its work": as_text(messages, chars),
         "Its files, the last written first": await _files(run, chars),
         "Its final answer": answer and shortened(answer, chars),
     }
@@ -120,7 +120,7 @@ async def _assess(run: Run, messages: Sequence[Message], answer: str | None = No
         schema=_schema(len(criteria)),
         max_tokens=run.brief.max_tokens,
     )
-    checks.last = await run.post.line.aside().fill(call, lambda a: assessment_in(a, criteria))
+    checks.last = await run.post.caller.aside().fill(call, lambda a: assessment_in(a, criteria))
     run.report("evaluation", checks.last)
     return checks.last
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from magi_persona.prompting import prompt
-from magi_persona.runtime.checkpoint_store import Journal
+from magi_persona.runtime.checkpoint_store import CheckpointStore
 from magi_persona.runtime.interruptions import Stop, ToolError
 from magi_persona.runtime.loop import work
 from magi_persona.runtime.middleware import Middleware
@@ -44,9 +44,9 @@ class Subagents(Middleware):
         It sees none of your messages, so describe the part in full. Several calls run at once.
         """
         parent, child = use.run, self._child(use, description, tools, files)
-        assert child.journal
+        assert child.checkpoints
         about = {"subagent_id": child.subagent_id, "tool_use_id": use.call.id}
-        if not await child.journal.load():
+        if not await child.checkpoints.load():
             parent.report("subagent_start", about | {"task": description})
             await child.save()
         try:
@@ -81,7 +81,9 @@ class Subagents(Middleware):
             [each for each in parent.middleware if each.in_subagents],
             {name: tool for name, tool in parent.tools.items() if name in passed},
             Thread(messages=[opening]),
-            Journal(parent.post.bus, parent.case_id, use.about["seat"], use.about["round"], name),
+            CheckpointStore(
+                parent.post.bus, parent.case_id, use.about["seat"], use.about["round"], name
+            ),
             subagent_id=name,
             depth=parent.depth + 1,
             only_files=_narrowed(parent.only_files, files),

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from magi_persona.history.past_turns import shortened
-from magi_persona.history.text import BYTES_PER_TOKEN, retold, tokens_in
+from magi_persona.history.text import BYTES_PER_TOKEN, as_text, tokens_in
 from magi_persona.middleware.checkpoints import Steering
 from magi_persona.middleware.todos import Plan
 from magi_persona.prompting import prompt
@@ -50,14 +50,14 @@ class Summaries(Middleware):
         # With the same prompt, tools and messages, the provider reads them all from its cache.
         cached = replace(call, messages=(*older, Message("user", asked)), schema=None)
         try:
-            said = await run.post.line.aside().call(cached)
-            if said.text.strip() and not (said.turn.calls or said.turn.unfinished):
+            said = await run.post.caller.aside().call(cached)
+            if said.text.strip() and not (said.end.calls or said.end.unfinished):
                 return said.text
         except ModelFailure as failure:
             if failure.problem.code not in ("context_too_long", "invalid_output"):
                 raise
         # No provider can be relied on to forbid tools, so this time there are none.
-        record = fenced("context", retold(older, limit))
+        record = fenced("context", as_text(older, limit))
         plain = Call("", (Message("user", f"{record}\n\n{asked}"),), max_tokens=call.max_tokens)
         if not (summary := (await run.ask(plain)).strip()):
             raise Stop("invalid_output", "The history is too long, and the model gave no summary.")

@@ -8,7 +8,7 @@ from magi_persona.runtime.interruptions import Fenced, Suspended, ToolError
 from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use, digest
 from magi_shared.bus import subjects
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import ApprovalRequest, ApprovalResponse
 from magi_shared.contract.pending import pending_id
@@ -24,7 +24,7 @@ _UNKNOWN = (
 )
 
 
-async def clear(use: Use, tool: Tool) -> None:
+async def require_approval(use: Use, tool: Tool) -> None:
     """Return if the call may run now, and at most once for one approval."""
     policy = tool.policy(use.input) if callable(tool.policy) else tool.policy
     if policy == "allow":
@@ -36,13 +36,13 @@ async def clear(use: Use, tool: Tool) -> None:
     post = use.run.post
     if not decision.approved:
         why = f"{decision.by} said no" + (f": {decision.reason}" if decision.reason else "")
-        await post.bus.work.insist(_denials(use, digest(use.input)), why.encode())
+        await post.bus.work.append_retrying(_denials(use, digest(use.input)), why.encode())
         raise _denial(why)
-    if not await persist(lambda: post.bus.cases.undecided(use.run.case_id)):
+    if not await retry_forever(lambda: post.bus.cases.open_claim(use.run.case_id)):
         raise Fenced
     started = subjects.ran(use.run.case_id, use.token)
     once = tool.run and not tool.resumable
-    if once and not await post.bus.work.insist(started, secrets.token_bytes(8)):
+    if once and not await post.bus.work.append_retrying(started, secrets.token_bytes(8)):
         raise ToolError(_UNKNOWN)
 
 
@@ -69,7 +69,7 @@ async def _seek(use: Use, *, by_council: bool) -> ApprovalResponse:
                 reason=ruling.final.summary,
                 by=ruling.final.by or "(council)",
             )
-            await persist(lambda: run.post.bus.cases.once(response))
+            await retry_forever(lambda: run.post.bus.cases.append_once(response))
             return response
         linked = ruling.case_id if ruling else None
         summary = f"{run.agent} asks to call {use.call.name}"
@@ -113,7 +113,7 @@ async def _refuse_repeats(use: Use) -> None:
         entries = use.run.post.bus.work.read(_denials(use, "*"))
         return {entry.subject: entry.data.decode() async for entry in entries}
 
-    denials = await persist(earlier)
+    denials = await retry_forever(earlier)
     if why := denials.get(_denials(use, digest(use.input))):
         raise _denial(f"this very call was refused before, when {why}")
     if len(denials) >= _MOST_DENIALS:

@@ -6,7 +6,7 @@ import secrets
 from magi_persona.runtime.interruptions import Fenced
 from magi_persona.runtime.thread import Thread
 from magi_shared.bus import subjects
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.bus.log import Entry
 from magi_shared.contract.base import Frozen
 from magi_shared.stores.blobs import Blob
@@ -24,7 +24,7 @@ class _Stored(Frozen):
     blob: Blob | None = None
 
 
-class Journal:
+class CheckpointStore:
     def __init__(self, bus: Bus, case_id: str, seat: str, round: int, name: str = MAIN) -> None:
         self._bus, self._case_id = bus, case_id
         self._subject = subjects.work(case_id, f"thread.{seat}.{round}.{name}")
@@ -33,14 +33,16 @@ class Journal:
         self._saved = Thread()
 
     async def load(self) -> Thread | None:
-        thread, self._last = await persist(self._latest)
+        thread, self._last = await retry_forever(self._latest)
         if thread:
             self._saved = thread.as_it_is()
         return thread
 
     async def as_of(self, step: int | None) -> tuple[Thread | None, int]:
         """The thread at the end of a step, or of its last, and the sequence where that is."""
-        return await persist(lambda: self._latest() if step is None else self._replay(0, step))
+        return await retry_forever(
+            lambda: self._latest() if step is None else self._replay(0, step)
+        )
 
     async def save(self, thread: Thread) -> None:
         async with self._lock:
@@ -52,7 +54,7 @@ class Journal:
                 data = _Stored(writer=self._writer, blob=blob).model_dump_json().encode()
             subject = f"{self._subject}.{'more' if more else 'base'}"
             chain = f"{self._subject}.*"
-            if not (seq := await self._bus.work.insist(subject, data, self._last, chain)):
+            if not (seq := await self._bus.work.append_retrying(subject, data, self._last, chain)):
                 raise Fenced
             self._last, self._saved = seq, thread
 

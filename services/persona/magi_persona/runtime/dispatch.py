@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from magi_persona.runtime import approval_gate
 from magi_persona.runtime.interruptions import Suspended, ToolError
 from magi_persona.runtime.run import Run
-from magi_persona.runtime.seat_writer import Transcript
+from magi_persona.runtime.seat_writer import SeatWriter
 from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use
 from magi_shared.contract.errors import Refusal, quote
@@ -37,14 +37,14 @@ async def answer_calls(run: Run) -> None:
         await cancel(*(task for task in answering if not task.done()))
     if waits:
         raise Suspended.together(waits)
-    await run.post.transcript.flush()
+    await run.post.writer.flush()
     run.thread.close_calls()
 
 
 async def recall_announced(run: Run) -> None:
     """So that a step taken up again repeats none of its events."""
     if run.thread.messages[-1].calls:
-        events = await run.post.transcript.tool_events(after=run.thread.mark)
+        events = await run.post.writer.tool_events(after=run.thread.mark)
         run.announced = {e.identity for e in events if e.subagent_id == run.subagent_id}
 
 
@@ -65,7 +65,7 @@ async def _answer(run: Run, call: ToolCall, room: asyncio.Semaphore) -> Suspende
         await run.save()
     use = Use(run, call)
     denied = result.is_error and result.content.startswith(approval_gate.DENIED)
-    output = result.content[: Transcript.OUTPUT_CHARS]
+    output = result.content[: SeatWriter.OUTPUT_CHARS]
     use.announce(ToolOutput(**use.about, output=output, is_error=result.is_error, denied=denied))
     return None
 
@@ -96,7 +96,7 @@ async def _outcome(use: Use) -> ToolResult:
             raise ToolError(f"The arguments could not be read: {call.fault}")
         if not (tool := use.run.tools.get(call.name)):
             raise ToolError(f"There is no tool {quote(call.name)}")
-        await approval_gate.clear(use, tool)
+        await approval_gate.require_approval(use, tool)
         output = await _execute(use, tool)
         text = output if isinstance(output, str) else to_json(output, fallback=str).decode()
         return ToolResult(call.id, _encodable(text) or "(no output)")

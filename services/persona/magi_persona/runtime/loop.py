@@ -16,12 +16,12 @@ from magi_shared.models.vocabulary import Call, Message, Reasoning, Text
 
 async def work(run: Run, visible: Callable[[str], str] = str) -> str:
     """`visible` picks what to show out of a step's text so far."""
-    if run.journal and (saved := await run.journal.load()):
+    if run.checkpoints and (saved := await run.checkpoints.load()):
         run.thread = saved
         await recall_announced(run)
     frame = framed(run)
     while (answer := run.thread.answer) is None:
-        if run.journal and run.post.stopping():
+        if run.checkpoints and run.post.stopping():
             raise HandBack
         if run.thread.messages[-1].calls:
             await answer_calls(run)
@@ -45,40 +45,40 @@ def fingerprint(call: Call) -> str:
 
 
 async def _step(run: Run, frame: Call, visible: Callable[[str], str]) -> None:
-    def sieve(chunk: Text | Reasoning) -> Text | Reasoning | None:
+    def keep(chunk: Text | Reasoning) -> Text | Reasoning | None:
         for each in run.middleware:
             if not (passed := each.on_chunk(run, chunk)):
                 return None
             chunk = passed
         return chunk
 
-    thread, transcript = run.thread, run.post.transcript
+    thread, writer = run.thread, run.post.writer
     call = replace(frame, messages=tuple(thread.messages))
     for each in run.middleware:
         call = await each.before_model(run, call)
-    thread.adopt(call.messages, fingerprint(call) if run.journal else "")
+    thread.adopt(call.messages, fingerprint(call) if run.checkpoints else "")
     thread.hear()
 
-    line = run.post.line.aside() if run.depth else run.post.line
+    caller = run.post.caller.aside() if run.depth else run.post.caller
     # Counted as it starts, or sub-agents side by side would all take the last step allowed.
-    transcript.steps += 1
-    said = await line.call(replace(call, messages=tuple(thread.messages)), visible, sieve)
+    writer.steps += 1
+    said = await caller.call(replace(call, messages=tuple(thread.messages)), visible, keep)
     thread.step += 1
-    thread.context_tokens, thread.unfinished = said.tokens, said.turn.unfinished
-    text = said.text if said.text.strip() or said.turn.calls else NOTHING
+    thread.context_tokens, thread.unfinished = said.tokens, said.end.unfinished
+    text = said.text if said.text.strip() or said.end.calls else NOTHING
     offered = {tool.name: tool for tool in call.tools}
     calls = tuple(
         with_decoded_arguments(each, offered[each.name]) if each.name in offered else each
-        for each in said.turn.calls
+        for each in said.end.calls
     )
-    message = spoken = Message("assistant", text, calls, native=said.turn.native)
+    message = spoken = Message("assistant", text, calls, native=said.end.native)
     # At once, so that these are its last words should a hook stop the work.
     thread.messages.append(message)
     for each in run.middleware:
         message = await each.after_model(run, message)
         thread.messages[-1] = message if message == spoken else replace(message, native=())
-    thread.mark = transcript.last
+    thread.mark = writer.last
     run.announced.clear()
-    if run.journal:
-        transcript.report_cost()
+    if run.checkpoints:
+        writer.report_cost()
     await run.save()

@@ -9,16 +9,16 @@ from typing import TypeVar
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from magi_persona.runtime.checkpoint_store import Journal
+from magi_persona.runtime.checkpoint_store import CheckpointStore
 from magi_persona.runtime.middleware import Middleware
-from magi_persona.runtime.seat_context import Post
+from magi_persona.runtime.seat_context import SeatContext
 from magi_persona.runtime.thread import Thread
 from magi_persona.runtime.tool import Tool
 from magi_shared.contract.events import Report, ReportType
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Usage
 from magi_shared.models.vocabulary import Call, Json
-from magi_shared.stores.case_files import Shelf
+from magi_shared.stores.case_files import CaseFiles
 
 S = TypeVar("S", bound=BaseModel)
 
@@ -31,13 +31,13 @@ class OwnState(BaseModel):
 
 @dataclass
 class Run:
-    post: Post
+    post: SeatContext
     brief: Call
     """The call that starts the work, before middleware adds its prompts and tools."""
     middleware: Sequence[Middleware]
     tools: Mapping[str, Tool]
     thread: Thread
-    journal: Journal | None
+    checkpoints: CheckpointStore | None
     subagent_id: str | None = None
     depth: int = 0
     only_files: tuple[str, ...] | None = None
@@ -53,7 +53,7 @@ class Run:
 
     @property
     def agent(self) -> str:
-        return self.post.transcript.speaker["agent"]
+        return self.post.writer.speaker["agent"]
 
     @property
     def request(self) -> Request:
@@ -72,13 +72,13 @@ class Run:
     @property
     def usage(self) -> Usage:
         """Of the whole seat, sub-agents included."""
-        return self.post.transcript.usage
+        return self.post.writer.usage
 
     @cached_property
-    def shelf(self) -> Shelf:
+    def shelf(self) -> CaseFiles:
         """Outside a task each seat has files of its own, so that none reads another's words."""
-        seat = None if self.post.claim.mode == "task" else self.post.transcript.speaker["seat"]
-        return Shelf(self.post.bus, self.case_id, seat)
+        seat = None if self.post.claim.mode == "task" else self.post.writer.speaker["seat"]
+        return CaseFiles(self.post.bus, self.case_id, seat)
 
     def state(self, kind: type[S]) -> S:
         """This thread's one `kind`, to change in place. Checkpoints keep it by class name."""
@@ -97,20 +97,18 @@ class Run:
 
     def report(self, type: ReportType, data: object) -> None:
         """Tell the user, by an event."""
-        transcript = self.post.transcript
+        writer = self.post.writer
         plain = to_jsonable_python(data)
-        transcript.add(
-            Report(**transcript.speaker, type=type, data=plain, subagent_id=self.subagent_id)
-        )
+        writer.add(Report(**writer.speaker, type=type, data=plain, subagent_id=self.subagent_id))
 
     async def ask(self, call: Call) -> str:
         """A call to the agent's model on the side. It is paid for, and neither shown nor kept."""
-        return (await self.post.line.aside().call(call)).text
+        return (await self.post.caller.aside().call(call)).text
 
     async def save(self) -> None:
-        if self.journal:
+        if self.checkpoints:
             # First, so that a crash may repeat an event but cannot lose one.
-            await self.post.transcript.flush()
+            await self.post.writer.flush()
             for name, state in self._states.items():
                 self.thread.state[name] = state.model_dump(mode="json")
-            await self.journal.save(self.thread)
+            await self.checkpoints.save(self.thread)

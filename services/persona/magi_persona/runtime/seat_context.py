@@ -3,24 +3,24 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from magi_persona.runtime.seat_writer import Transcript
+from magi_persona.runtime.seat_writer import SeatWriter
 from magi_shared.admission.admission import Admission
 from magi_shared.domain.case_state import Claim
-from magi_shared.models.model_caller import Line
+from magi_shared.models.model_caller import ModelCaller
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus
 
 
 @dataclass(frozen=True)
-class Post:
+class SeatContext:
     """What an agent and its sub-agents share."""
 
     bus: Bus
     admission: Admission
     settings: Settings
     claim: Claim
-    transcript: Transcript
-    line: Line
+    writer: SeatWriter
+    caller: ModelCaller
     window: Callable[[], int | None]
     approval_timeout_s: float
     stopping: Callable[[], bool]

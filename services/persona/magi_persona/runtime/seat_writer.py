@@ -9,7 +9,7 @@ from typing import Literal
 
 from magi_persona.runtime.interruptions import Fenced
 from magi_shared.bus import subjects
-from magi_shared.bus.faults import Behind, persist
+from magi_shared.bus.faults import StaleRead, retry_forever
 from magi_shared.bus.log import Log
 from magi_shared.contract.events import (
     EVENT,
@@ -37,7 +37,7 @@ _COALESCE_S = 0.1
 _MAX_REPORT_CHARS = 180_000
 
 
-class Transcript:
+class SeatWriter:
     """The seat's `Voice`. Speaking never waits: `write` stores it in the background."""
 
     OUTPUT_CHARS = 20_000
@@ -71,7 +71,7 @@ class Transcript:
                 self.attempt = start.attempt
             match EVENT.validate_json(last.data):
                 case Waiting(leg=leg) if leg < self._leg:
-                    raise Behind
+                    raise StaleRead
                 case AgentComplete() | Waiting():
                     return False
                 case event if isinstance(event, Answer):
@@ -90,7 +90,7 @@ class Transcript:
             entries = self._log.read(self._subject("tool"), after)
             return [EVENT.validate_json(entry.data) async for entry in entries]
 
-        return [event for event in await persist(read) if isinstance(event, ToolEvent)]
+        return [event for event in await retry_forever(read) if isinstance(event, ToolEvent)]
 
     def say(self, text: str) -> None:
         self._speak("thinking", text)
@@ -174,7 +174,7 @@ class Transcript:
 
     async def _append(self, event: Event) -> None:
         data, chain = event.model_dump_json().encode(), self._subject("*")
-        if not (seq := await self._log.insist(subjects.of(event), data, self.last, chain)):
+        if not (seq := await self._log.append_retrying(subjects.of(event), data, self.last, chain)):
             raise Fenced
         self.last = seq
 

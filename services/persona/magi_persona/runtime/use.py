@@ -16,7 +16,7 @@ from pydantic_core import to_jsonable_python
 
 from magi_persona.runtime.interruptions import Suspended, ToolError
 from magi_persona.runtime.run import Run
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.base import now
 from magi_shared.contract.events import (
     ApprovalRequest,
@@ -51,7 +51,7 @@ class Use:
     def __init__(self, run: Run, call: ToolCall) -> None:
         self.run, self.call = run, call
         self.about = _About(
-            **run.post.transcript.speaker,
+            **run.post.writer.speaker,
             tool=call.name,
             tool_use_id=call.id,
             subagent_id=run.subagent_id,
@@ -71,9 +71,9 @@ class Use:
         """Tell the user how it is going, from any thread."""
         event = ToolStream(**self.about, data=to_jsonable_python(data))
         if threading.get_ident() == self._thread:
-            self.run.post.transcript.add(event)
+            self.run.post.writer.add(event)
         else:
-            self._loop.call_soon_threadsafe(self.run.post.transcript.add, event)
+            self._loop.call_soon_threadsafe(self.run.post.writer.add, event)
 
     async def ask_person(self, question: str) -> str:
         """The answer of the case's owner."""
@@ -96,12 +96,12 @@ class Use:
         return await self._open(request, digest(self.token, request.sha256()), awaited=False)
 
     async def reply_to(self, token: str) -> Reply | None:
-        return await persist(lambda: self.run.post.bus.cases.reply(self.run.case_id, token))
+        return await retry_forever(lambda: self.run.post.bus.cases.reply(self.run.case_id, token))
 
     def announce(self, event: ToolUse | ToolOutput | ApprovalRequest | InputRequest) -> None:
         if event.identity not in self.run.announced:
             self.run.announced.add(event.identity)
-            self.run.post.transcript.add(event)
+            self.run.post.writer.add(event)
 
     async def post(
         self, kind: Kind, token: str, summary: str, linked_case_id: str | None = None
@@ -123,8 +123,8 @@ class Use:
             # A linked case has its own deadline.
             expires=None if kind == "case" else now() + timedelta(seconds=post.approval_timeout_s),
         )
-        await post.transcript.flush()
-        await persist(lambda: post.bus.pending.post(pending))
+        await post.writer.flush()
+        await retry_forever(lambda: post.bus.pending.post(pending))
         return pending
 
     async def _input(self, source: Kind, token: str, content: str) -> JsonValue:
@@ -155,7 +155,9 @@ class Use:
             tool_use_id=self.call.id,
         )
         request = request.model_copy(update={"case_id": _linked_id(token)})
-        await persist(lambda: post.admission.admit(request, claim.owner, claim.key_id, parent=link))
+        await retry_forever(
+            lambda: post.admission.admit(request, claim.owner, claim.key_id, parent=link)
+        )
         return _linked_id(token)
 
 

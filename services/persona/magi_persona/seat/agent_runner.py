@@ -8,26 +8,26 @@ from itertools import takewhile
 
 from magi_persona import tiny
 from magi_persona.config.agent import Agent
-from magi_persona.history.loader import recall
-from magi_persona.history.past_turns import Window
+from magi_persona.history.loader import load_history
+from magi_persona.history.past_turns import HistoryLimits
 from magi_persona.middleware.budget import Budget
 from magi_persona.middleware.checkpoints import Checkpoints
 from magi_persona.middleware.evaluation import Evaluation
-from magi_persona.model_pool import Stable, Stall
-from magi_persona.runtime.checkpoint_store import Journal
+from magi_persona.model_pool import ModelPool, PooledModel
+from magi_persona.runtime.checkpoint_store import CheckpointStore
 from magi_persona.runtime.loop import fingerprint, framed, work
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import Run
-from magi_persona.runtime.seat_context import Post
-from magi_persona.runtime.seat_writer import Transcript
+from magi_persona.runtime.seat_context import SeatContext
+from magi_persona.runtime.seat_writer import SeatWriter
 from magi_persona.runtime.thread import Thread
 from magi_persona.seat.attachments import attachments_of
 from magi_persona.seat.missteps import Missteps
-from magi_persona.seat.prompt_builder import brief
+from magi_persona.seat.prompt_builder import first_call
 from magi_persona.seat.voting import Balloting, analysis_in, ballot_in
 from magi_persona.tools.toolbox import Toolbox
 from magi_shared.admission.admission import NO_MODEL, Admission
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.events import Answer, NoResponse, Response, Verdict
 from magi_shared.contract.later_keys import later_keys
 from magi_shared.contract.result import Vote
@@ -41,26 +41,26 @@ from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus
 
 
-class Answering:
+class AgentRunner:
     def __init__(
         self,
         agent: Agent,
         bus: Bus,
         admission: Admission,
-        stable: Stable,
+        pool: ModelPool,
         settings: Settings,
         stopping: Callable[[], bool],
     ) -> None:
         self._agent, self._bus, self._admission = agent, bus, admission
-        self._stable, self._settings, self._stopping = stable, settings, stopping
-        self._window = Window(settings.history_messages, settings.history_chars)
+        self._pool, self._settings, self._stopping = pool, settings, stopping
+        self._window = HistoryLimits(settings.history_messages, settings.history_chars)
         self._toolbox = Toolbox(agent)
         self.needs = later_keys("agent", agent)
 
     async def aclose(self) -> None:
         await self._toolbox.aclose()
 
-    def stall_for(self, claim: Claim, seat: Seat) -> Stall:
+    def model_for(self, claim: Claim, seat: Seat) -> PooledModel:
         """The gateway has checked this too, but against a card that may have been out of date."""
         assert claim.request
         wanted = claim.request.model_for(self._agent.name)
@@ -69,90 +69,92 @@ class Answering:
         has_material = claim.request.context or claim.request.attachments
         if has_material and not (wanted or seat.model) and self._agent.falls_back(self._settings):
             raise ModelFailure("unavailable", NO_MODEL)
-        return self._stable.stall(self._agent, wanted or seat.model)
+        return self._pool.get(self._agent, wanted or seat.model)
 
     async def answer(
-        self, claim: Claim, seat: Seat, stall: Stall, clock: Clock, transcript: Transcript
+        self, claim: Claim, seat: Seat, pooled: PooledModel, clock: Clock, writer: SeatWriter
     ) -> Answer:
-        await stall.prepare()
-        run = await self._run(claim, seat, stall, clock, transcript)
+        await pooled.prepare()
+        run = await self._run(claim, seat, pooled, clock, writer)
         if claim.mode == "judge":
-            return await self._vote(run, stall)
-        if stall.tiny:
+            return await self._vote(run, pooled)
+        if pooled.tiny:
             await asyncio.to_thread(tiny.require_english, run.request.question)
         try:
             if (text := (await work(run)).strip()) == NOTHING:
-                message = f"{stall.name} gave an empty answer. Try again."
+                message = f"{pooled.name} gave an empty answer. Try again."
                 raise ModelFailure("invalid_output", message)
         except ModelFailure as failure:
             said = (m.content for m in reversed(run.thread.messages) if m.role == "assistant")
             last_words = (
                 next(filter(None, said), None) if claim.mode == "task" and run.step else None
             )
-            return NoResponse(**transcript.speaker, error=failure.problem, content=last_words)
+            return NoResponse(**writer.speaker, error=failure.problem, content=last_words)
         return Response(
-            **transcript.speaker,
+            **writer.speaker,
             type="followup" if claim.mode == "followup" else "response",
             content=text,
-            notice=stall.tiny and tiny.NOTICE,
+            notice=pooled.tiny and tiny.NOTICE,
         )
 
     async def _run(
-        self, claim: Claim, seat: Seat, stall: Stall, clock: Clock, transcript: Transcript
+        self, claim: Claim, seat: Seat, pooled: PooledModel, clock: Clock, writer: SeatWriter
     ) -> Run:
         agent, settings = self._agent, self._settings
-        earlier = await persist(lambda: recall(self._bus, claim, self._window))
+        earlier = await retry_forever(lambda: load_history(self._bus, claim, self._window))
         tools = await self._toolbox.tools()
-        call = brief(agent, claim, seat, earlier, self._window, has_tools=bool(tools))
-        if attachments := await persist(lambda: attachments_of(self._bus, claim)):
+        call = first_call(agent, claim, seat, earlier, self._window, has_tools=bool(tools))
+        if attachments := await retry_forever(lambda: attachments_of(self._bus, claim)):
             asking = replace(call.messages[-1], attachments=tuple(attachments))
             call = replace(call, messages=(*call.messages[:-1], asking))
-        post = Post(
+        post = SeatContext(
             self._bus,
             self._admission,
             settings,
             claim,
-            transcript,
-            stall.line(settings, clock, transcript),
-            lambda: stall.window,
+            writer,
+            pooled.caller(settings, clock, writer),
+            lambda: pooled.window,
             agent.approval_timeout_s,
             self._stopping,
         )
         # A plain vote is a single step, with nothing to save.
         lasting = bool(tools) or agent.web_search or claim.mode == "task"
-        journal = Journal(self._bus, claim.case_id, seat.name, claim.round) if lasting else None
+        checkpoints = (
+            CheckpointStore(self._bus, claim.case_id, seat.name, claim.round) if lasting else None
+        )
         middleware = _with_essentials(agent.middleware, claim, lasting)
-        return Run(post, call, middleware, tools, Thread(messages=list(call.messages)), journal)
+        return Run(post, call, middleware, tools, Thread(messages=list(call.messages)), checkpoints)
 
-    async def _vote(self, run: Run, stall: Stall) -> Verdict:
-        transcript, lens = run.post.transcript, self._agent.tiny
-        if not stall.tiny:
+    async def _vote(self, run: Run, pooled: PooledModel) -> Verdict:
+        writer, config = run.post.writer, self._agent.tiny
+        if not pooled.tiny:
             prompt_sha256 = fingerprint(replace(framed(run), material=""))
             ballot = ballot_in(await work(run, analysis_in), len(run.post.claim.seats))
         elif run.tools or run.brief.web_search:
-            raise stall.tiny.cannot_call_tools()
-        elif lens:
-            prompt_sha256 = hashlib.sha256(lens.model_dump_json().encode()).hexdigest()
+            raise pooled.tiny.cannot_call_tools()
+        elif config:
+            prompt_sha256 = hashlib.sha256(config.model_dump_json().encode()).hexdigest()
             ballot = await tiny.vote(
-                stall.tiny,
-                lens=lens,
+                pooled.tiny,
+                config=config,
                 role=self._agent.role,
                 question=run.request.question,
                 context=_for_tiny(run),
-                voice=transcript,
+                sink=writer,
             )
         else:
             message = f"{self._agent.name} needs `tiny:` for so small a model."
             raise ModelFailure("unavailable", message)
         vote = Vote(
-            agent_name=transcript.speaker["seat"],
+            agent_name=writer.speaker["seat"],
             verdict=ballot.verdict,
             reasoning=ballot.rationale,
             confidence=ballot.confidence,
-            model=stall.name,
+            model=pooled.name,
             prompt_sha256=prompt_sha256,
         )
-        return Verdict(**transcript.speaker, data=vote, notice=stall.tiny and tiny.NOTICE)
+        return Verdict(**writer.speaker, data=vote, notice=pooled.tiny and tiny.NOTICE)
 
 
 def _with_essentials(chosen: list[Middleware], claim: Claim, lasting: bool) -> list[Middleware]:
@@ -178,7 +180,7 @@ def _for_tiny(run: Run) -> str | None:
     if any(each.media_type != TEXT for each in attachments):
         raise ModelFailure("unsupported_attachment", "The tiny local model reads only text files.")
     texts = (each.data.decode("utf-8-sig") for each in attachments)
-    claim, own = run.post.claim, run.post.transcript.speaker["seat"]
+    claim, own = run.post.claim, run.post.writer.speaker["seat"]
     votes = claim.proposed.agent_verdicts if claim.proposed else []
     heard = (vote.reasoning for vote in votes if vote.agent_name != own and not vote.error)
     return "\n\n".join(filter(None, [*texts, run.request.context, *heard])) or None

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from magi_persona.ballot import BALLOT_SCHEMA
 from magi_persona.config.agent import Agent
 from magi_persona.history.past_turns import (
-    Turn,
-    Window,
+    HistoryLimits,
+    PastTurn,
     last_ruling,
     messages_of,
     ruling_in_words,
@@ -34,12 +34,12 @@ def config_for(agent: Agent, request: Request) -> AgentConfig:
     return next(given, own)
 
 
-def brief(
+def first_call(
     agent: Agent,
     claim: Claim,
     seat: Seat,
-    earlier: Sequence[Turn],
-    window: Window,
+    earlier: Sequence[PastTurn],
+    window: HistoryLimits,
     *,
     has_tools: bool = False,
     attachments: Sequence[Attachment] = (),
@@ -77,7 +77,7 @@ def brief(
     )
 
 
-def _lasting_material(claim: Claim, earlier: Sequence[Turn]) -> str:
+def _lasting_material(claim: Claim, earlier: Sequence[PastTurn]) -> str:
     """What is likely to be sent again. To cache anything else would only cost a quarter more."""
     assert claim.request
     if claim.mode == "followup" and (ruling := last_ruling(earlier)):
@@ -116,7 +116,7 @@ def _criteria(request: Request) -> Iterator[str]:
         yield "\n- ".join(["The task is done when:", *request.success_criteria])
 
 
-def _record_of(turn: Turn) -> str:
+def _record_of(turn: PastTurn) -> str:
     assert turn.result.final
     parts = [f"The question: {turn.result.question}"]
     if turn.context:

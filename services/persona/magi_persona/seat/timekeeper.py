@@ -3,7 +3,7 @@
 import asyncio
 from datetime import datetime, timedelta
 
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.base import now
 from magi_shared.contract.events import Handoff
 from magi_shared.domain.case_state import Claim
@@ -29,7 +29,7 @@ class Timekeeper:
             return
         if await self._bus.cases.awaits_worker(*self._place):
             await self._tell(now() + max(handoff.deadline - handoff.ts, timedelta()))
-        elif extended := await self._bus.extensions.latest(*self._place):
+        elif extended := await self._bus.deadline_extensions.latest(*self._place):
             self._told = max(self._told, extended)
         self.clock = Clock(self._told, background=True)
 
@@ -41,5 +41,5 @@ class Timekeeper:
                 await self._tell(self.clock.deadline + lead)
 
     async def _tell(self, deadline: datetime) -> None:
-        await persist(lambda: self._bus.extensions.grant(*self._place, deadline))
+        await retry_forever(lambda: self._bus.deadline_extensions.grant(*self._place, deadline))
         self._told = deadline

@@ -46,11 +46,11 @@ def _ask_again(run: Run, fault: BadForm) -> None:
     if (repair := run.state(Repair)).tried:
         raise Stop(
             "invalid_output",
-            f"{run.post.line.name} gave no valid vote in two tries ({fault}). "
+            f"{run.post.caller.name} gave no valid vote in two tries ({fault}). "
             "Use a model that can fill a JSON schema.",
         )
     repair.tried = True
-    run.post.transcript.start_over()
+    run.post.writer.start_over()
     run.tell(prompt("repair").format(fault=fault))
 
 

@@ -13,7 +13,7 @@ class Example(Strict):
     reason: str = Field(min_length=1, description="What follows the lens's opening")
 
 
-class Lens(Strict):
+class TinyConfig(Strict):
     """A persona as a tiny model can play it: shown by example, since it cannot follow a brief."""
 
     role: str = Field(min_length=1, description="Who is speaking, in a sentence or two")

@@ -5,11 +5,11 @@ from importlib.resources import files
 from typing import Literal
 
 from magi_persona.ballot import Ballot
-from magi_persona.tiny.config import Lens
+from magi_persona.tiny.config import TinyConfig
 from magi_persona.tiny.language import require_english
 from magi_shared.contract.result import Usage
 from magi_shared.models.local import LocalModel
-from magi_shared.models.output_sink import Voice
+from magi_shared.models.output_sink import OutputSink
 from magi_shared.models.vocabulary import Call, Message, ModelFailure
 
 NOTICE = (
@@ -28,18 +28,24 @@ _UNSURE = (
 
 
 async def vote(
-    model: LocalModel, *, lens: Lens, role: str, question: str, context: str | None, voice: Voice
+    model: LocalModel,
+    *,
+    config: TinyConfig,
+    role: str,
+    question: str,
+    context: str | None,
+    sink: OutputSink,
 ) -> Ballot:
     """The words are not the model's: asked why, it contradicts its vote or recites an example."""
     for text in (question, context or ""):
         await asyncio.to_thread(require_english, text)  # Its first call takes a second to load.
-    share, usage = await approval(model, prompt(lens, question, context))
-    voice.spend(usage)
-    verdict, confidence = decide(share, lens.threshold)
+    share, usage = await approval(model, prompt(config, question, context))
+    sink.spend(usage)
+    verdict, confidence = decide(share, config.threshold)
     if confidence < _LEAST_CONFIDENCE:
         raise ModelFailure("unsure", _UNSURE)
     rationale = f"To {role}, this sounds like a {_WORDS[verdict].lower()} idea."
-    voice.say(analysis := f"{rationale} A tiny model gives no reasons.")
+    sink.say(analysis := f"{rationale} A tiny model gives no reasons.")
     return Ballot(analysis=analysis, verdict=verdict, rationale=rationale, confidence=confidence)
 
 
@@ -57,13 +63,13 @@ def decide(share: float, threshold: float) -> tuple[Verdict, float]:
     return "approve" if good > bad else "reject", round(max(good, bad) / (good + bad), 2)
 
 
-def prompt(lens: Lens, question: str, context: str | None = None) -> Call:
+def prompt(config: TinyConfig, question: str, context: str | None = None) -> Call:
     template = files(__package__).joinpath("question.txt").read_text("utf-8").strip()
     messages = []
-    for example in lens.examples:
-        answer = f"{_WORDS[example.verdict]} idea. {lens.opening} {example.reason}"
+    for example in config.examples:
+        answer = f"{_WORDS[example.verdict]} idea. {config.opening} {example.reason}"
         asked = template.format(question=example.question)
         messages += [Message("user", asked), Message("assistant", answer)]
     case = f"{context}\n\n{question}" if context else question
     messages.append(Message("user", template.format(question=case)))
-    return Call(lens.role, tuple(messages), max_tokens=1)
+    return Call(config.role, tuple(messages), max_tokens=1)

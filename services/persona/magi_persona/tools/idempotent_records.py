@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from magi_persona.runtime.use import Use, digest
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.drafts import Draft
 from magi_shared.contract.items import Item, Made
 from magi_shared.domain.case_state import Claim, Origin, Outcome
-from magi_shared.stores.cases import Filed
-from magi_shared.stores.items import Kept
+from magi_shared.stores.cases import StoredState
+from magi_shared.stores.items import StoredItem
 
 T = TypeVar("T", bound=Item)
 
@@ -23,8 +23,8 @@ class Source(NamedTuple):
 async def source_of(use: Use) -> Source:
     case: Claim | Outcome = use.run.post.claim
     while not case.origin and (link := case.parent):
-        match await use.run.post.bus.cases.standing(link.case_id):
-            case Filed(_, Claim() | Outcome() as parent):
+        match await use.run.post.bus.cases.latest_state(link.case_id):
+            case StoredState(_, Claim() | Outcome() as parent):
                 case = parent
             case _:
                 return Source(None, link.case_id)
@@ -37,7 +37,7 @@ async def keep(use: Use, kind: type[T], drafts: Sequence[Draft], **fields: Any) 
     A call takes the first that this attempt has not filled. So one that is delivered again finds
     its own item, and a second attempt writes over the items of the first.
     """
-    run, source = use.run, await persist(lambda: source_of(use))
+    run, source = use.run, await retry_forever(lambda: source_of(use))
     claim = run.post.claim
     origin = digest(claim.owner, source.origin or source.case_id, run.agent)
     stamp = {"id": "", "owner": claim.owner, "by": run.agent, "case_id": run.case_id}
@@ -63,7 +63,7 @@ async def keep(use: Use, kind: type[T], drafts: Sequence[Draft], **fields: Any) 
             place += 1
         return placed
 
-    return await persist(place_all)
+    return await retry_forever(place_all)
 
 
 async def _place(use: Use, new: T) -> T | None:
@@ -75,7 +75,7 @@ async def _place(use: Use, new: T) -> T | None:
             case None:
                 if await items.put(new):
                     return new
-            case Kept(seq, Item(made=Made(origin=ours.origin) as made) as old) if isinstance(
+            case StoredItem(seq, Item(made=Made(origin=ours.origin) as made) as old) if isinstance(
                 old, type(new)
             ):
                 if made.attempt == ours.attempt:

@@ -63,7 +63,7 @@ class _Session:
             self._fault = fault
 
 
-class Link:
+class McpLink:
     def __init__(self, name: str, server: McpServer) -> None:
         self._name, self._server = name, server
         self._session: _Session | None = None

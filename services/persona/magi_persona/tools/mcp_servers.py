@@ -17,7 +17,7 @@ from magi_shared.models.http_model import IMPORTING
 
 if TYPE_CHECKING:
     from magi_persona.runtime.use import Use
-    from magi_persona.tools.mcp_link import Link
+    from magi_persona.tools.mcp_link import McpLink
 
 
 def _as_typed(given: object) -> object:
@@ -71,16 +71,16 @@ class McpTools:
 
     def __init__(self, name: str, server: McpServer) -> None:
         self._name, self._server = name, server
-        self._link: Link | None = None
+        self._link: McpLink | None = None
         self._known: list[Tool] | None = None
 
     async def tools(self) -> list[Tool]:
         """Work outlives a server that goes down: its calls fail until it is back."""
         if not self._link:
             await asyncio.to_thread(_import_sdk)
-        from magi_persona.tools.mcp_link import Link
+        from magi_persona.tools.mcp_link import McpLink
 
-        link = self._link = self._link or Link(self._name, self._server)
+        link = self._link = self._link or McpLink(self._name, self._server)
         try:
             offered = {tool.name: tool for tool in await link.listing()}
         except ToolError:
@@ -110,7 +110,7 @@ class McpTools:
             await self._link.aclose()
 
 
-async def _run(link: "Link", name: str, use: "Use") -> str:
+async def _run(link: "McpLink", name: str, use: "Use") -> str:
     return await link.call(name, use.input, use.progress)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import Field
 
 from magi_persona.runtime.use import Use
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.drafts import ItemId, Keyword
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.history import Cursor
@@ -15,8 +15,8 @@ from magi_shared.contract.items import KINDS
 from magi_shared.contract.queries import ItemSearch, RulingSearch
 from magi_shared.contract.result import Final, Result
 from magi_shared.domain.case_state import Outcome
-from magi_shared.stores.cases import Filed
-from magi_shared.stores.recorder_client import Recorder
+from magi_shared.stores.cases import StoredState
+from magi_shared.stores.recorder_client import RecorderClient
 
 T = TypeVar("T")
 
@@ -51,27 +51,29 @@ async def find_records(
 async def read_record(use: Use, id: ItemId) -> object:
     """One record, whole."""
     post = use.run.post
-    return (await persist(lambda: post.bus.items.owned(post.claim.owner, id))).shown()
+    return (await retry_forever(lambda: post.bus.items.owned(post.claim.owner, id))).shown()
 
 
 async def find_rulings(use: Use, like: Words) -> object:
     """The council's past rulings that share most words with `like`."""
     post, wanted = use.run.post, RulingSearch(like=like, limit=8)
     found = await recorded(use, lambda recorder: recorder.rulings(post.claim.owner, wanted))
-    standings = await persist(lambda: asyncio.gather(*map(post.bus.cases.standing, found.case_ids)))
+    standings = await retry_forever(
+        lambda: asyncio.gather(*map(post.bus.cases.latest_state, found.case_ids))
+    )
     rulings = []
     for standing in standings:
         match standing:
-            case Filed(_, Outcome(result=Result(final=Final() as final) as result)):
+            case StoredState(_, Outcome(result=Result(final=Final() as final) as result)):
                 about = result.model_dump(include={"case_id", "question", "timestamp", "notice"})
                 rulings.append(_glimpse(about | {"verdict": final.verdict, "why": final.summary}))
     return rulings
 
 
-async def recorded(use: Use, query: Callable[[Recorder], Awaitable[T]]) -> T:
+async def recorded(use: Use, query: Callable[[RecorderClient], Awaitable[T]]) -> T:
     """Sit out a restart of the recorder: an agent that cannot look would find no duplicates."""
     post = use.run.post
-    recorder = Recorder(post.bus.nats)
+    recorder = RecorderClient(post.bus.nats)
     for tries_made in range(_TRIES):
         try:
             return await query(recorder)

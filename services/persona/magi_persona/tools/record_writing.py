@@ -10,7 +10,7 @@ from magi_persona.runtime.interruptions import ToolError
 from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use
 from magi_persona.tools.idempotent_records import keep, source_of
-from magi_shared.bus.faults import persist
+from magi_shared.bus.faults import retry_forever
 from magi_shared.contract import drafts, items
 from magi_shared.contract.base import Strict
 from magi_shared.contract.errors import explain
@@ -60,7 +60,7 @@ def maker(kind: Kind, approved_to: str | None) -> Tool:
 def changer(kinds: Sequence[Kind]) -> Tool:
     async def update_record(use: Use, change: Change) -> object:
         post = use.run.post
-        item = await persist(lambda: post.bus.items.owned(post.claim.owner, change.id))
+        item = await retry_forever(lambda: post.bus.items.owned(post.claim.owner, change.id))
         if item.kind not in kinds:
             raise ToolError(f"You may change only a {' or a '.join(kinds)}")
 
@@ -69,7 +69,7 @@ def changer(kinds: Sequence[Kind]) -> Tool:
             same = revised.model_copy(update={"updated": latest.updated}).shown() == latest.shown()
             return latest if same else revised
 
-        return (await persist(lambda: post.bus.items.change(item, edited))).shown()
+        return (await retry_forever(lambda: post.bus.items.change(item, edited))).shown()
 
     statuses = (f"A {kind} is {', '.join(items.KINDS[kind].statuses())}." for kind in kinds)
     return _typed("update_record", " ".join(["Change a record.", *statuses]), Change, update_record)
@@ -91,12 +91,12 @@ async def _add_todo(use: Use, draft: drafts.Draft) -> object:
 
 async def _write_prd(approved_to: str | None, use: Use, draft: drafts.FeatureDraft) -> object:
     post, agent = use.run.post, use.run.agent
-    if sent_back := await persist(lambda: _sent_back(use)):
+    if sent_back := await retry_forever(lambda: _sent_back(use)):
 
         def rewritten(feature: Item) -> Item:
             return feature.revised(agent, **dict(draft), status="proposed")
 
-        feature = await persist(lambda: post.bus.items.change(sent_back, rewritten))
+        feature = await retry_forever(lambda: post.bus.items.change(sent_back, rewritten))
     else:
         [feature] = await keep(use, Feature, [draft])
     review = drafts.TodoDraft(title=draft.title, detail=draft.problem, about=feature.id)

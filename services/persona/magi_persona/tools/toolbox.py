@@ -23,7 +23,7 @@ class Toolbox:
         try:
             lists = await asyncio.gather(*(server.tools() for server in self._servers))
             served = [tool for tools in lists for tool in tools]
-            return under(self._agent.policies, [*self._agent.own_tools, *served])
+            return with_policies(self._agent.policies, [*self._agent.own_tools, *served])
         except ToolError as fault:
             raise Stop("tool_error", str(fault)) from None
         except ValueError as fault:
@@ -33,7 +33,7 @@ class Toolbox:
         await asyncio.gather(*(server.aclose() for server in self._servers))
 
 
-def under(policies: Mapping[str, Policy], tools: Sequence[Tool]) -> dict[str, Tool]:
+def with_policies(policies: Mapping[str, Policy], tools: Sequence[Tool]) -> dict[str, Tool]:
     """A misspelt name is refused: it would leave a tool unguarded."""
     names = Counter(tool.name for tool in tools)
     if twice := [name for name, count in names.items() if count > 1]:

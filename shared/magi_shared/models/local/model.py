@@ -19,7 +19,7 @@ from magi_shared.models.local.engine import Engine
 from magi_shared.models.local.hub import NoModel, Progress
 from magi_shared.models.local.native import Native
 from magi_shared.models.local.saved_prompts import SavedPrompts, name_of
-from magi_shared.models.local.window import SLOTS, Window
+from magi_shared.models.local.window import SLOTS, SlotPool
 from magi_shared.models.material import Unreadable, attached, readable
 from magi_shared.models.openai_compatible import OpenAICompatible
 from magi_shared.models.thinking import can_think
@@ -36,7 +36,7 @@ class _Loaded:
     native: Native
     chats: Sequence[Model]
     """One for each slot."""
-    window: Window
+    window: SlotPool
     prompts: SavedPrompts
 
 
@@ -152,7 +152,7 @@ class LocalModel:
         self.tiny = await native.parameter_count() < TINY_BELOW_PARAMETERS
         self.window = await native.window_size()
         prompts = SavedPrompts(native, Path(engine.saved_prompts) if engine.saved_prompts else None)
-        return _Loaded(engine, native, chats, Window(self.window), prompts)
+        return _Loaded(engine, native, chats, SlotPool(self.window), prompts)
 
     def _report(self, label: str, done: int, total: int | None) -> None:
         for on_progress in self._holders:

@@ -16,7 +16,7 @@ class Slot:
     tokens: int = 0
 
 
-class Window:
+class SlotPool:
     """llama.cpp fails every running call when together they overflow it, so calls take turns."""
 
     def __init__(self, size: int) -> None:
