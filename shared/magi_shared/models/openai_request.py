@@ -61,12 +61,12 @@ def thinking_fields(model_id: str, call: Call, thinking: OpenAIThinking) -> Json
 
 
 def output_format(schema: Mapping[str, Any], *, strict: bool = True) -> Json:
-    """Strict mode takes only an object, so a union goes as it is."""
+    """Strict mode takes only an object, so a union is left to a grammar."""
     strict = strict and "anyOf" not in schema
     return {
         "name": "answer",
         "strict": strict,
-        "schema": schemas.for_openai(schema) if strict else schema,
+        "schema": schemas.for_openai(schema) if strict else schemas.for_grammar(schema),
     }
 
 

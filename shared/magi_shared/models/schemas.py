@@ -30,6 +30,14 @@ def for_openai(schema: Mapping[str, Any]) -> Json:
     return closed
 
 
+def for_grammar(schema: Mapping[str, Any]) -> Json:
+    """Where an object is left open, a small model goes on inventing fields."""
+    closed = _closed(schema, for_grammar)
+    if "properties" not in closed:
+        closed.pop("additionalProperties", None)  # A map's keys are the model's to choose.
+    return closed
+
+
 def _closed(schema: Mapping[str, Any], convert: Callable[[Json], Json]) -> Json:
     closed: Json = {}
     for keyword, value in schema.items():

@@ -322,6 +322,7 @@ async def test_a_constrained_step_is_a_call_or_the_answer(call, step, text, call
     assert (trial.text, [each.input for each in trial.turn.calls]) == (text, calls)
     [seen] = server.calls
     calling, ending = (branch["properties"] for branch in seen.schema["anyOf"])
-    assert (calling["tool"], calling["arguments"], seen.tools) == ({"const": "read"}, PATH, {})
-    assert ending["answer"] == (call.schema or {"type": "string"})
+    closed = PATH | {"additionalProperties": False}
+    assert (calling["tool"], calling["arguments"], seen.tools) == ({"const": "read"}, closed, {})
+    assert ending["answer"] == (closed if call.schema else {"type": "string"})
     assert '- read {"path": string}: Read a file.' in seen.system

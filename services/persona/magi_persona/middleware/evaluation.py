@@ -21,6 +21,7 @@ from magi_shared.models.vocabulary import Call, Json, Message, ModelFailure
 _MOST_CHARS = 60_000
 _MOST_FILES = 8
 _MOST_REMARKS = 5
+_TOKENS_A_CRITERION = 500
 
 
 class Finding(BaseModel):
@@ -118,7 +119,7 @@ async def _assess(run: Run, messages: Sequence[Message], answer: str | None = No
         prompt("evaluate"),
         (Message("user", "\n\n".join(parts)),),
         schema=_schema(len(criteria)),
-        max_tokens=run.brief.max_tokens,
+        max_tokens=min(run.brief.max_tokens, _TOKENS_A_CRITERION * (len(criteria) + 2)),
     )
     checks.last = await run.post.line.aside().fill(call, lambda a: assessment_in(a, criteria))
     run.report("evaluation", checks.last)

@@ -8,12 +8,15 @@ from typing import Any, Literal
 import httpx2
 
 from magi_shared.models.openai_request import request
-from magi_shared.models.vocabulary import Call, ModelFailure
+from magi_shared.models.vocabulary import Call, Json, ModelFailure
 
 
 class Native:
     def __init__(self, url: str, key: str, *, thinks: bool) -> None:
-        self.template_fields = {"chat_template_kwargs": {"enable_thinking": thinks}}
+        self.template_fields: Json = {"chat_template_kwargs": {"enable_thinking": thinks}}
+        if not thinks:
+            # Else a reply may open with thoughts of any length, outside the schema's grammar.
+            self.template_fields["reasoning_format"] = "none"
         self._http = httpx2.AsyncClient(
             base_url=url,
             headers={"Authorization": f"Bearer {key}"},
