@@ -112,7 +112,7 @@ async def test_a_case_outlives_a_leader_that_has_not_seen_it_all(deploy, unseen)
         entry = await last(log, subject)
         return None if entry and entry.subject.endswith(unseen) and next(lies, 3) < 3 else entry
 
-    with patch.object(Log, "last", deposed), patch("magi_judge.vote_counter._LOOK_AGAIN_S", 0.2):
+    with patch.object(Log, "last", deposed), patch("magi_judge.deadlines._LOOK_AGAIN_S", 0.2):
         case_id = await magi.client.submit("Ship it?")
         await eventually(lambda: magi.bus.cases.closed_at(case_id))
     assert (await magi.client.result(case_id)).approved

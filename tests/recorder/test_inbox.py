@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 import pytest
 
 from magi_shared.contract.queries import ItemSearch
-from magi_shared.stores.recorder_client import RecorderClient
 from testbed.company import company
 from tests.inbox.owner import Owner
 from tests.waiting import eventually
@@ -46,7 +45,7 @@ async def test_records_and_spend_outlive_their_case_and_a_rebuild(deploy, new_da
     await owner.post("rebuild")
     assert await everything() == after
 
-    figures = await RecorderClient(magi.bus.nats).figures("local")
+    figures = await magi.bus.recorder.figures("local")
     assert [(p.currency, p.leads, p.amount) for p in figures.pipeline] == [("USD", 1, 12_000)]
     await pages_and_searches(magi, owner)
 
@@ -62,7 +61,7 @@ async def pages_and_searches(magi, owner):
     assert [bug["id"] for bug in await owner.records("bugs", q="ＬＯＧＯ the")] == [ids[1]]
 
     async def like(text):
-        page = await RecorderClient(magi.bus.nats).items("local", ItemSearch(kind="bug", like=text))
+        page = await magi.bus.recorder.items("local", ItemSearch(kind="bug", like=text))
         return [bug.id for bug in page.records]
 
     assert await like("Exporting the ledger") == ids[:2]

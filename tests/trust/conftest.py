@@ -2,7 +2,6 @@ from pathlib import Path
 
 import pytest
 
-from magi_shared.stores.trust import PolicyStore
 from testbed.deployment import deployed
 from testbed.scripted_model import default
 from tests.cli.conftest import run  # noqa: F401
@@ -30,7 +29,7 @@ async def magi(own_deployment, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     own_deployment.model.script = default
     own_deployment.model.calls.clear()
-    await PolicyStore(own_deployment.bus).remove("default")
+    await own_deployment.bus.policies.remove("default")
     await own_deployment.bus.work.purge("magi.work.*.label")
     await own_deployment.bus.log.purge("magi.pending.>")
     return own_deployment

@@ -7,7 +7,7 @@ mark is, it waits for the folder instead.
 from pathlib import Path
 
 from magi_shared.stores.connection import Bus
-from magi_shared.stores.trust import PolicyStore, policy_of
+from magi_shared.stores.trust import policy_of
 
 _FILE = "has-policy"
 
@@ -21,7 +21,7 @@ async def keep_marked(bus: Bus, data_dir: Path) -> None:
         (data_dir / _FILE).touch()
 
     await bus.nats.subscribe(policy_of("*"), cb=mark)
-    if await PolicyStore(bus).all():
+    if await bus.policies.all():
         await mark()
     else:
         (data_dir / _FILE).unlink(missing_ok=True)

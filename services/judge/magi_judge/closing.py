@@ -3,13 +3,14 @@
 import structlog
 from nats.aio.msg import Msg
 
-from magi_judge.audits import Calibration
+from magi_judge.audits import gather_label
 from magi_shared import telemetry
 from magi_shared.contract.base import now
 from magi_shared.contract.events import CaseClosed, InputResponse, Ruled
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim, Link, Outcome, Tombstone
 from magi_shared.service.worker import RetryAfter
+from magi_shared.settings import Settings
 from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
@@ -17,8 +18,8 @@ _SECOND_SWEEP_S = 600
 
 
 class Closing:
-    def __init__(self, bus: Bus, calibration: Calibration) -> None:
-        self._bus, self._calibration = bus, calibration
+    def __init__(self, bus: Bus, settings: Settings) -> None:
+        self._bus, self._settings = bus, settings
 
     async def close(self, message: Msg) -> None:
         outcome = Outcome.model_validate_json(message.data)
@@ -29,7 +30,7 @@ class Closing:
                 case StoredState(_, Tombstone()):
                     return
         await self._bus.spending.charge(outcome)
-        await self._calibration.gather(outcome)
+        await gather_label(self._bus, self._settings, outcome)
         if result.final:
             if result.final.by:
                 await cases.end_wait(outcome.case_id)

@@ -5,11 +5,23 @@ from typing import NamedTuple
 
 from magi_shared.contract.result import Final, Result
 from magi_shared.contract.trust import FORMAT, Policy, Screened, Strength
+from magi_shared.domain.case_state import Claim, Outcome
 
 
 class Objection(NamedTuple):
     outcome: Screened
     why: str
+
+
+def under_policy(
+    policy: Policy, claim: Claim, state: Claim | Outcome, final: Final, public_url: str
+) -> tuple[Claim | Outcome, Screened]:
+    """A policy may put a ruling to a person. It never changes one."""
+    if not (found := objection(policy, final)):
+        return state, "alone" if isinstance(state, Outcome) else "withheld"
+    if isinstance(state, Outcome):
+        state = claim.put_to_person("calibration", public_url, proposed=final)
+    return state.amended(notice=" ".join(filter(None, (claim.notice, found.why)))), found.outcome
 
 
 def objection(policy: Policy, final: Final) -> Objection | None:

@@ -5,8 +5,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from nats.aio.msg import Msg
 
-from magi_judge.audits import Calibration
 from magi_judge.closing import Closing
+from magi_judge.deadlines import Deadlines
 from magi_judge.housekeeping.expiry import Expiry
 from magi_judge.housekeeping.retention import Retention
 from magi_judge.housekeeping.upload_cleanup import unused_uploads
@@ -23,12 +23,8 @@ from magi_shared.stores.connection import Bus
 
 @asynccontextmanager
 async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
-    calibration = Calibration(bus, settings)
-    bench, closing, spans = (
-        VoteCounter(bus, calibration),
-        Closing(bus, calibration),
-        tracing.spans(),
-    )
+    counter = VoteCounter(bus, settings.public_url)
+    deadlines, closing, spans = Deadlines(bus, counter), Closing(bus, settings), tracing.spans()
 
     async def close(message: Msg) -> None:
         await closing.close(message)
@@ -43,8 +39,8 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
         ]
         yield Service(
             queues=[
-                Queue("judge-answers", subjects.seat("*", "*", "*", "done"), bench.count),
-                Queue("judge-deadlines", subjects.case("*", "opened"), bench.keep_deadline),
+                Queue("judge-answers", subjects.seat("*", "*", "*", "done"), counter.count),
+                Queue("judge-deadlines", subjects.case("*", "opened"), deadlines.watch),
                 Queue("judge-expiry", subjects.PENDING, Expiry(bus).watch),
                 Queue("judge-outcomes", subjects.state("*", "outcome"), close),
                 Queue("judge-tombstones", subjects.state("*", "deleted"), closing.sweep, slots=2),

@@ -3,12 +3,11 @@
 from magi_shared.contract.queries import AgentStatus, Load
 from magi_shared.stores.agent_registry import Card
 from magi_shared.stores.connection import Bus
-from magi_shared.stores.recorder_client import RecorderClient
 
 
 async def statuses(bus: Bus, owner: str | None) -> list[AgentStatus]:
     """Only `owner`'s work is described, or with None everyone's."""
-    loads, paused = (await RecorderClient(bus.nats).loads(owner)).agents, await bus.pauses.refresh()
+    loads, paused = (await bus.recorder.loads(owner)).agents, await bus.pauses.refresh()
     return [
         _status(card, loads.get(card.name, Load()), card.name in paused)
         for card in await bus.agents.cards()

@@ -14,7 +14,7 @@ from magi_shared.bus.faults import retry_forever
 from magi_shared.bus.jetstream_rpc import JetStreamRpc
 from magi_shared.bus.log import Log
 from magi_shared.bus.signals import Signals
-from magi_shared.bus.streams import WORK, provision
+from magi_shared.bus.streams import TRUST, WORK, provision
 from magi_shared.contract.errors import Refusal
 from magi_shared.settings import Settings
 from magi_shared.stores.agent_registry import AgentRegistry
@@ -27,7 +27,9 @@ from magi_shared.stores.deadline_extensions import DeadlineExtensions
 from magi_shared.stores.items import Items
 from magi_shared.stores.pauses import Pauses
 from magi_shared.stores.pending import PendingList
+from magi_shared.stores.recorder_client import RecorderClient
 from magi_shared.stores.spending import Spending
+from magi_shared.stores.trust import LabelStore, PolicyStore
 
 _OLDEST_SERVER = (2, 12)
 
@@ -50,6 +52,9 @@ class Bus:
         self.agents = AgentRegistry(self.js)
         self.items = Items(self.log)
         self.pauses = Pauses(self.log, self.agents)
+        self.policies = PolicyStore(Log(self.rpc, TRUST))
+        self.labels = LabelStore(self.work)
+        self.recorder = RecorderClient(nats)
         self.spending = Spending(self.js)
 
 

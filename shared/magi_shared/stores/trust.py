@@ -4,10 +4,8 @@ from collections.abc import AsyncIterator
 
 from magi_shared.bus import subjects
 from magi_shared.bus.log import Log
-from magi_shared.bus.streams import TRUST
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.trust import FORMAT, Label, Policy, Screened, Screening
-from magi_shared.stores.connection import Bus
 
 
 def policy_of(council: str) -> str:
@@ -24,8 +22,8 @@ def _label_of(case_id: str) -> str:
 
 
 class PolicyStore:
-    def __init__(self, bus: Bus) -> None:
-        self._log = Log(bus.rpc, TRUST)
+    def __init__(self, log: Log) -> None:
+        self._log = log
 
     async def get(self, council: str) -> Policy | None:
         """Never cached: no ruling may slip past a policy that has been set."""
@@ -55,8 +53,8 @@ class PolicyStore:
 
 
 class LabelStore:
-    def __init__(self, bus: Bus) -> None:
-        self._log = bus.work
+    def __init__(self, work: Log) -> None:
+        self._log = work
 
     async def get(self, case_id: str) -> Label | None:
         entry = await self._log.last(_label_of(case_id))

@@ -4,14 +4,13 @@ from magi._ops.doctor.findings import Finding, fault, ok, warning
 from magi_shared.contract.errors import Refusal
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus
-from magi_shared.stores.recorder_client import RecorderClient
 
 _MEND = "Check MAGI_DATABASE_URL and its server. An empty database is filled again from the log"
 
 
 async def check_running(bus: Bus) -> Finding:
     try:
-        progress = await RecorderClient(bus.nats).progress()
+        progress = await bus.recorder.progress()
     except Refusal as refusal:
         mend = "Run: magi serve recorder" if "not running" in str(refusal) else _MEND
         return fault("database", str(refusal), mend)

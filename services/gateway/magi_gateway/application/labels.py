@@ -8,7 +8,6 @@ from magi_shared.contract.request import is_id
 from magi_shared.contract.trust import OTHER_SIDE, SIDE_OF, Label, LabelRequest, Labels
 from magi_shared.domain.case_state import Claim, Outcome, Tombstone
 from magi_shared.stores.cases import StoredState
-from magi_shared.stores.trust import LabelStore
 
 _PAGE = 200
 
@@ -36,12 +35,12 @@ async def give(service: CaseService, caller: Caller, case_id: str, said: LabelRe
         by=caller.owner,
         note=said.note,
     )
-    await LabelStore(bus).put(label)
+    await bus.labels.put(label)
     if audit:
         await bus.log.delete(audit.seq)
     match await bus.cases.latest_state(case_id):
         case StoredState(_, Tombstone()):
-            await LabelStore(bus).remove(case_id)
+            await bus.labels.remove(case_id)
     return label
 
 
@@ -55,12 +54,12 @@ async def read(service: CaseService, caller: Caller, case_id: str) -> Label:
 async def withdraw(service: CaseService, caller: Caller, case_id: str) -> None:
     caller.require("approve")
     await read(service, caller, case_id)
-    await LabelStore(service.bus).remove(case_id)
+    await service.bus.labels.remove(case_id)
 
 
 async def page(service: CaseService, caller: Caller, council: str | None, after: int) -> Labels:
     found = []
-    async for seq, label in LabelStore(service.bus).since(after):
+    async for seq, label in service.bus.labels.since(after):
         if council in (None, label.council) and _is_theirs(caller, label):
             found.append(label)
         if len(found) == _PAGE:
@@ -76,7 +75,7 @@ async def _find(
     service: CaseService, caller: Caller, case_id: str
 ) -> tuple[Claim | Outcome, Label | None]:
     """Who has labelled another's case may still mend that label, though the audit is over."""
-    label = await LabelStore(service.bus).get(case_id) if is_id(case_id) else None
+    label = await service.bus.labels.get(case_id) if is_id(case_id) else None
     _, state = await service.find(
         caller, case_id, to_decide=bool(label and _is_theirs(caller, label))
     )

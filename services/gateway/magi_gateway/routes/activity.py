@@ -19,7 +19,6 @@ from magi_shared.contract.queries import (
 )
 from magi_shared.domain.ledger import Ledger
 from magi_shared.stores.agent_status import statuses
-from magi_shared.stores.recorder_client import RecorderClient
 
 router = APIRouter(prefix="/api/v1", tags=["board"], dependencies=[Depends(each_once)])
 
@@ -39,7 +38,7 @@ async def handoffs(
     wanted: Annotated[HandoffFilters, Query()], service: TheService, caller: TheCaller
 ) -> HandoffPage:
     """Newest first."""
-    return await RecorderClient(service.bus.nats).handoffs(visible_owner(caller), wanted)
+    return await service.bus.recorder.handoffs(visible_owner(caller), wanted)
 
 
 @router.get("/activity")
@@ -47,7 +46,7 @@ async def activity(
     wanted: Annotated[LogFilters, Query()], service: TheService, caller: TheCaller
 ) -> ActivityPage:
     """Newest first."""
-    return await RecorderClient(service.bus.nats).activity(visible_owner(caller), wanted)
+    return await service.bus.recorder.activity(visible_owner(caller), wanted)
 
 
 @router.get("/spend")
@@ -55,7 +54,7 @@ async def spend(
     period: Annotated[Period, Query()], service: TheService, caller: TheCaller
 ) -> Ledger:
     """Tokens and cost by day (in UTC), agent and model."""
-    return await RecorderClient(service.bus.nats).ledger(visible_owner(caller), period)
+    return await service.bus.recorder.ledger(visible_owner(caller), period)
 
 
 @router.post("/agents/{name}/pause")

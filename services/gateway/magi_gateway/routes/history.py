@@ -17,7 +17,6 @@ from magi_shared.contract.history import MOST_PER_PAGE, Export, Filters, Listing
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim, Outcome
 from magi_shared.stores.cases import StoredState
-from magi_shared.stores.recorder_client import RecorderClient
 
 _READ_AT_ONCE = 20
 _FILE: dict[int | str, dict[str, Any]] = {
@@ -76,19 +75,19 @@ async def export_cases(
 async def rebuild(service: TheService, caller: TheCaller) -> Progress:
     """Empty the database, and fill it again from the log. It takes the scope `admin`."""
     caller.require("admin")
-    return await RecorderClient(service.bus.nats).rebuild()
+    return await service.bus.recorder.rebuild()
 
 
 @router.get("/rebuild")
 async def progress(service: TheService, caller: TheCaller) -> Progress:
     """How far the database has come."""
     caller.require("admin")
-    return await RecorderClient(service.bus.nats).progress()
+    return await service.bus.recorder.progress()
 
 
 async def _page(service: CaseService, caller: Caller, listing: Listing) -> Page:
     owner = None if caller.has("read-all") else caller.owner
-    return await RecorderClient(service.bus.nats).cases(history.Query(owner=owner, listing=listing))
+    return await service.bus.recorder.cases(history.Query(owner=owner, listing=listing))
 
 
 async def _results(

@@ -13,7 +13,6 @@ from magi_shared.contract.items import Input, Todo
 from magi_shared.contract.pending import FOR_PEOPLE, Kind, Pending
 from magi_shared.contract.queries import ItemSearch
 from magi_shared.domain.inbox import Confirmation, Intake, Intent, TodoAnswer
-from magi_shared.stores.recorder_client import RecorderClient
 
 _MOST_OF_EACH = 100
 
@@ -69,7 +68,7 @@ async def waiting(service: TheService, caller: TheCaller) -> Inbox:
     posted = await human_decisions.waiting_for(service, caller, kinds, "*", 0, _MOST_OF_EACH + 1)
     found: dict[str, object] = {"pending": [each.pending for each in posted[:_MOST_OF_EACH]]}
     more = len(posted) > _MOST_OF_EACH
-    recorder, owner = RecorderClient(service.bus.nats), inbox.visible_owner(caller)
+    recorder, owner = service.bus.recorder, inbox.visible_owner(caller)
     searches = (
         ItemSearch(kind="input", status="awaiting_confirmation", limit=_MOST_OF_EACH),
         ItemSearch(kind="todo", status="open", limit=_MOST_OF_EACH),

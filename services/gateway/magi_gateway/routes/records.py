@@ -9,7 +9,6 @@ from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_gateway.routes.history import each_once
 from magi_shared.contract.items import KINDS, AnyItem, Item, Kind
 from magi_shared.contract.queries import ItemFilters, ItemPage, ItemSearch
-from magi_shared.stores.recorder_client import RecorderClient
 
 router = APIRouter(prefix="/api/v1/records/{kinds}", tags=["records"])
 
@@ -32,7 +31,7 @@ async def records(
     if filters.status:
         KINDS[kind].status_named(filters.status)
     search = ItemSearch(**filters.model_dump(), kind=kind)
-    return await RecorderClient(service.bus.nats).items(inbox.visible_owner(caller), search)
+    return await service.bus.recorder.items(inbox.visible_owner(caller), search)
 
 
 @router.post("", status_code=201, response_model=AnyItem)

@@ -11,7 +11,6 @@ from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import CouncilName
 from magi_shared.contract.trust import Policy, PolicyRequest, Trust
-from magi_shared.stores.trust import LabelStore, PolicyStore
 
 router = APIRouter(prefix="/api/v1", tags=["trust"])
 
@@ -23,11 +22,11 @@ async def trust(service: TheService, _: TheCaller) -> Trust:
     await asyncio.to_thread(import_module, "magi_gateway.application.drift")
     from magi_gateway.application.drift import assess
 
-    bus, store = service.bus, PolicyStore(service.bus)
+    bus, store = service.bus, service.bus.policies
     policies = await store.all()
     waiting = bus.pending.waiting(wanted=lambda pending: pending.kind == "audit")
     audits = Counter([audit.agent async for _, audit in waiting])
-    labels = {label.case_id: label async for _, label in LabelStore(bus).since()}
+    labels = {label.case_id: label async for _, label in bus.labels.since()}
     assessed = []
     for name in dict.fromkeys([*(c.name for c in await bus.councils.all()), *policies]):
         policy = policies.get(name)
@@ -45,7 +44,7 @@ async def set_policy(
     caller.require("admin")
     await service.bus.councils.named(council)
     policy = Policy(council=council, by=caller.owner, **dict(wanted))
-    await PolicyStore(service.bus).set(policy)
+    await service.bus.policies.set(policy)
     structlog.get_logger().info("policy set", council=council, by=caller.owner)
     return policy
 
@@ -54,7 +53,7 @@ async def set_policy(
 async def remove_policy(council: CouncilName, service: TheService, caller: TheCaller) -> None:
     """The council decides every case alone again. Those that wait go on waiting."""
     caller.require("admin")
-    if not await PolicyStore(service.bus).get(council):
+    if not await service.bus.policies.get(council):
         raise Refusal("not_found", f"The council {council} has no policy")
-    await PolicyStore(service.bus).remove(council)
+    await service.bus.policies.remove(council)
     structlog.get_logger().info("policy removed", council=council, by=caller.owner)

@@ -73,7 +73,7 @@ async def find_rulings(use: Use, like: Words) -> object:
 async def recorded(use: Use, query: Callable[[RecorderClient], Awaitable[T]]) -> T:
     """Sit out a restart of the recorder: an agent that cannot look would find no duplicates."""
     post = use.run.post
-    recorder = RecorderClient(post.bus.nats)
+    recorder = post.bus.recorder
     for tries_made in range(_TRIES):
         try:
             return await query(recorder)
