@@ -90,7 +90,6 @@ async def connect(
             async with asyncio.timeout(patience_s):
                 bus = Bus(broker, await broker.connect())
                 _check_version(bus.nats)
-                bus.nats._parse_header_lines = _headers_in  # type: ignore[method-assign]
                 await bus.rpc.listen()
                 if provide:
                     await retry_forever(lambda: provision(bus.js, settings.nats_replicas))
@@ -102,12 +101,6 @@ async def connect(
         if nats := broker._connection:
             with suppress(OSError):  # It tries to send what is unsent, even if the server has gone.
                 await nats.close()
-
-
-def _headers_in(raw: bytes) -> dict[str, str]:
-    """nats-py checks each letter of each name, which takes a thirtieth of a decision's CPU."""
-    lines = (line.partition(":") for line in raw.decode(errors="replace").split("\r\n"))
-    return {name.strip(): value.strip() for name, colon, value in lines if colon}
 
 
 def _check_version(nats: Client) -> None:
