@@ -43,7 +43,7 @@ async def wire(
 
     async def gauge_store() -> None:
         while True:
-            await service.admission.sample()
+            await service.admission.capacity.sample()
             await asyncio.sleep(15)
 
     yield Service(

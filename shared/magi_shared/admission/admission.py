@@ -1,12 +1,11 @@
 """The one way in for a request, whether it came through the gateway or over NATS."""
 
-import asyncio
-import time
 from typing import NamedTuple
 
 import structlog
 
-from magi_shared import telemetry
+from magi_shared.admission.capacity import Capacity
+from magi_shared.admission.model_check import check_model
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.later_keys import later_keys, require_known
 from magi_shared.contract.request import Request, new_id
@@ -20,13 +19,6 @@ NO_RULING = (
     "A follow-up asks about a ruling, and this conversation has none. "
     "Ask in judge mode first, and pass that case's conversation_id"
 )
-NO_MODEL = (
-    "No model is set, and the tiny local one may not stand in to judge material. "
-    "Set ANTHROPIC_API_KEY or MAGI_MODEL, or name the tiny one with --model local"
-)
-
-_WORK_QUEUES = ("gatekeeper-", "persona-", "tasks-", "background-")
-_SAMPLE_S = 0.25
 
 
 class Admitted(NamedTuple):
@@ -38,8 +30,7 @@ class Admitted(NamedTuple):
 class Admission:
     def __init__(self, bus: Bus, settings: Settings) -> None:
         self._bus, self._settings = bus, settings
-        self._sampled_at = 0.0
-        self._waiting = self._stored_bytes = 0
+        self.capacity = Capacity(bus, settings)
 
     async def admit(
         self,
@@ -64,8 +55,8 @@ class Admission:
             needs=frozenset(later_keys("request", request)),
         )
         try:
-            await self.check_room()
-            claim = await self._convene(claim, request)
+            await self.capacity.check_room()
+            claim = await self._with_council(claim, request)
             await self._check_models(claim, request)
             await self._check_task(claim, request)
             await self._check_ruling(claim)
@@ -79,8 +70,8 @@ class Admission:
         else:
             if seq := await self._bus.cases.append_state(claim):
                 await self._bus.conversations.join(claim)
-                self._waiting += 1
-                self._note(claim, request)
+                self.capacity.count_one()
+                self._log(claim, request)
                 return Admitted(case_id, seq)
         match await self._bus.cases.latest_state(case_id):
             case StoredState(_, earlier) if _is_repeat(claim, earlier):
@@ -91,39 +82,13 @@ class Admission:
                 raise Refusal("conflict", f"Case {case_id} was deleted, and its id is spent")
         raise Refusal("conflict", f"The id {case_id} belongs to a different request")
 
-    def _note(self, claim: Claim, request: Request) -> None:
+    def _log(self, claim: Claim, request: Request) -> None:
         shown = {"question": request.question} if self._settings.log_questions else {}
         structlog.get_logger().info(
             "request stored", case_id=claim.case_id, owner=claim.owner, mode=request.mode, **shown
         )
 
-    async def check_room(self) -> None:
-        await self.sample()
-        if self._stored_bytes >= self._settings.max_store_bytes:
-            raise Refusal(
-                "unavailable",
-                "The store is full. Open cases will finish; for new ones, delete old cases "
-                "or raise MAGI_MAX_STORE_BYTES",
-            )
-        if self._waiting >= self._settings.max_queue:
-            raise Refusal(
-                "unavailable",
-                f"The queue is full, at {self._settings.max_queue} cases. Try again shortly",
-            )
-
-    async def sample(self) -> None:
-        """Measure the queue and the store, a few times a second at most."""
-        if time.monotonic() - self._sampled_at < _SAMPLE_S:
-            return
-        self._sampled_at = time.monotonic()
-        log, work = self._bus.log, self._bus.work
-        cases, files, backlogs = await asyncio.gather(log.size(), work.size(), log.backlogs())
-        self._stored_bytes = cases + files
-        telemetry.STORE_USED.set(self._stored_bytes / self._settings.max_store_bytes)
-        work_queues = (name for name in backlogs if name.startswith(_WORK_QUEUES))
-        self._waiting = max((backlogs[name] for name in work_queues), default=0)
-
-    async def _convene(self, claim: Claim, request: Request) -> Claim:
+    async def _with_council(self, claim: Claim, request: Request) -> Claim:
         if request.mode not in ("judge", "auto"):
             return claim
         council = (await self._bus.councils.named(request.council)).adjusted_for(request)
@@ -161,20 +126,10 @@ class Admission:
 
     async def _check_models(self, claim: Claim, request: Request) -> None:
         for seat in claim.seats:
-            model = request.model_for(seat.agent)
-            if seat.model or not (model or request.context or request.attachments):
-                continue
-            card = await self._bus.agents.card(seat.agent)
-            if model and not card:
+            if card := await self._bus.agents.card(seat.agent):
+                check_model(request, seat, card.models, fallback=card.fallback)
+            elif model := request.model_for(seat.agent):
                 raise Refusal("unavailable", f"{seat.agent} has not started, so {model} is unknown")
-            if model and card and model not in card.models:
-                raise Refusal(
-                    "invalid_request",
-                    f"The model {model} is not allowed for {seat.agent}. "
-                    f"Choose from {', '.join(card.models)}, or have it added to MAGI_MODELS",
-                )
-            if not model and card and card.fallback:
-                raise Refusal("unavailable", NO_MODEL)
 
     async def _check_ruling(self, claim: Claim) -> None:
         """A ruling that is still to come counts here. The gatekeeper looks again when it has."""

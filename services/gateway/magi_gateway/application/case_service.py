@@ -58,7 +58,7 @@ class CaseService:
         if not data.strip():
             raise Refusal("invalid_request", f"{quote(name)} is empty")
         await self.use_quota(caller)
-        await self.admission.check_room()
+        await self.admission.capacity.check_room()
         try:
             kind = media_type_of(name, data)
         except Unreadable as fault:

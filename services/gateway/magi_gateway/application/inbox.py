@@ -127,4 +127,4 @@ async def remove(service: CaseService, caller: Caller, kind: Kind, id: str) -> N
 
 async def _check_room(service: CaseService, caller: Caller) -> None:
     await service.use_quota(caller)
-    await service.admission.check_room()
+    await service.admission.capacity.check_room()

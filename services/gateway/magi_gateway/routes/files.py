@@ -63,7 +63,7 @@ async def upload(
     if not (isinstance(record, Claim) and record.mode == "task"):
         raise Refusal("conflict", f"Only an open task takes files, and case {case_id} is not one")
     await service.use_quota(caller)
-    await service.admission.check_room()
+    await service.admission.capacity.check_room()
     path, data = clean(path), await request.body()
     async with asyncio.timeout(_PATIENCE_S):
         return await CaseFiles(service.bus, case_id).write(path, data, new_id())

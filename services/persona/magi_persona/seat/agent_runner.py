@@ -24,10 +24,12 @@ from magi_persona.runtime.thread import Thread
 from magi_persona.seat.attachments import attachments_of
 from magi_persona.seat.missteps import Missteps
 from magi_persona.seat.prompt_builder import first_call
-from magi_persona.seat.voting import Balloting, analysis_in, ballot_in
+from magi_persona.seat.voting import get_ballot
 from magi_persona.tools.toolbox import Toolbox
-from magi_shared.admission.admission import NO_MODEL, Admission
+from magi_shared.admission.admission import Admission
+from magi_shared.admission.model_check import check_model
 from magi_shared.bus.faults import retry_forever
+from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import Answer, NoResponse, Response, Verdict
 from magi_shared.contract.later_keys import later_keys
 from magi_shared.contract.result import Vote
@@ -61,15 +63,14 @@ class AgentRunner:
         await self._toolbox.aclose()
 
     def model_for(self, claim: Claim, seat: Seat) -> PooledModel:
-        """The gateway has checked this too, but against a card that may have been out of date."""
-        assert claim.request
-        wanted = claim.request.model_for(self._agent.name)
-        if wanted and wanted not in self._agent.allowed_models(self._settings):
-            raise ModelFailure("unavailable", f"{wanted} is not allowed. Add it to MAGI_MODELS.")
-        has_material = claim.request.context or claim.request.attachments
-        if has_material and not (wanted or seat.model) and self._agent.falls_back(self._settings):
-            raise ModelFailure("unavailable", NO_MODEL)
-        return self._pool.get(self._agent, wanted or seat.model)
+        agent, request, settings = self._agent, claim.request, self._settings
+        assert request
+        try:
+            allowed = agent.allowed_models(settings)
+            check_model(request, seat, allowed, fallback=agent.falls_back(settings))
+        except Refusal as refusal:
+            raise ModelFailure("unavailable", str(refusal)) from None
+        return self._pool.get(agent, request.model_for(agent.name) or seat.model)
 
     async def answer(
         self, claim: Claim, seat: Seat, pooled: PooledModel, clock: Clock, writer: SeatWriter
@@ -130,7 +131,7 @@ class AgentRunner:
         writer, config = run.post.writer, self._agent.tiny
         if not pooled.tiny:
             prompt_sha256 = fingerprint(replace(framed(run), material=""))
-            ballot = ballot_in(await work(run, analysis_in), len(run.post.claim.seats))
+            ballot = await get_ballot(run)
         elif run.tools or run.brief.web_search:
             raise pooled.tiny.cannot_call_tools()
         elif config:
@@ -166,12 +167,7 @@ def _with_essentials(chosen: list[Middleware], claim: Claim, lasting: bool) -> l
     ]
     # After the agent's own hooks, which may mend a reply, and before a check that would cost money.
     own = list(takewhile(lambda each: not isinstance(each, Evaluation), chosen))
-    checks = [
-        *[Missteps()] * lasting,
-        *chosen[len(own) :],
-        *[Balloting()] * (claim.mode == "judge"),
-    ]
-    return [*missing, *own, *checks]
+    return [*missing, *own, *([Missteps()] if lasting else []), *chosen[len(own) :]]
 
 
 def _for_tiny(run: Run) -> str | None:

@@ -1,7 +1,6 @@
 """Getting a vote out of a model. It is never read out of prose."""
 
 from dataclasses import replace
-from typing import ClassVar
 
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
@@ -9,11 +8,10 @@ from pydantic_core import from_json, to_json
 from magi_persona.ballot import Ballot
 from magi_persona.prompting import prompt
 from magi_persona.runtime.interruptions import Stop
-from magi_persona.runtime.middleware import Middleware
+from magi_persona.runtime.loop import work
 from magi_persona.runtime.run import Run
 from magi_persona.seat.missteps import send_back_if_no_answer
 from magi_shared.models.replies import BadForm, filled, unfenced
-from magi_shared.models.vocabulary import Call, Message
 
 _ALL_RATIONALES_BYTES = 400_000
 """A result holds each up to three times, beside the question, and must fit one NATS message."""
@@ -23,23 +21,17 @@ class Repair(BaseModel):
     tried: bool = False
 
 
-class Balloting(Middleware):
+async def get_ballot(run: Run) -> Ballot:
     """An answer that is no valid ballot gets one chance of repair."""
-
-    in_subagents: ClassVar[bool] = False
-
-    async def before_model(self, run: Run, call: Call) -> Call:
-        return replace(call, constrain=True) if run.state(Repair).tried else call
-
-    async def after_model(self, run: Run, message: Message) -> Message:
-        if message.calls or run.thread.unfinished:
-            return message
+    while True:
+        answer = await work(run, analysis_in)
         try:
-            ballot_in(message.content, seats=len(run.post.claim.seats))
+            return _ballot_in(answer, seats=len(run.post.claim.seats))
         except BadForm as fault:
-            if not (run.tools and send_back_if_no_answer(run, message.content)):
+            if not (run.tools and send_back_if_no_answer(run, answer)):
                 _ask_again(run, fault)
-        return message
+        run.brief = replace(run.brief, constrain=True)
+        await run.save()
 
 
 def _ask_again(run: Run, fault: BadForm) -> None:
@@ -54,7 +46,7 @@ def _ask_again(run: Run, fault: BadForm) -> None:
     run.tell(prompt("repair").format(fault=fault))
 
 
-def ballot_in(answer: str, seats: int) -> Ballot:
+def _ballot_in(answer: str, seats: int) -> Ballot:
     ballot = filled(Ballot, answer)
     if len(to_json(ballot.rationale)) > (room := _ALL_RATIONALES_BYTES // (2 * seats + 3)):
         raise BadForm(f"'rationale' is over {room} bytes")
