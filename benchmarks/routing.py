@@ -21,9 +21,9 @@ from magi_gatekeeper.routing import tiny
 from magi_gatekeeper.routing.classification import Classification
 from magi_gatekeeper.routing.classifier import Classifier
 from magi_persona.config.agent_files import load_agents
+from magi_shared.contract.inbox import CONTROL, DECISION, Intent
 from magi_shared.contract.model_spec import ModelSpec
-from magi_shared.domain.inbox import CONTROL, DECISION, Intent
-from magi_shared.models.local import LocalModel
+from magi_shared.models.local.model import LocalModel
 from magi_shared.models.pacer import Pacers
 from magi_shared.settings import Settings
 

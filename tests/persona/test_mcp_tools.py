@@ -14,8 +14,9 @@ import pytest
 from pydantic import ValidationError
 
 from magi_persona.config.agent import Agent
+from magi_persona.config.mcp_server import McpServer
 from magi_persona.runtime.interruptions import Stop, ToolError
-from magi_persona.tools.mcp_servers import McpServer, McpTools, tool_name
+from magi_persona.tools.mcp_tools import McpTools, tool_name
 from magi_persona.tools.toolbox import Toolbox
 from testbed.child import lasting_port
 from testbed.mcp_server import calls, over_stdio

@@ -7,7 +7,7 @@ from magi_persona.tiny import require_english, vote
 from magi_persona.tiny.voting import approval, decide, prompt
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.contract.result import Usage
-from magi_shared.models.local import LocalModel
+from magi_shared.models.local.model import LocalModel
 from magi_shared.models.vocabulary import ModelFailure
 
 pytestmark = pytest.mark.xdist_group("local")

@@ -4,9 +4,9 @@ import secrets
 from datetime import datetime
 
 from magi_shared.contract.events import Handoff
+from magi_shared.contract.inbox import GATEKEEPER
 from magi_shared.contract.seats import Seat
 from magi_shared.domain.case_state import Claim
-from magi_shared.domain.inbox import GATEKEEPER
 
 
 def handoff(claim: Claim, seat: Seat, deadline: datetime, leg: int = 1) -> Handoff:

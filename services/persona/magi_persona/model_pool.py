@@ -13,7 +13,7 @@ from magi_persona.config.agent import Agent
 from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.clock import Clock
 from magi_shared.models.endpoint import Endpoint
-from magi_shared.models.local import LocalModel
+from magi_shared.models.local.model import LocalModel
 from magi_shared.models.model_caller import ModelCaller, RetryPolicy
 from magi_shared.models.output_sink import OutputSink
 from magi_shared.models.pacer import Pacer, Pacers

@@ -13,9 +13,9 @@ from magi_shared.contract import queries
 from magi_shared.contract.base import now
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.history import Form
+from magi_shared.contract.ledger import Ledger, Spent
 from magi_shared.contract.queries import Asked, HandoffRecord, LogFilters
 from magi_shared.contract.result import Usage
-from magi_shared.domain.ledger import Ledger, Spent
 
 _CURRENT_PER_AGENT = 5
 _USUAL_DAYS = 30

@@ -12,7 +12,7 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, computed_f
 from magi_shared.contract import drafts
 from magi_shared.contract.base import Frozen, now
 from magi_shared.contract.errors import Problem, Refusal, explain
-from magi_shared.domain.ledger import Spent
+from magi_shared.contract.ledger import Spent
 
 Kind = Literal["input", "todo", "feature", "bug", "lead", "project", "task", "note"]
 

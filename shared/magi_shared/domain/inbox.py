@@ -1,53 +1,17 @@
 """Routing, a person's word on an input or a todo, and what each leads to. Pure."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal
 
-from pydantic import Field
-
-from magi_shared.contract.base import Frozen, Strict, now
-from magi_shared.contract.drafts import Keyword, keyword
+from magi_shared.contract.base import now
+from magi_shared.contract.drafts import keyword
 from magi_shared.contract.errors import Problem, Refusal, quote
+from magi_shared.contract.inbox import GATEKEEPER, Confirmation, Intent, TodoAnswer
 from magi_shared.contract.items import Handed, Input, Todo
-from magi_shared.contract.request import Filled, Id, new_id
+from magi_shared.contract.request import new_id
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim
 
-GATEKEEPER, COUNCIL = "GATEKEEPER", "COUNCIL"
-CONTROL = "control"
-"""The intent that is never dispatched unasked, and that only an admin can confirm."""
-UNCLEAR = "unclear"
-"""What the classifier says when no intent fits."""
-
 _TITLE_CHARS, _RESPONSE_CHARS = 120, 4000
-
-
-class Intent(Frozen):
-    intent: str
-    route_to: str = Field(description="An agent, or COUNCIL")
-    description: str
-
-
-DECISION = Intent(
-    intent="decision",
-    route_to=COUNCIL,
-    description="Asks whether to do something: a proposal to be approved or rejected",
-)
-
-
-class Intake(Strict):
-    content: Filled
-    id: Id | None = Field(None, description="The same id and content gives the same input")
-
-
-class Confirmation(Strict):
-    action: Annotated[Literal["confirm", "correct", "discard"], Keyword]
-    intent: str | None = Field(None, max_length=100, description="For `correct`")
-
-
-class TodoAnswer(Strict):
-    action: Annotated[Literal["approve", "reject", "send_back", "done"], Keyword]
-    comment: str | None = Field(None, max_length=10_000)
 
 
 def received(claim: Claim) -> Input:

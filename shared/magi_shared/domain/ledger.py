@@ -1,17 +1,10 @@
-"""What was spent, by agent, model and day (in UTC). Pure."""
+"""What a case has spent, by its events."""
 
 from collections.abc import Sequence
-from datetime import date
 
-from magi_shared.contract.base import Frozen
 from magi_shared.contract.events import Conclusion, Event, Report
+from magi_shared.contract.ledger import Spent
 from magi_shared.contract.result import Usage
-
-
-class Spent(Usage):
-    day: date
-    agent: str
-    model: str | None
 
 
 class LedgerLine(Spent):
@@ -19,11 +12,6 @@ class LedgerLine(Spent):
 
     seat: str
     round: int
-
-
-class Ledger(Frozen):
-    rows: list[Spent]
-    total: Usage
 
 
 def with_event(lines: Sequence[LedgerLine], event: Event) -> Sequence[LedgerLine]:

@@ -19,7 +19,7 @@ def open_model(endpoint: Endpoint, on_progress: OnProgress = lambda *_: None) ->
         case "openai" | "ollama":
             return OpenAICompatible(endpoint)
         case "local":
-            from magi_shared.models.local import LocalModel
+            from magi_shared.models.local.model import LocalModel
 
             return LocalModel.shared(endpoint.spec, on_progress, endpoint.options)
         case _:

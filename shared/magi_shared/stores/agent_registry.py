@@ -11,8 +11,8 @@ from magi_shared.bus.bucket import Bucket
 from magi_shared.bus.streams import AGENTS
 from magi_shared.contract.base import Frozen, now
 from magi_shared.contract.drafts import keyword
+from magi_shared.contract.inbox import DECISION, Intent
 from magi_shared.contract.later_keys import unset
-from magi_shared.domain.inbox import DECISION, Intent
 
 HEARTBEAT_S = 10
 _FRESH_S = 1

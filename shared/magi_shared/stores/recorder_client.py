@@ -12,7 +12,7 @@ from pydantic_core import from_json, to_json
 from magi_shared.contract import queries
 from magi_shared.contract.errors import Refusal, RefusalCode
 from magi_shared.contract.history import Form, Page, Progress, Query, Unanswered
-from magi_shared.domain.ledger import Ledger
+from magi_shared.contract.ledger import Ledger
 
 M = TypeVar("M", bound=BaseModel)
 

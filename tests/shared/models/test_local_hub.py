@@ -8,8 +8,8 @@ import pytest
 from huggingface_hub import constants, hf_api
 
 from magi_shared.contract.model_spec import ModelSpec
-from magi_shared.models.local import LocalModel
 from magi_shared.models.local.hub import NoModel, choose, locate
+from magi_shared.models.local.model import LocalModel
 
 pytestmark = pytest.mark.xdist_group("local")
 

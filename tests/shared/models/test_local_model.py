@@ -9,7 +9,7 @@ import httpx2
 import pytest
 
 from magi_shared.contract.model_spec import ModelSpec
-from magi_shared.models.local import LocalModel
+from magi_shared.models.local.model import LocalModel
 from magi_shared.models.local.window import SlotPool
 from magi_shared.models.vocabulary import (
     Attachment,

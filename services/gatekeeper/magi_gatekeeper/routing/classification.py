@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from magi_shared.contract.base import Frozen, now
 from magi_shared.contract.drafts import Entities
 from magi_shared.contract.errors import Problem
+from magi_shared.contract.inbox import CONTROL, GATEKEEPER, Intent
 from magi_shared.contract.items import Input
+from magi_shared.contract.ledger import Spent
 from magi_shared.contract.result import Usage
-from magi_shared.domain.inbox import CONTROL, GATEKEEPER, Intent
-from magi_shared.domain.ledger import Spent
 
 
 class Classification(Frozen):

@@ -14,11 +14,11 @@ from magi_gatekeeper.routing.classification import Classification
 from magi_shared.contract.base import Frozen, now
 from magi_shared.contract.drafts import Entities, Keyword
 from magi_shared.contract.errors import Problem, quote
+from magi_shared.contract.inbox import UNCLEAR, Intent
 from magi_shared.contract.model_spec import ModelSpec, canonical
-from magi_shared.domain.inbox import UNCLEAR, Intent
 from magi_shared.models.clock import Clock
 from magi_shared.models.endpoint import Endpoint
-from magi_shared.models.local import LocalModel
+from magi_shared.models.local.model import LocalModel
 from magi_shared.models.material import fenced
 from magi_shared.models.model_caller import ModelCaller, RetryPolicy
 from magi_shared.models.output_sink import SilentSink

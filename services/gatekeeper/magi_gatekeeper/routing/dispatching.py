@@ -15,11 +15,12 @@ from magi_gatekeeper.routing.classifier import Classifier
 from magi_shared.admission.admission import Admission
 from magi_shared.bus.faults import StaleRead
 from magi_shared.contract.errors import Problem, Refusal
+from magi_shared.contract.inbox import COUNCIL, Intent
 from magi_shared.contract.items import STORED, Handed, Input, Item, Removed, Todo
 from magi_shared.contract.request import Request, to_request
 from magi_shared.contract.result import Usage
 from magi_shared.domain.case_state import Claim, Link, Origin, Outcome, Route, Tombstone
-from magi_shared.domain.inbox import COUNCIL, Intent, came_back, next_agent, settled
+from magi_shared.domain.inbox import came_back, next_agent, settled
 from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 from magi_shared.stores.items import StoredItem

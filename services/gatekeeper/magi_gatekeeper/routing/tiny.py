@@ -7,10 +7,10 @@ from functools import cache
 from importlib.resources import files
 
 from magi_gatekeeper.routing.classification import Classification
+from magi_shared.contract.inbox import Intent
 from magi_shared.contract.result import Usage
-from magi_shared.domain.inbox import Intent
-from magi_shared.models.local import LocalModel
 from magi_shared.models.local.language import is_foreign
+from magi_shared.models.local.model import LocalModel
 from magi_shared.models.vocabulary import Call, Message, ModelFailure
 
 # From `python -m benchmarks.routing leanings`, for the default model and the built-in intents.

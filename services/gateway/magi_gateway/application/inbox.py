@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
 from magi_shared.contract.errors import Refusal
+from magi_shared.contract.inbox import CONTROL, Confirmation, Intake, TodoAnswer
 from magi_shared.contract.items import KINDS, Handed, Input, Item, Kind, Todo
 from magi_shared.contract.request import to_request
 from magi_shared.domain import inbox
 from magi_shared.domain.case_state import Claim
-from magi_shared.domain.inbox import CONTROL, Confirmation, Intake, TodoAnswer
 from magi_shared.stores.cases import StoredState
 from magi_shared.stores.items import StoredItem, not_found
 

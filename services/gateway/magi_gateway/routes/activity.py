@@ -8,6 +8,7 @@ from magi_gateway.application.inbox import visible_owner
 from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_gateway.routes.history import each_once
 from magi_shared.contract.base import Frozen
+from magi_shared.contract.ledger import Ledger
 from magi_shared.contract.queries import (
     ActivityPage,
     AgentStatus,
@@ -17,7 +18,6 @@ from magi_shared.contract.queries import (
     Pause,
     Period,
 )
-from magi_shared.domain.ledger import Ledger
 from magi_shared.stores.agent_status import statuses
 
 router = APIRouter(prefix="/api/v1", tags=["board"], dependencies=[Depends(each_once)])

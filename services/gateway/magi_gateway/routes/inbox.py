@@ -9,10 +9,10 @@ from magi_gateway.application import human_decisions, inbox
 from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
+from magi_shared.contract.inbox import Confirmation, Intake, Intent, TodoAnswer
 from magi_shared.contract.items import Input, Todo
 from magi_shared.contract.pending import FOR_PEOPLE, Kind, Pending
 from magi_shared.contract.queries import ItemSearch
-from magi_shared.domain.inbox import Confirmation, Intake, Intent, TodoAnswer
 
 _MOST_OF_EACH = 100
 

@@ -6,10 +6,9 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from magi_persona.config.entries import BrowserTool, FunctionTool, NamedMiddleware, TypedPolicy
-from magi_persona.runtime.tool import Tool
+from magi_persona.config.mcp_server import McpServers
+from magi_persona.runtime.tool import Tool, with_policies
 from magi_persona.tiny import TinyConfig
-from magi_persona.tools.mcp_servers import McpServers
-from magi_persona.tools.toolbox import with_policies
 from magi_shared.contract.base import Strict
 from magi_shared.contract.model_spec import ModelName, canonical
 from magi_shared.contract.request import AgentName, Filled, Id

@@ -8,9 +8,9 @@ from pathlib import Path
 from magi_persona.config.agent import Agent
 from magi_shared.contract.drafts import keyword
 from magi_shared.contract.errors import Refusal, quote
+from magi_shared.contract.inbox import COUNCIL as THE_COUNCIL
+from magi_shared.contract.inbox import DECISION, GATEKEEPER, UNCLEAR
 from magi_shared.contract.seats import COUNCIL
-from magi_shared.domain.inbox import COUNCIL as THE_COUNCIL
-from magi_shared.domain.inbox import DECISION, GATEKEEPER, UNCLEAR
 from magi_shared.yaml_files import read_folder
 
 OTHERS = "OTHERS"

@@ -13,9 +13,9 @@ from magi_persona.runtime.use import Use
 from magi_shared.bus.bucket import Bucket
 from magi_shared.bus.faults import retry_forever
 from magi_shared.bus.streams import KEYS
+from magi_shared.contract.inbox import CONTROL
 from magi_shared.contract.keys import Key
 from magi_shared.contract.request import AgentName
-from magi_shared.domain.inbox import CONTROL
 from magi_shared.models.vocabulary import Call
 
 _FOR_ADMINS = "Only a request made with an admin key may control the agents."

@@ -2,7 +2,8 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, get_type_hints
 
@@ -59,3 +60,13 @@ class Tool:
 
         tool = cls(function.__name__, inspect.getdoc(function) or "", form.model_json_schema(), run)
         return replace(tool, **changes)
+
+
+def with_policies(policies: Mapping[str, Policy], tools: Sequence[Tool]) -> dict[str, Tool]:
+    """A misspelt name is refused: it would leave a tool unguarded."""
+    names = Counter(tool.name for tool in tools)
+    if twice := [name for name, count in names.items() if count > 1]:
+        raise ValueError(f"two tools are called {twice[0]}")
+    if unknown := set(policies) - set(names):
+        raise ValueError(f"`policies` names {min(unknown)}, and the tools are: {', '.join(names)}")
+    return {t.name: replace(t, policy=policies.get(t.name, t.policy)) for t in tools}

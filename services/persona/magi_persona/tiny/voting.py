@@ -8,7 +8,7 @@ from magi_persona.ballot import Ballot
 from magi_persona.tiny.config import TinyConfig
 from magi_persona.tiny.language import require_english
 from magi_shared.contract.result import Usage
-from magi_shared.models.local import LocalModel
+from magi_shared.models.local.model import LocalModel
 from magi_shared.models.output_sink import OutputSink
 from magi_shared.models.vocabulary import Call, Message, ModelFailure
 

@@ -12,8 +12,8 @@ from mcp import Client
 from mcp.shared.exceptions import MCPError
 from pydantic_core import to_json
 
+from magi_persona.config.mcp_server import McpServer
 from magi_persona.runtime.interruptions import ToolError
-from magi_persona.tools.mcp_servers import McpServer
 from magi_persona.tools.mcp_transport import Transport
 from magi_shared.models.vocabulary import Json
 

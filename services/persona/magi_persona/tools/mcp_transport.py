@@ -16,7 +16,7 @@ import structlog
 from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from magi_persona.tools.mcp_servers import McpServer
+from magi_persona.config.mcp_server import McpServer
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 

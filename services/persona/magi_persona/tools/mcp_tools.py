@@ -1,61 +1,20 @@
-"""The MCP servers that an agent's file names, and their tools as the runtime knows tools."""
+"""An MCP server's tools, as the runtime knows tools."""
 
 import asyncio
 import hashlib
 import re
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from typing import TYPE_CHECKING
 
-from pydantic import BeforeValidator, Field, model_validator
-
-from magi_persona.config.entries import TypedPolicy
+from magi_persona.config.mcp_server import McpServer
 from magi_persona.runtime.interruptions import ToolError
 from magi_persona.runtime.tool import Tool
-from magi_shared.contract.base import AnyCase, Strict
 from magi_shared.models.http_model import IMPORTING
 
 if TYPE_CHECKING:
     from magi_persona.runtime.use import Use
     from magi_persona.tools.mcp_link import McpLink
-
-
-def _as_typed(given: object) -> object:
-    """YAML makes a number of `8080` and a boolean of `true`."""
-    return str(given).lower() if isinstance(given, bool | int | float) else given
-
-
-Word = Annotated[str, BeforeValidator(_as_typed)]
-
-
-class McpServer(Strict):
-    """`${NAME}` and `${NAME:-default}` stand for variables, and are read when it is reached."""
-
-    type: Annotated[Literal["stdio", "http", "streamable-http"], AnyCase] | None = None
-    """Other programs' files have this. `command` or `url` says the same."""
-    command: str | None = Field(None, pattern=r"\S")
-    args: list[Word] = []
-    env: dict[str, Word] = {}
-    cwd: str | None = None
-    url: str | None = Field(None, pattern=r"^(https?://|\$\{)")
-    headers: dict[str, Word] = {}
-    tools: list[str] | None = Field(None, description="Only these, by the server's names for them")
-    policy: TypedPolicy = "human"
-    timeout_s: float = Field(300, gt=0)
-    start_timeout_s: float = Field(60, gt=0)
-
-    @model_validator(mode="after")
-    def _one_way_to_reach_it(self) -> Self:
-        if bool(self.command) == bool(self.url):
-            raise ValueError("give either `command` or `url`")
-        if self.url and (self.args or self.env or self.cwd):
-            raise ValueError("`args`, `env` and `cwd` go with `command`, not with `url`")
-        if self.command and self.headers:
-            raise ValueError("`headers` go with `url`, not with `command`")
-        return self
-
-
-McpServers = dict[Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,32}$")], McpServer]
 
 
 def tool_name(server: str, tool: str) -> str:
