@@ -58,13 +58,7 @@ class Client:
 
     async def ask(self, question: str, **fields: Any) -> Result:
         """The result, once the case closes or waits for a person. Act on `result.approved`."""
-        case_id = await self.submit(question, **fields)
-        async with aclosing(self._events(f"{_path(case_id)}/events?brief=true", 0)) as events:
-            async for event in events:
-                result = event.result or await self.result(case_id)
-                if result.waiting:
-                    break
-        return result
+        return await settled(self, await self.submit(question, **fields))
 
     async def stream(self, question: str, **fields: Any) -> AsyncGenerator[Event]:
         """Ask, and yield the case's events."""
@@ -126,6 +120,16 @@ class Client:
                 yield event
                 if event.type == "case_closed":
                     return
+
+
+async def settled(client: Client, case_id: str) -> Result:
+    """The result, once the case closes or waits for a person."""
+    async with aclosing(client._events(f"{_path(case_id)}/events?brief=true", 0)) as events:
+        async for event in events:
+            result = event.result or await client.result(case_id)
+            if result.waiting:
+                break
+    return result
 
 
 def _path(case_id: str) -> str:

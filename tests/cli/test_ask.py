@@ -71,7 +71,7 @@ async def test_bad_input_exits_2(run, arguments, stdin, says):
 
 
 async def test_a_crash_exits_4(run, monkeypatch):
-    monkeypatch.setattr("magi._cli.commands.ask.settings_from", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("magi._cli.options.settings_from", lambda *_, **__: 1 / 0)
     assert (await run("ask", "Go?")).code == 4
 
 

@@ -1,9 +1,12 @@
 """The commands. Each module in `commands` has a function of its own name, or a group, `app`."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import fields, is_dataclass
+from functools import wraps
 from importlib import import_module
+from inspect import Signature, signature
 from pkgutil import iter_modules
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -32,10 +35,31 @@ def app_for(arguments: Sequence[str]) -> typer.Typer:
     app.callback()(_options)
     for name in [name for name in names() if name in arguments[:1]] or names():
         if isinstance(command := load(name), typer.Typer):
+            for each in command.registered_commands:
+                each.callback = each.callback and _with_groups_spelt_out(each.callback)
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name)(_with_groups_spelt_out(command))
     return app
+
+
+def _with_groups_spelt_out(command: Callable[..., object]) -> Callable[..., object]:
+    """Typer takes each flag as a parameter, so a dataclass of flags is replaced by its fields."""
+    declared = signature(command).parameters.values()
+    groups: dict[str, Any] = {p.name: p.annotation for p in declared if is_dataclass(p.annotation)}
+    parameters = [each for each in declared if each.name not in groups]
+    for group in groups.values():
+        parameters += signature(group).parameters.values()
+
+    @wraps(command)
+    def run(**given: object) -> object:
+        for name, group in groups.items():
+            given[name] = group(**{flag.name: given.pop(flag.name) for flag in fields(group)})
+        return command(**given)
+
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
 
 
 def _show_version(wanted: bool) -> None:

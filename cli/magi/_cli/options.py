@@ -1,5 +1,7 @@
 """Options that several commands share, and the settings that they make."""
 
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -30,6 +32,37 @@ Format = Annotated[
     FormatName | None,
     Option(case_sensitive=False, help="text by default. markdown is for a pull request's comment."),
 ]
+
+
+@dataclass(kw_only=True)
+class ServerFlags:
+    """Where MAGI is. A command's parameter of a dataclass stands for all the flags in it."""
+
+    url: Url = None
+    data_dir: DataDir = None
+    env_file: EnvFile = None
+
+    @cached_property
+    def settings(self) -> "Settings":
+        return settings_from(**asdict(self))
+
+
+@dataclass(kw_only=True)
+class AgentFlags(ServerFlags):
+    """And what agents to run, should the command start its own."""
+
+    model: Model = None
+    agents: Agents = None
+
+
+@dataclass(kw_only=True)
+class CouncilFlags(AgentFlags):
+    councils: Councils = None
+
+    @property
+    def own_files(self) -> bool:
+        """A running server cannot take these on."""
+        return bool(self.agents or self.councils)
 
 
 def format_from(format: FormatName | None, as_json: bool) -> FormatName:

@@ -1,38 +1,15 @@
 """Options of the commands that read a table of cases."""
 
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-_FILE, _ASKING, _LABELLED = "Reading the file", "Asking the council", "Labelled cases"
-
-QuestionColumn = Annotated[str, Option(help="Holds the questions.", rich_help_panel=_FILE)]
-ContextColumn = Annotated[
-    str | None, Option(help="Holds material to judge. `context` by default.", rich_help_panel=_FILE)
-]
-Sheet = Annotated[str | None, Option(help="Of a workbook with several.", rich_help_panel=_FILE)]
-LabelColumn = Annotated[str, Option(help="Holds the right verdicts.", rich_help_panel=_FILE)]
-
-CouncilName = Annotated[str | None, Option(help="A named council.", rich_help_panel=_ASKING)]
-Rule = Annotated[str | None, Option(help="majority or unanimous.", rich_help_panel=_ASKING)]
-OnSplit = Annotated[str | None, Option(help="rule, debate or human.", rich_help_panel=_ASKING)]
-Deadline = Annotated[
-    float | None, Option(help="Seconds for each case. 180 by default.", rich_help_panel=_ASKING)
-]
-Concurrency = Annotated[
-    int, Option(min=1, max=512, help="How many cases are open at once.", rich_help_panel=_ASKING)
-]
-MaxCost = Annotated[
-    float | None,
-    Option(
-        min=0,
-        metavar="USD",
-        help="Stop before spending more, interrupted runs included.",
-        rich_help_panel=_ASKING,
-    ),
-]
-
+_File = partial(Option, rich_help_panel="Reading the file")
+_Asking = partial(Option, rich_help_panel="Asking the council")
+_Labelled = partial(Option, rich_help_panel="Labelled cases")
 
 LabelledFile = Annotated[
     Path | None,
@@ -42,35 +19,49 @@ LabelledFile = Annotated[
         help="Labelled questions or recorded votes. Else the labels that people have given.",
     ),
 ]
-Seats = Annotated[
-    str | None,
-    Option(metavar="A,B,C", help="The columns of recorded votes.", rich_help_panel=_LABELLED),
-]
-Where = Annotated[
-    list[str] | None,
-    Option(metavar="COLUMN=VALUE", help="Only these rows.", rich_help_panel=_LABELLED),
-]
-Group = Annotated[
-    str | None,
-    Option(
-        metavar="COLUMN",
-        help="Rows that share this are not independent.",
-        rich_help_panel=_LABELLED,
-    ),
-]
-AllLabels = Annotated[
-    bool,
-    Option(
-        "--all-labels",
-        help="With no FILE: also people's labels that are not a random sample.",
-        rich_help_panel=_LABELLED,
-    ),
-]
-AskAgain = Annotated[
-    bool,
-    Option(
-        "--ask-again",
-        help="Put the cases to the council as it is now, though they have votes.",
-        rich_help_panel=_LABELLED,
-    ),
-]
+
+
+@dataclass(kw_only=True)
+class TableFlags:
+    question_column: Annotated[str, _File(help="Holds the questions.")] = "question"
+    context_column: Annotated[
+        str | None, _File(help="Holds material to judge. `context` by default.")
+    ] = None
+    sheet: Annotated[str | None, _File(help="Of a workbook with several.")] = None
+    council: Annotated[str | None, _Asking(help="A named council.")] = None
+    rule: Annotated[str | None, _Asking(help="majority or unanimous.")] = None
+    on_split: Annotated[str | None, _Asking(help="rule, debate or human.")] = None
+    deadline: Annotated[float | None, _Asking(help="Seconds for each case. 180 by default.")] = None
+    concurrency: Annotated[
+        int, _Asking(min=1, max=512, help="How many cases are open at once.")
+    ] = 8
+    max_cost: Annotated[
+        float | None,
+        _Asking(min=0, metavar="USD", help="Stop before spending more, interrupted runs included."),
+    ] = None
+
+
+@dataclass(kw_only=True)
+class LabelledFlags(TableFlags):
+    label_column: Annotated[str, _File(help="Holds the right verdicts.")] = "label"
+    seats: Annotated[
+        str | None, _Labelled(metavar="A,B,C", help="The columns of recorded votes.")
+    ] = None
+    where: Annotated[
+        list[str] | None, _Labelled(metavar="COLUMN=VALUE", help="Only these rows.")
+    ] = None
+    group: Annotated[
+        str | None, _Labelled(metavar="COLUMN", help="Rows that share this are not independent.")
+    ] = None
+    all_labels: Annotated[
+        bool,
+        _Labelled(
+            "--all-labels", help="With no FILE: also people's labels that are not a random sample."
+        ),
+    ] = False
+    ask_again: Annotated[
+        bool,
+        _Labelled(
+            "--ask-again", help="Put the cases to the council as it is now, though they have votes."
+        ),
+    ] = False

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from magi._cli.exits import Exit
 from magi_shared.batch import columns
 from magi_shared.batch.journal import BatchJournal, lost_a_seat
 from magi_shared.batch.questions import Questions
@@ -44,12 +43,6 @@ class BatchSummary:
         counts = (f"{self.rows[kind]:,} {said}" for kind, said in _SAID.items() if self.rows[kind])
         rows = f"{self.rows.total():,} row{'s' * (self.rows.total() != 1)}: {', '.join(counts)}"
         return f"{rows}. {self.short_of_a_seat:,} lost a seat" if self.short_of_a_seat else rows
-
-    @property
-    def exit(self) -> int:
-        if self.rows["failed"] or self.rows["cancelled"] or self.rows["pending"]:
-            return Exit.NO_DECISION
-        return Exit.BAD_INPUT if self.rows["invalid"] else Exit.HELD if self.rows["waiting"] else 0
 
 
 def write_rulings(

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
 from magi._cli.inputs import read_bytes
-from magi._cli.options import FormatName
+from magi._cli.options import CouncilFlags, FormatName
 from magi._cli.session.connect import connect
 from magi._cli.session.follow import WaitPolicy, follow
 from magi._cli.session.local_services import connect_for, connect_for_case
@@ -18,25 +18,22 @@ from magi_shared.settings import Settings
 
 
 async def ask_council(
-    settings: Settings,
+    flags: CouncilFlags,
     request: Request,
     attach: Sequence[Path],
     format: FormatName,
     *,
     stays: bool,
-    own_files: bool,
-    filed: bool,
 ) -> Result:
+    settings = flags.settings
     files = [(path.name, read_bytes(path, MAX_ATTACHMENT_BYTES)) for path in attach]
     # Their names stand in for their ids until there is a gateway to give them to.
     request = request.model_copy(update={"attachments": [name for name, _ in files]})
-    async with connect_for(settings, request, own_files=own_files) as gateway:
+    async with connect_for(settings, request, own_files=flags.own_files) as gateway:
         ids = [await gateway.client.attach(name, data) for name, data in files]
         request = request.model_copy(update={"attachments": ids})
         wait_policy = WaitPolicy(stays=stays)
-        return await submit_and_follow(
-            gateway, settings, request, screen_for(format), wait_policy, filed=filed
-        )
+        return await submit_and_follow(gateway, settings, request, screen_for(format), wait_policy)
 
 
 async def await_case(settings: Settings, case_id: str, format: FormatName) -> Result:

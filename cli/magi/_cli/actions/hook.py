@@ -11,7 +11,8 @@ from pydantic import ValidationError
 
 from magi._cli.actions.hook_output import Permission
 from magi._cli.session.local_services import connect_for
-from magi._cli.session.submit import cancelled_with_us, settled, submit
+from magi._cli.session.submit import cancelled_with_us, submit
+from magi._client import settled
 from magi._connection import MagiError
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal, explain
@@ -89,7 +90,7 @@ async def guard(settings: Settings, request: Request, *, own_files: bool) -> tup
             cancelled_with_us(gateway, case_id),
         ):
             await submit(gateway, settings, request, case_id)
-            result = await settled(gateway, case_id)
+            result = await settled(gateway.client, case_id)
             if result.waiting:
                 # The person is about to be asked in Claude Code, and not in the inbox as well.
                 with suppress(MagiError):

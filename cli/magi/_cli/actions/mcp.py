@@ -9,7 +9,8 @@ from mcp.server.stdio import stdio_server
 
 from magi._cli.session.connect import COUNCIL, Gateway, connect
 from magi._cli.session.local_services import councils_at, is_alone, with_lasting_url
-from magi._cli.session.submit import settled, submit
+from magi._cli.session.submit import submit
+from magi._client import settled
 from magi._connection import MagiError
 from magi_gateway.mcp.server import server_for
 from magi_gateway.mcp.tools import Json
@@ -60,7 +61,7 @@ class _Lease:
         async def wait() -> None:
             async with holding:
                 with suppress(MagiError):
-                    await settled(gateway, case_id)
+                    await settled(gateway.client, case_id)
 
         self.jobs.start(wait())
 

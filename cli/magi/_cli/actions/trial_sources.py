@@ -3,13 +3,14 @@
 import asyncio
 import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from magi._cli.actions import labels
+from magi._cli.options import CouncilFlags
 from magi._cli.session.batch_run import BatchOptions, run_batch
+from magi._cli.table_options import LabelledFlags
 from magi._cli.views.terminal import err, plain
 from magi_shared.batch.columns import ruling_in
 from magi_shared.batch.journal import journal_at
@@ -185,25 +186,21 @@ class PeopleSource(TrialSource):
 
 
 def open_source(
-    file: Path | None,
-    run: BatchOptions,
-    spec: CouncilSpec,
-    *,
-    ask_again: bool,
-    all_labels: bool,
-    label: str,
-    question: str,
-    context: str | None,
-    sheet: str | None,
-    where: Sequence[str],
-    group: str | None,
-) -> TrialSource:
+    file: Path | None, given: LabelledFlags, flags: CouncilFlags
+) -> tuple[TrialSource, CouncilSpec]:
+    spec = CouncilSpec(given.seats, given.council, given.rule, given.on_split, given.deadline)
+    run = BatchOptions(
+        flags.settings, given.concurrency, given.max_cost, flags.own_files, trial=True
+    )
+    ask_again = given.ask_again or bool(flags.model) or flags.own_files
+    label, question, context = given.label_column, given.question_column, given.context_column
     if not file:
-        if spec.seats or where or group or sheet or context:
+        if given.seats or given.where or given.group or given.sheet or context:
             message = "--seats, --where, --group and the options for columns need a FILE"
             raise Refusal("invalid_request", message)
-        return PeopleSource(run, ask_again, spec.council or "default", all_labels)
-    table = Table(file, label, sheet)
+        return PeopleSource(run, ask_again, spec.council or "default", given.all_labels), spec
+    table = Table(file, label, given.sheet)
     asks = question != "question" or context or table.find(question) is not None
     questions = Questions(table, question, context) if asks else None
-    return FileSource(run, ask_again, LabelledCases(table, label, questions, where, group))
+    cases = LabelledCases(table, label, questions, given.where or (), given.group)
+    return FileSource(run, ask_again, cases), spec

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Typer
 
 from magi._cli.default_command import defaulting_to
-from magi._cli.options import Agents, AsJson, DataDir, EnvFile, Url, settings_from
+from magi._cli.options import Agents, AsJson, DataDir, EnvFile, ServerFlags, Url, settings_from
 
 app = Typer(help="List, add, check, pause and resume agents.", cls=defaulting_to("list"))
 
@@ -50,16 +50,16 @@ def check(
 
 
 @app.command()
-def pause(name: Name, url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None) -> None:
+def pause(name: Name, *, flags: ServerFlags) -> None:
     """Stop an agent after its current step. Its work waits."""
     from magi._cli.actions import agents as action
 
-    action.switch(settings_from(env_file, url=url, data_dir=data_dir), name, "pause")
+    action.switch(flags.settings, name, "pause")
 
 
 @app.command()
-def resume(name: Name, url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None) -> None:
+def resume(name: Name, *, flags: ServerFlags) -> None:
     """Let a paused agent work again."""
     from magi._cli.actions import agents as action
 
-    action.switch(settings_from(env_file, url=url, data_dir=data_dir), name, "resume")
+    action.switch(flags.settings, name, "resume")

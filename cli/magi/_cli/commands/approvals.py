@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from magi._cli.default_command import defaulting_to
-from magi._cli.options import AsJson, DataDir, EnvFile, Url, settings_from
+from magi._cli.options import AsJson, ServerFlags
 
 app = Typer(help="List and answer what waits for a person.", cls=defaulting_to("list"))
 
@@ -21,9 +21,8 @@ def list_waiting(
         Option(help="approval, question, split, calibration, route or audit. Repeatable."),
     ] = None,
     as_json: AsJson = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: ServerFlags,
 ) -> None:
     """List what waits, oldest first, with how to answer each. This is the default."""
     import asyncio
@@ -34,7 +33,7 @@ def list_waiting(
     from magi._cli.session.prompts import card, commands_for, page
     from magi._cli.views.terminal import out, plain, print_json, tell
 
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    settings = flags.settings
     found = asyncio.run(listed(settings, case, [each.strip().lower() for each in kind or ()]))
     if as_json:
         return print_json(to_json({"approvals": found}).decode())
@@ -46,46 +45,30 @@ def list_waiting(
 
 
 @app.command()
-def approve(
-    id: Id,
-    reason: Reason = None,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
-) -> None:
+def approve(id: Id, reason: Reason = None, *, flags: ServerFlags) -> None:
     """Let one tool call run, with exactly the arguments that were shown."""
     from magi._cli.actions.approvals import reply
 
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
-    reply(settings, "approvals", id, {"approved": True, "reason": reason}, "Approved.")
+    reply(flags.settings, "approvals", id, {"approved": True, "reason": reason}, "Approved.")
 
 
 @app.command()
-def deny(
-    id: Id,
-    reason: Reason = None,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
-) -> None:
+def deny(id: Id, reason: Reason = None, *, flags: ServerFlags) -> None:
     """Refuse one tool call. The agent goes on without it."""
     from magi._cli.actions.approvals import reply
 
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
-    reply(settings, "approvals", id, {"approved": False, "reason": reason}, "Denied.")
+    reply(flags.settings, "approvals", id, {"approved": False, "reason": reason}, "Denied.")
 
 
 @app.command()
 def answer(
     id: Id,
     text: Annotated[str, Argument(help="The answer, or - to read it.")],
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: ServerFlags,
 ) -> None:
     """Answer an agent's question."""
     from magi._cli.actions.approvals import reply
     from magi._cli.inputs import read_words
 
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
-    reply(settings, "inputs", id, {"output": read_words(text)}, "Answered.")
+    reply(flags.settings, "inputs", id, {"output": read_words(text)}, "Answered.")

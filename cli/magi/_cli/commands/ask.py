@@ -1,6 +1,5 @@
 """`magi ask`"""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -8,17 +7,11 @@ from typer import Argument, Option
 
 from magi._cli.exits import Exit
 from magi._cli.options import (
-    Agents,
     AsJson,
-    Councils,
-    DataDir,
-    EnvFile,
+    CouncilFlags,
     Format,
-    Model,
-    Url,
     Wait,
     format_from,
-    settings_from,
 )
 
 
@@ -49,20 +42,20 @@ def ask(
     wait: Wait = False,
     format: Format = None,
     as_json: AsJson = False,
-    url: Url = None,
-    model: Model = None,
-    agents: Agents = None,
-    councils: Councils = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: CouncilFlags,
 ) -> Exit:
     """Put a question to the council.
 
     Exits with 0 if approved, 1 if rejected, 2 for bad input, 3 if held or waiting for a person,
     and 4 with no decision.
     """
-    from magi._cli.head_start import head_start
+    import asyncio
+
+    from magi._cli.actions.ask import ask_council
     from magi._cli.inputs import read_asked
+    from magi._cli.views.output import show_result
+    from magi_shared.contract.request import to_request
 
     format = format_from(format, as_json)
     given = {
@@ -76,26 +69,6 @@ def ask(
         "case_id": case_id,
     }
     fields = {name: value for name, value in given.items() if value is not None}
-    fields |= read_asked(question, context, "question")
-    # These need more than the request to be sent, or may change where it goes.
-    involved = attach or model or agents or councils or env_file
-    with nullcontext(False) if involved else head_start(url, fields) as filed:
-        import asyncio
-
-        from magi._cli.actions.ask import ask_council
-        from magi._cli.views.output import show_result
-        from magi_shared.contract.request import to_request
-
-        settings = settings_from(
-            env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
-        )
-        asking = ask_council(
-            settings,
-            to_request(fields),
-            attach or [],
-            format,
-            stays=wait,
-            own_files=bool(agents or councils),
-            filed=filed,
-        )
-        return show_result(asyncio.run(asking), format)
+    request = to_request(fields | read_asked(question, context, "question"))
+    asking = ask_council(flags, request, attach or [], format, stays=wait)
+    return show_result(asyncio.run(asking), format)

@@ -1,5 +1,6 @@
 """`magi cases`"""
 
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -7,47 +8,45 @@ from typer import Argument, BadParameter, Option, Typer
 
 from magi._cli.exits import Exit
 from magi._cli.options import (
-    Agents,
     AsJson,
-    Councils,
-    DataDir,
-    EnvFile,
+    CouncilFlags,
     Format,
-    Model,
-    Url,
+    ServerFlags,
     format_from,
-    settings_from,
 )
 
 app = Typer(help="List, show, wait for, cancel, export and delete cases.", no_args_is_help=True)
 
 CaseId = Annotated[str, Argument(help="From `magi cases list`.")]
 Search = Annotated[str | None, Option("--search", "-q", help="Words that must all occur.")]
-Verdict = Annotated[str | None, Option(help="approved, rejected or held.")]
-Mode = Annotated[str | None, Option(help="judge, chat, followup or task.")]
 Status = Annotated[str | None, Option(help="running, waiting, completed, failed or cancelled.")]
 Split = Annotated[bool | None, Option("--split/--no-split", help="The seats did not all agree.")]
-Since = Annotated[str | None, Option(help="A date or a time, in this machine's zone.")]
-Until = Annotated[str | None, Option(help="The same. That day is included.")]
-Conversation = Annotated[str | None, Option(help="A conversation's id.")]
+
+
+@dataclass(kw_only=True)
+class FilterFlags:
+    search: Search = None
+    verdict: Annotated[str | None, Option(help="approved, rejected or held.")] = None
+    mode: Annotated[str | None, Option(help="judge, chat, followup or task.")] = None
+    status: Status = None
+    split: Split = None
+    since: Annotated[str | None, Option(help="A date or a time, in this machine's zone.")] = None
+    until: Annotated[str | None, Option(help="The same. That day is included.")] = None
+    conversation: Annotated[str | None, Option(help="A conversation's id.")] = None
+
+    def by_field(self) -> dict[str, object]:
+        names = {"search": "q", "conversation": "conversation_id"}
+        return {names.get(flag, flag): value for flag, value in asdict(self).items()}
 
 
 @app.command("list")
 def list_cases(
-    search: Search = None,
-    verdict: Verdict = None,
-    mode: Mode = None,
-    status: Status = None,
-    split: Split = None,
-    since: Since = None,
-    until: Until = None,
-    conversation: Conversation = None,
     limit: Annotated[int, Option(min=1, help="How many at most.")] = 20,
     cursor: Annotated[str | None, Option(help="Go on from an earlier `next_cursor`.")] = None,
     as_json: AsJson = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    wanted: FilterFlags,
+    flags: ServerFlags,
 ) -> None:
     """List cases, newest first."""
     import asyncio
@@ -56,19 +55,8 @@ def list_cases(
     from magi._cli.views.cases import table_of
     from magi._cli.views.terminal import err, out, print_json
 
-    filters = cases.filters_from(
-        q=search,
-        verdict=verdict,
-        mode=mode,
-        status=status,
-        split=split,
-        since=since,
-        until=until,
-        conversation_id=conversation,
-        cursor=cursor,
-    )
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
-    page = asyncio.run(cases.listed(settings, filters, limit))
+    filters = cases.filters_from(**wanted.by_field(), cursor=cursor)
+    page = asyncio.run(cases.listed(flags.settings, filters, limit))
     if as_json:
         print_json(page.model_dump_json())
     elif not page.cases:
@@ -80,13 +68,7 @@ def list_cases(
 
 
 @app.command()
-def show(
-    case_id: CaseId,
-    as_json: AsJson = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
-) -> None:
+def show(case_id: CaseId, as_json: AsJson = False, *, flags: ServerFlags) -> None:
     """Show a case's question, votes and ruling. It exits with 0 whatever the ruling."""
     from magi._cli.actions.cases import path_of
     from magi._cli.session.connect import call
@@ -94,7 +76,7 @@ def show(
     from magi._cli.views.terminal import out, print_json
     from magi_shared.contract.result import Result
 
-    response = call(settings_from(env_file, url=url, data_dir=data_dir), "GET", path_of(case_id))
+    response = call(flags.settings, "GET", path_of(case_id))
     if as_json:
         print_json(response.text)
     else:
@@ -103,15 +85,7 @@ def show(
 
 @app.command()
 def wait(
-    case_id: CaseId,
-    format: Format = None,
-    as_json: AsJson = False,
-    url: Url = None,
-    model: Model = None,
-    agents: Agents = None,
-    councils: Councils = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    case_id: CaseId, format: Format = None, as_json: AsJson = False, *, flags: CouncilFlags
 ) -> Exit:
     """Follow a case until it closes, and exit as `magi ask` would. Ctrl-C leaves it as it is."""
     import asyncio
@@ -120,23 +94,17 @@ def wait(
     from magi._cli.views.output import show_result
 
     format = format_from(format, as_json)
-    settings = settings_from(
-        env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
-    )
-    return show_result(asyncio.run(await_case(settings, case_id.strip(), format)), format)
+    return show_result(asyncio.run(await_case(flags.settings, case_id.strip(), format)), format)
 
 
 @app.command()
-def cancel(
-    case_id: CaseId, url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None
-) -> None:
+def cancel(case_id: CaseId, *, flags: ServerFlags) -> None:
     """Stop a case or a task that is running or waiting."""
     import asyncio
 
     from magi._cli.actions.ask import close_case
 
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
-    asyncio.run(close_case(settings, lambda client: client.cancel(case_id.strip())))
+    asyncio.run(close_case(flags.settings, lambda client: client.cancel(case_id.strip())))
     print("Cancelled.")
 
 
@@ -149,49 +117,30 @@ def export(
     output: Annotated[
         Path | None, Option("--output", "-o", dir_okay=False, help="Else standard output.")
     ] = None,
-    search: Search = None,
-    verdict: Verdict = None,
-    mode: Mode = None,
-    status: Status = None,
-    split: Split = None,
-    since: Since = None,
-    until: Until = None,
-    conversation: Conversation = None,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    wanted: FilterFlags,
+    flags: ServerFlags,
 ) -> None:
     """Export one case or many: as JSON, as CSV, or as decision records in Markdown."""
     import asyncio
 
     from magi._cli.actions import cases
 
-    filters = cases.filters_from(
-        q=search,
-        verdict=verdict,
-        mode=mode,
-        status=status,
-        split=split,
-        since=since,
-        until=until,
-        conversation_id=conversation,
-    )
+    filters = cases.filters_from(**wanted.by_field())
     if case_id is not None and filters:
         raise BadParameter("Give a case's id or filters, and not both.")
     path = "export" if case_id is None else f"{cases.path_of(case_id)}/export"
-    wanted = filters | {"format": cases.format_from(format, output)}
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    asked = filters | {"format": cases.format_from(format, output)}
     with cases.destination(output) as write:
-        asyncio.run(cases.export(settings, path, wanted, write))
+        asyncio.run(cases.export(flags.settings, path, asked, write))
 
 
 @app.command()
 def delete(
     case_id: CaseId,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: ServerFlags,
 ) -> None:
     """Remove a closed case from the log and the database, for good."""
     import asyncio
@@ -204,7 +153,7 @@ def delete(
     from magi._cli.views.terminal import complain, err, plain
     from magi_shared.contract.result import Result
 
-    path, settings = cases.path_of(case_id), settings_from(env_file, url=url, data_dir=data_dir)
+    path, settings = cases.path_of(case_id), flags.settings
     if not yes:
         # The data folder is not held while a person thinks.
         result = Result.model_validate_json(call(settings, "GET", path).content)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from magi._cli.options import Agents, Councils, DataDir, EnvFile, Model, Url, settings_from
+from magi._cli.options import CouncilFlags
 
 
 def hook(
@@ -15,12 +15,8 @@ def hook(
     transcript: Annotated[
         bool, Option(help="Show the council your last messages to Claude Code.")
     ] = True,
-    url: Url = None,
-    model: Model = None,
-    agents: Agents = None,
-    councils: Councils = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: CouncilFlags,
 ) -> None:
     """Guard Claude Code's tool calls, as its PreToolUse hook.
 
@@ -32,8 +28,6 @@ def hook(
     from magi._cli.actions.hook_output import answer
     from magi._cli.inputs import read_text
 
-    settings = settings_from(
-        env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
-    )
+    settings = flags.settings
     request = request_for(read_text("-"), council, timeout, transcript=transcript)
-    answer(*asyncio.run(guard(settings, request, own_files=bool(agents or councils))))
+    answer(*asyncio.run(guard(settings, request, own_files=flags.own_files)))

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option, Typer
 
 from magi._cli.default_command import defaulting_to
-from magi._cli.options import Agents, AsJson, DataDir, EnvFile, Model, Url, settings_from
+from magi._cli.options import AgentFlags, AsJson, ServerFlags
 
 app = Typer(help="Put anything in, and see what waits for you.", cls=defaulting_to("waiting"))
 
@@ -14,36 +14,29 @@ Kinds = Literal["inputs", "todos", "features", "bugs", "leads", "projects", "tas
 
 
 @app.command()
-def waiting(
-    as_json: AsJson = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
-) -> None:
+def waiting(as_json: AsJson = False, *, flags: ServerFlags) -> None:
     """Show all that waits for you, with how to answer each. This is the default."""
     from magi._cli.actions import inbox
 
-    inbox.show_waiting(settings_from(env_file, url=url, data_dir=data_dir), as_json)
+    inbox.show_waiting(flags.settings, as_json)
 
 
 @app.command()
 def add(
     content: Annotated[str | None, Argument(help="Anything, or - to read it.")] = None,
     as_json: AsJson = False,
-    url: Url = None,
-    model: Model = None,
-    agents: Agents = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: AgentFlags,
 ) -> int:
     """Put something in, and see what comes of it. Exits with 3 if it waits, and 4 if it failed."""
     from magi._cli.actions import inbox
     from magi._cli.inputs import read_asked
     from magi_shared.contract.request import new_id
 
-    settings = settings_from(env_file, url=url, model=model, agents=agents, data_dir=data_dir)
     said = {"content": read_asked(content, None, "text")["question"], "id": new_id()}
-    return inbox.act(settings, "intake/input", said, as_json, bool(model or agents))
+    return inbox.act(
+        flags.settings, "intake/input", said, as_json, bool(flags.model or flags.agents)
+    )
 
 
 @app.command()
@@ -51,35 +44,24 @@ def confirm(
     input_id: InputId,
     intent: Annotated[str | None, Option("--as", help="Another intent than the guess.")] = None,
     as_json: AsJson = False,
-    url: Url = None,
-    model: Model = None,
-    agents: Agents = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: AgentFlags,
 ) -> int:
     """Send an input on its way."""
     from magi._cli.actions import inbox
 
-    settings = settings_from(env_file, url=url, model=model, agents=agents, data_dir=data_dir)
     word = {"action": "correct" if intent else "confirm", "intent": intent}
     path = f"intake/{inbox.checked(input_id)}/confirm"
-    return inbox.act(settings, path, word, as_json, bool(model or agents))
+    return inbox.act(flags.settings, path, word, as_json, bool(flags.model or flags.agents))
 
 
 @app.command()
-def discard(
-    input_id: InputId,
-    as_json: AsJson = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
-) -> int:
+def discard(input_id: InputId, as_json: AsJson = False, *, flags: ServerFlags) -> int:
     """Throw away an input that waits for confirmation."""
     from magi._cli.actions import inbox
 
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
     path = f"intake/{inbox.checked(input_id)}/confirm"
-    return inbox.act(settings, path, {"action": "discard"}, as_json)
+    return inbox.act(flags.settings, path, {"action": "discard"}, as_json)
 
 
 @app.command()
@@ -88,19 +70,15 @@ def todo(
     action: Annotated[str, Argument(help="approve, reject or send-back a review; else done.")],
     comment: Annotated[str | None, Option("--comment", "-m", help="What should change.")] = None,
     as_json: AsJson = False,
-    url: Url = None,
-    model: Model = None,
-    agents: Agents = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: AgentFlags,
 ) -> int:
     """Answer a todo."""
     from magi._cli.actions import inbox
 
-    settings = settings_from(env_file, url=url, model=model, agents=agents, data_dir=data_dir)
     word = {"action": action, "comment": comment}
     path = f"todos/{inbox.checked(todo_id)}/answer"
-    return inbox.act(settings, path, word, as_json, bool(model or agents))
+    return inbox.act(flags.settings, path, word, as_json, bool(flags.model or flags.agents))
 
 
 @app.command("list")
@@ -110,26 +88,25 @@ def list_records(
     search: Annotated[str | None, Option("--search", "-q", help="Words that must occur.")] = None,
     limit: Annotated[int, Option(min=1, max=200)] = 50,
     as_json: AsJson = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: ServerFlags,
 ) -> None:
     """List records, newest first."""
     from magi._cli.actions import inbox
 
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
-    inbox.show_records(settings, kinds, {"status": status, "q": search, "limit": limit}, as_json)
+    inbox.show_records(
+        flags.settings, kinds, {"status": status, "q": search, "limit": limit}, as_json
+    )
 
 
 @app.command()
 def show(
     record_id: Annotated[str, Argument(help="Such as FEAT-1A2B3C4D, or an input's id.")],
     as_json: AsJson = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: ServerFlags,
 ) -> None:
     """Show one record, whole."""
     from magi._cli.actions import inbox
 
-    inbox.show_record(settings_from(env_file, url=url, data_dir=data_dir), record_id, as_json)
+    inbox.show_record(flags.settings, record_id, as_json)

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from magi._cli.options import AsJson, DataDir, EnvFile, Url, settings_from
+from magi._cli.options import AsJson, ServerFlags
 
 app = Typer(help="Create, list and revoke API keys.", no_args_is_help=True)
 
@@ -17,9 +17,8 @@ def create(
     ] = None,
     rate_per_minute: Annotated[int | None, Option(help="Else MAGI_RATE_PER_MINUTE.")] = None,
     daily_usd: Annotated[float | None, Option(help="Else MAGI_DAILY_USD.")] = None,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: ServerFlags,
 ) -> None:
     """Print a new key. From the first key on, every caller needs one."""
     from magi._cli.session.connect import call
@@ -31,21 +30,18 @@ def create(
         "rate_per_minute": rate_per_minute,
         "daily_usd": daily_usd,
     }
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
-    key = call(settings, "POST", "keys", json=wanted, repeatable=False).json()
+    key = call(flags.settings, "POST", "keys", json=wanted, repeatable=False).json()
     err.print(plain(f"Key {key['id']} for {key['owner']}. It cannot be shown again:"))
     print(key["key"])
 
 
 @app.command("list")
-def list_keys(
-    as_json: AsJson = False, url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None
-) -> None:
+def list_keys(as_json: AsJson = False, *, flags: ServerFlags) -> None:
     """List the keys, without their secrets."""
     from magi._cli.session.connect import call
     from magi._cli.views.terminal import out, print_json, table
 
-    response = call(settings_from(env_file, url=url, data_dir=data_dir), "GET", "keys")
+    response = call(flags.settings, "GET", "keys")
     if as_json:
         return print_json(response.text)
     rows = [
@@ -57,16 +53,12 @@ def list_keys(
 
 @app.command()
 def revoke(
-    key_id: Annotated[str, Argument(help="From `magi keys list`.")],
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    key_id: Annotated[str, Argument(help="From `magi keys list`.")], *, flags: ServerFlags
 ) -> None:
     """Revoke a key, and end its open sockets."""
     from urllib.parse import quote
 
     from magi._cli.session.connect import call
 
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
-    call(settings, "DELETE", f"keys/{quote(key_id, safe='')}")
+    call(flags.settings, "DELETE", f"keys/{quote(key_id, safe='')}")
     print("Revoked.")

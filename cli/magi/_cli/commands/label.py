@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from magi._cli.options import AsJson, DataDir, EnvFile, Url, settings_from
+from magi._cli.options import AsJson, ServerFlags
 
 _MARKS: dict[str, dict[str, object]] = {
     "right": {"right": True},
@@ -22,9 +22,8 @@ def label(
     note: Annotated[str | None, Option(help="Why.")] = None,
     remove: Annotated[bool, Option("--remove", help="Take the label away.")] = False,
     as_json: AsJson = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: ServerFlags,
 ) -> None:
     """Mark a ruling right or wrong, or show its label. The ruling stays as it is."""
     from magi._cli.actions.cases import path_of
@@ -36,7 +35,7 @@ def label(
     if (mark is not None or note) and (remove or not said):
         raise BadParameter("say right, wrong, approve or reject, or else --remove.")
     path = f"{path_of(case_id)}/label"
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    settings = flags.settings
     if remove:
         call(settings, "DELETE", path, repeatable=False)
         return

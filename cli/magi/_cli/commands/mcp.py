@@ -1,22 +1,12 @@
 """`magi mcp`"""
 
-from magi._cli.options import Agents, Councils, DataDir, EnvFile, Model, Url, settings_from
+from magi._cli.options import CouncilFlags
 
 
-def mcp(
-    url: Url = None,
-    model: Model = None,
-    agents: Agents = None,
-    councils: Councils = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
-) -> None:
+def mcp(*, flags: CouncilFlags) -> None:
     """Offer the council to an MCP client, on standard input and output."""
     import asyncio
 
     from magi._cli.actions.mcp import serve
 
-    settings = settings_from(
-        env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
-    )
-    asyncio.run(serve(settings, own_files=bool(agents or councils)))
+    asyncio.run(serve(flags.settings, own_files=flags.own_files))

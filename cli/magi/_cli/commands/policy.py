@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Typer
 
-from magi._cli.options import AsJson, DataDir, EnvFile, Url, settings_from
+from magi._cli.options import AsJson, ServerFlags
 
 app = Typer(help="See and change how far each council may decide alone.", no_args_is_help=True)
 
@@ -12,15 +12,13 @@ Council = Annotated[str, Argument(help="A council's name.")]
 
 
 @app.command()
-def show(
-    as_json: AsJson = False, url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None
-) -> int:
+def show(as_json: AsJson = False, *, flags: ServerFlags) -> int:
     """Coverage, observed error and drift. Exits with 1 if a policy is void or drifting."""
     from magi._cli.session.connect import call
     from magi._cli.views.terminal import out, plain, print_json, table
     from magi_shared.contract.trust import Trust
 
-    answer = call(settings_from(env_file, url=url, data_dir=data_dir), "GET", "trust")
+    answer = call(flags.settings, "GET", "trust")
     councils = Trust.model_validate_json(answer.content).councils
     alarming = [each for each in councils if each.state in ("void", "drifting")]
     if as_json:
@@ -45,30 +43,19 @@ def show(
 
 
 @app.command()
-def withhold(
-    council: Council = "default",
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
-) -> None:
+def withhold(council: Council = "default", *, flags: ServerFlags) -> None:
     """Put every ruling of a council to a person. Their rulings are labels to calibrate on."""
     from magi._cli.actions.policies import set_policy
 
-    set_policy(settings_from(env_file, url=url, data_dir=data_dir), council, fit=None)
+    set_policy(flags.settings, council, fit=None)
     print("Every ruling of this council now waits for a person.")
 
 
 @app.command()
-def remove(
-    council: Council = "default",
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
-) -> None:
+def remove(council: Council = "default", *, flags: ServerFlags) -> None:
     """Let a council decide every case alone again."""
     from magi._cli.actions.policies import path_of
     from magi._cli.session.connect import call
 
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
-    call(settings, "DELETE", path_of(council), repeatable=False)
+    call(flags.settings, "DELETE", path_of(council), repeatable=False)
     print("Removed. Cases that were withheld still wait for a person.")

@@ -1,13 +1,13 @@
 """`magi rebuild`"""
 
-from magi._cli.options import DataDir, EnvFile, Url, settings_from
+from magi._cli.options import ServerFlags
 
 
-def rebuild(url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None) -> None:
+def rebuild(flags: ServerFlags) -> None:
     """Make the database again from the log. Decisions go on meanwhile."""
     import asyncio
 
     from magi._cli.actions import cases
 
-    count = asyncio.run(cases.rebuild(settings_from(env_file, url=url, data_dir=data_dir)))
+    count = asyncio.run(cases.rebuild(flags.settings))
     print(f"Rebuilt from the log: {count:,} {'case' if count == 1 else 'cases'}.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from magi._cli.options import DataDir, EnvFile, Url, settings_from
+from magi._cli.options import ServerFlags
 
 
 def record(
@@ -16,15 +16,13 @@ def record(
     chunks: Annotated[
         bool, Option("--chunks", help="Add the AI SDK traffic of a chat that was captured.")
     ] = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: ServerFlags,
 ) -> None:
     """Write a case's events as JSON Lines, for `magi replay`. An open case is waited for."""
     import asyncio
 
     from magi._cli.actions import cases, recordings
 
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
     with cases.destination(output) as write:
-        asyncio.run(recordings.save(settings, case_id.strip(), write, chunks=chunks))
+        asyncio.run(recordings.save(flags.settings, case_id.strip(), write, chunks=chunks))

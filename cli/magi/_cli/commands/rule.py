@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from magi._cli.options import AsJson, DataDir, EnvFile, Url, settings_from
+from magi._cli.options import AsJson, ServerFlags
 
 
 def rule(
@@ -12,9 +12,8 @@ def rule(
     verdict: Annotated[str, Argument(help="approve or reject.")],
     reason: Annotated[str, Option(help="Why. It goes on the record, with your key's owner.")],
     as_json: AsJson = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: ServerFlags,
 ) -> None:
     """Rule on a case that waits for a person. It exits with 0 whichever way you rule."""
     import asyncio
@@ -22,6 +21,7 @@ def rule(
     from magi._cli.actions.ask import close_case
     from magi._cli.views.output import show_result
 
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
-    ruling = close_case(settings, lambda client: client.rule(case_id.strip(), verdict, reason))
+    ruling = close_case(
+        flags.settings, lambda client: client.rule(case_id.strip(), verdict, reason)
+    )
     show_result(asyncio.run(ruling), "json" if as_json else "text")

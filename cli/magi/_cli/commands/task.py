@@ -1,5 +1,6 @@
 """`magi task`"""
 
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -9,15 +10,10 @@ from magi._cli.commands import cases
 from magi._cli.default_command import defaulting_to
 from magi._cli.exits import Exit
 from magi._cli.options import (
-    Agents,
     AsJson,
-    Councils,
-    DataDir,
-    EnvFile,
-    Model,
-    Url,
+    CouncilFlags,
+    ServerFlags,
     Wait,
-    settings_from,
 )
 
 app = Typer(
@@ -31,6 +27,15 @@ Output = Annotated[
 ]
 Force = Annotated[bool, Option("--force", help="Save into a folder that is not empty.")]
 Detach = Annotated[bool, Option("--detach", "-d", help="Print its id, and leave it running.")]
+
+
+@dataclass(kw_only=True)
+class WatchFlags:
+    output: Output = None
+    force: Force = False
+    detach: Detach = False
+    wait: Wait = False
+    as_json: AsJson = False
 
 
 @app.command()
@@ -52,17 +57,9 @@ def start(
     snapshot: Annotated[
         str | None, Option(metavar="ID[@STEP]", help="Go on from where another task stood.")
     ] = None,
-    output: Output = None,
-    force: Force = False,
-    detach: Detach = False,
-    wait: Wait = False,
-    as_json: AsJson = False,
-    url: Url = None,
-    model: Model = None,
-    agents: Agents = None,
-    councils: Councils = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    watching: WatchFlags,
+    flags: CouncilFlags,
 ) -> Exit:
     """Start a task and watch it. This is the default, so `start` may be left out.
 
@@ -74,9 +71,6 @@ def start(
     from magi._cli.inputs import read_asked
     from magi_shared.contract.request import to_request
 
-    settings = settings_from(
-        env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
-    )
     given = {
         "mode": "task",
         "agent": agent,
@@ -88,51 +82,28 @@ def start(
     }
     fields = {name: value for name, value in given.items() if value is not None}
     request = to_request(fields | read_asked(goal, context, "goal"))
-    options = tasks.TaskOptions(
-        settings, bool(agents or councils), detach, wait, as_json, output, force
-    )
+    options = tasks.TaskOptions(flags.settings, flags.own_files, **asdict(watching))
     return asyncio.run(tasks.start(options, request, file or []))
 
 
 @app.command("resume", help="Let a paused task go on, and watch it.")
 @app.command("follow", help="Watch a task from its start, and answer what it asks.")
-def rejoin(
-    invoked: Context,
-    task_id: TaskId,
-    output: Output = None,
-    force: Force = False,
-    detach: Detach = False,
-    wait: Wait = False,
-    as_json: AsJson = False,
-    url: Url = None,
-    model: Model = None,
-    agents: Agents = None,
-    councils: Councils = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
-) -> Exit:
+def rejoin(invoked: Context, task_id: TaskId, *, watching: WatchFlags, flags: CouncilFlags) -> Exit:
     import asyncio
 
     from magi._cli.actions import tasks
 
-    settings = settings_from(
-        env_file, url=url, model=model, agents=agents, councils=councils, data_dir=data_dir
-    )
-    options = tasks.TaskOptions(
-        settings, bool(agents or councils), detach, wait, as_json, output, force
-    )
+    options = tasks.TaskOptions(flags.settings, flags.own_files, **asdict(watching))
     return asyncio.run(tasks.rejoin(options, task_id.strip(), resume=invoked.info_name == "resume"))
 
 
 @app.command()
-def pause(
-    task_id: TaskId, url: Url = None, data_dir: DataDir = None, env_file: EnvFile = None
-) -> None:
+def pause(task_id: TaskId, *, flags: ServerFlags) -> None:
     """Hold a task before its next step. It then spends nothing, and its deadline stands still."""
     from magi._cli.actions.cases import path_of
     from magi._cli.session.connect import call
 
-    call(settings_from(env_file, url=url, data_dir=data_dir), "POST", f"{path_of(task_id)}/pause")
+    call(flags.settings, "POST", f"{path_of(task_id)}/pause")
     print("It pauses before its next step.")
 
 
@@ -140,16 +111,15 @@ def pause(
 def message(
     task_id: TaskId,
     text: Annotated[str, Argument(help="What to tell it, or - to read it.")],
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: ServerFlags,
 ) -> None:
     """Tell a running or paused task something."""
     from magi._cli.actions.cases import path_of
     from magi._cli.inputs import read_words
     from magi._cli.session.connect import call
 
-    settings, note = settings_from(env_file, url=url, data_dir=data_dir), read_words(text)
+    settings, note = flags.settings, read_words(text)
     call(settings, "POST", f"{path_of(task_id)}/message", json={"content": note}, repeatable=False)
     print("It hears this before its next step.")
 
@@ -163,24 +133,15 @@ app.command("cancel", help="Stop a task for good. Its files and checkpoints are 
 def list_tasks(
     limit: Annotated[int, Option(min=1, help="How many at most.")] = 20,
     as_json: AsJson = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: ServerFlags,
 ) -> None:
     """List tasks, newest first."""
-    cases.list_cases(
-        mode="task", limit=limit, as_json=as_json, url=url, data_dir=data_dir, env_file=env_file
-    )
+    cases.list_cases(limit, as_json=as_json, wanted=cases.FilterFlags(mode="task"), flags=flags)
 
 
 @app.command()
-def files(
-    task_id: TaskId,
-    as_json: AsJson = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
-) -> None:
+def files(task_id: TaskId, as_json: AsJson = False, *, flags: ServerFlags) -> None:
     """List a task's files."""
     import asyncio
 
@@ -189,7 +150,7 @@ def files(
     from magi._cli.actions.tasks import files_of
     from magi._cli.views.terminal import out, print_json, table
 
-    found = asyncio.run(files_of(settings_from(env_file, url=url, data_dir=data_dir), task_id))
+    found = asyncio.run(files_of(flags.settings, task_id))
     if as_json:
         print_json(to_json({"files": found}).decode())
     else:
@@ -203,15 +164,14 @@ def download(
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where to save them.")],
     paths: Annotated[list[str] | None, Argument(help="Files or folders. Else all.")] = None,
     force: Force = False,
-    url: Url = None,
-    data_dir: DataDir = None,
-    env_file: EnvFile = None,
+    *,
+    flags: ServerFlags,
 ) -> None:
     """Save a task's files, whether it is running, done or failed."""
     import asyncio
 
     from magi._cli.actions import task_files, tasks
 
-    settings = settings_from(env_file, url=url, data_dir=data_dir)
+    settings = flags.settings
     task_files.check_destination(output, force=force)
     asyncio.run(tasks.download(settings, task_id, output, paths or []))

@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,20 +11,21 @@ from typing import Any
 from pydantic_core import from_json
 from rich import progress
 
-from magi._cli.session.connect import COUNCIL, Gateway, connect, find_running
-from magi._cli.session.local_services import with_lasting_url
+from magi._cli.session.connect import COUNCIL, Gateway, connect
+from magi._cli.session.local_services import is_alone, with_lasting_url
 from magi._cli.session.submit import on_model
 from magi._cli.views.loading import show_loading
 from magi._cli.views.terminal import err
-from magi._connection import MagiError
+from magi._connection import Connection, MagiError
 from magi_shared.batch.budget import CostCap
 from magi_shared.batch.journal import BatchJournal
 from magi_shared.batch.scheduler import Scheduler
-from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Result
 from magi_shared.service.jobs import cancel
 from magi_shared.settings import Settings
+
+_RATE_WINDOW_S, _PATIENCE_S = 65, 600
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,7 @@ async def _work(
     run: BatchOptions, journal: BatchJournal, label: str, total: int, done: int
 ) -> str | None:
     settings, budget, bar = run.settings, CostCap(run.max_cost, *journal.costs()), _bar()
-    if run.own_files and await find_running(settings, lasting=True):
-        message = "A server is running, and --agents or --councils cannot change it"
-        raise Refusal("invalid_request", message)
+    await is_alone(settings, run.own_files)
     task = bar.add_task(label, total=total, completed=done, cost="")
 
     async with connect(with_lasting_url(settings), COUNCIL) as gateway:
@@ -69,20 +69,52 @@ async def _work(
             fields |= await on_model(
                 gateway, from_json(next(journal.due()).request), settings.model
             )
-        asking = Scheduler(gateway.api, journal, budget, fields, told)
+        scheduler = Scheduler(_OverHttp(gateway.api, fields), journal, budget, told)
         loading = asyncio.create_task(show_loading(gateway.api))
         loading.add_done_callback(lambda _: bar.start())
         try:
-            stopped = await asking.all(run.concurrency)
-            await asking.finish()
+            stopped = await scheduler.all(run.concurrency)
+            await scheduler.finish()
             return stopped
         except asyncio.CancelledError:
-            await _wind_down(asking)
+            await _wind_down(scheduler)
             raise
         finally:
-            await asking.stop_waiting()
+            await scheduler.stop_waiting()
             await cancel(loading)
             bar.stop()
+
+
+@dataclass(frozen=True)
+class _OverHttp:
+    api: Connection
+    fields: dict[str, Any]
+    """Added to every request."""
+
+    async def ask(self, request: dict[str, Any]) -> Result:
+        since, body = time.monotonic(), request | self.fields
+        waiting: dict[str, Any] = {"params": {"wait": True}, "timeout": 2 * _PATIENCE_S}
+        while True:
+            try:
+                async with asyncio.timeout(_PATIENCE_S):
+                    response = await self.api.request("POST", "cases", json=body, **waiting)
+                return Result.model_validate_json(response.content)
+            except TimeoutError:
+                since = time.monotonic()  # It may be queued for any length of time.
+            except MagiError as error:
+                # A limit that outlasts a minute is the one on the day's spend.
+                if error.code != "rate_limited" or time.monotonic() - since > _RATE_WINDOW_S:
+                    raise
+                await asyncio.sleep(1)
+
+    async def has(self, case_id: str) -> bool:
+        try:
+            await self.api.request("GET", f"cases/{case_id}")
+        except MagiError as error:
+            if error.code != "not_found":
+                raise
+            return False
+        return True
 
 
 async def _in_background(gateway: Gateway) -> dict[str, Any]:
@@ -91,9 +123,9 @@ async def _in_background(gateway: Gateway) -> dict[str, Any]:
     return {"background": True} if "request.background" in known else {}
 
 
-async def _wind_down(asking: Scheduler) -> None:
+async def _wind_down(scheduler: Scheduler) -> None:
     """Left to asyncio, a second Ctrl-C would cancel every task, a gateway's in mid-request too."""
-    loop, finishing = asyncio.get_running_loop(), asyncio.create_task(asking.finish())
+    loop, finishing = asyncio.get_running_loop(), asyncio.create_task(scheduler.finish())
     before = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(finishing.cancel))
     err.print("Finishing the rows in hand. Press Ctrl-C again to leave them for next time.")
     await asyncio.gather(finishing, return_exceptions=True)

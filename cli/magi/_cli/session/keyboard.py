@@ -3,9 +3,7 @@
 import asyncio
 import os
 import sys
-import termios
 import threading
-import tty
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
@@ -29,7 +27,10 @@ def keyboard(*, wanted: bool) -> Iterator[Callable[[], Awaitable[object]] | None
         await asyncio.shield(asyncio.wrap_future(key))
 
     with ExitStack() as restore:
-        if wanted and sys.stdin.isatty():
+        if wanted and sys.stdin.isatty() and sys.platform != "win32":  # There, the key is Enter.
+            import termios
+            import tty
+
             before = termios.tcgetattr(sys.stdin)
             restore.callback(termios.tcsetattr, sys.stdin, termios.TCSAFLUSH, before)
             tty.setcbreak(sys.stdin)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from magi._cli.session.connect import Gateway
@@ -22,19 +22,12 @@ _GRACE_S = 2
 
 
 async def submit_and_follow(
-    gateway: Gateway,
-    settings: Settings,
-    request: Request,
-    screen: Screen,
-    wait_policy: WaitPolicy,
-    *,
-    filed: bool = False,
+    gateway: Gateway, settings: Settings, request: Request, screen: Screen, wait_policy: WaitPolicy
 ) -> Result:
-    """If this is cancelled, so is the case. `filed` says that it has been sent already."""
+    """If this is cancelled, so is the case."""
     case_id = request.case_id or new_id()
     async with cancelled_with_us(gateway, case_id, unless_waiting=wait_policy.keeps_waiting):
-        if not filed:
-            await submit(gateway, settings, request, case_id)
+        await submit(gateway, settings, request, case_id)
         await show_loading(gateway.api)
         return await follow(gateway, settings, case_id, screen, wait_policy)
 
@@ -84,14 +77,3 @@ async def on_model(gateway: Gateway, fields: dict[str, Any], model: str) -> dict
     own = fields.get("agent_configs", {})
     chosen = {name: {"model_id": model} | own.get(name, {}) for name in map(str.lower, changed)}
     return {"agent_configs": own | chosen} if chosen else {}
-
-
-async def settled(gateway: Gateway, case_id: str) -> Result:
-    """The result, once the case closes or waits for a person."""
-    async with aclosing(gateway.client.events(case_id)) as events:
-        async for event in events:
-            if event.type in ("waiting", "case_closed"):
-                result = event.result or await gateway.client.result(case_id)
-                if result.waiting:
-                    break
-    return result
