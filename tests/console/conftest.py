@@ -12,20 +12,20 @@ from tests.console.relay import Relay
 
 
 @pytest.fixture(scope="session")
-async def shared_office():
+async def shared_server():
     here = Path(__file__).parent
     async with deployed(
         agents=here / "agents", councils=here / "councils", voice_recogniser="openai/whisper-tiny"
-    ) as office:
-        yield office
+    ) as server:
+        yield server
 
 
 @pytest.fixture
-def office(shared_office):
+def server(shared_server):
     """Like `magi`, with tools and a council of its own, and no other test's cases in its inbox."""
-    shared_office.model.script = default
-    shared_office.model.calls.clear()
-    return shared_office
+    shared_server.model.script = default
+    shared_server.model.calls.clear()
+    return shared_server
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ from playwright.async_api import expect
 
 from tests.programs import missing
 
-AXE = Path(__file__).parents[2] / "console/node_modules/axe-core/axe.min.js"
+CONSOLE = Path(__file__).parents[2] / "services/gateway/magi_gateway/console"
+AXE = CONSOLE / "node_modules/axe-core/axe.min.js"
 MARKUP = '<script>document.title="ran"</script><img src=/planted onerror=alert(1)><i>plain</i>'
 
 
@@ -70,7 +71,7 @@ class Console:
     async def flaws(self):
         """What axe finds serious on the screen, any scrolling sideways, and any `MARKUP` let in."""
         if not AXE.exists():
-            missing("axe-core (npm install, in console/)")
+            missing(f"axe-core (npm install, in {CONSOLE})")
         if not await self.page.evaluate("'axe' in window"):
             await self.page.evaluate(AXE.read_text())
         report = await self.page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")

@@ -19,11 +19,11 @@ def casper_dissents(seen):
     return vote("approve", rationale="The fix is small.")
 
 
-async def test_a_split_goes_through_the_inbox_to_a_person_and_the_gate_follows(visit, office):
-    office.model.script = casper_dissents
-    ask = [*MAGI, "ask", "Ship tonight?", "--on-split", "human", "--wait", "--url", office.url]
+async def test_a_split_goes_through_the_inbox_to_a_person_and_the_gate_follows(visit, server):
+    server.model.script = casper_dissents
+    ask = [*MAGI, "ask", "Ship tonight?", "--on-split", "human", "--wait", "--url", server.url]
     with running(ask, environment()) as gate:
-        console = await visit(f"{office.url}/#/inbox")
+        console = await visit(f"{server.url}/#/inbox")
         card = console.card("Ship tonight?")
         sides = [re.compile("Approve · 2.*The fix is small"), re.compile("Reject · 1.*CASPER-3")]
         await expect(card.locator(".side")).to_have_text(sides, timeout=60_000)
@@ -41,18 +41,18 @@ async def test_a_split_goes_through_the_inbox_to_a_person_and_the_gate_follows(v
         await expect(card).to_have_count(0)
         assert await asyncio.to_thread(gate.wait, 30) == 1
 
-    await console.page.goto(f"{office.url}/{case}")
+    await console.page.goto(f"{server.url}/{case}")
     await expect(console.outcome).to_have_text("Rejected")
     for text in ("Ruled by a person: local", "count was: Approved", "Not without cover."):
         await expect(console.ruling).to_contain_text(text)
 
 
-async def test_a_chosen_council_debates_and_an_early_one_leaves_a_seat_uncast(visit, office):
+async def test_a_chosen_council_debates_and_an_early_one_leaves_a_seat_uncast(visit, server):
     unpersuaded = iter([vote("reject", rationale="Too soon.")])
-    office.model.script = lambda seen: (
+    server.model.script = lambda seen: (
         next(unpersuaded, vote()) if seen.persona == "BALTHASAR" else vote()
     )
-    console = await visit(office.url)
+    console = await visit(server.url)
     await console.choose(Council="board")
     await console.ask("Open a second shop?", until="Approved")
 
@@ -65,7 +65,7 @@ async def test_a_chosen_council_debates_and_an_early_one_leaves_a_seat_uncast(vi
     await expect(console.ruling).to_contain_text("2 rounds · Changed their vote: BALTHASAR-2")
     assert await console.flaws() == []
 
-    office.model.script = lambda seen: vote(
+    server.model.script = lambda seen: vote(
         gate=asyncio.Event() if seen.persona == "CASPER" else None
     )
     await console.choose(Council="default")
@@ -74,16 +74,16 @@ async def test_a_chosen_council_debates_and_an_early_one_leaves_a_seat_uncast(vi
     await expect(console.seat("CASPER")).to_contain_text("Not cast")
 
 
-async def test_a_withheld_ruling_an_audit_and_marks_show_in_trust(visit, office):
+async def test_a_withheld_ruling_an_audit_and_marks_show_in_trust(visit, server):
     path = "/api/v1/councils/code-review/policy"
-    first = await office.client.ask("Merge the typo fix?", council="code-review")
+    first = await server.client.ask("Merge the typo fix?", council="code-review")
     fit = {"max_error": 0.1, "confidence": 0.9, "cases": 200, "covered": 150, "errors": 3}
     fit |= {"council_sha256": first.final.council.sha256, "threshold": {"agreement": 1}}
-    (await office.http.put(path, json={"fit": fit, "audit_rate": 1})).raise_for_status()
-    await office.client.ask("Merge the rename?", council="code-review")
+    (await server.http.put(path, json={"fit": fit, "audit_rate": 1})).raise_for_status()
+    await server.client.ask("Merge the rename?", council="code-review")
 
-    office.model.script = casper_dissents
-    console = await visit(office.url)
+    server.model.script = casper_dissents
+    console = await visit(server.url)
     await console.choose(Council="code-review")
     await console.ask("Merge the rewrite?", until="Waiting for a person")
     await expect(console.card("has not earned")).to_contain_text("it would be: Approved")
@@ -93,12 +93,12 @@ async def test_a_withheld_ruling_an_audit_and_marks_show_in_trust(visit, office)
     await console.button("Approve").click()
     await expect(console.outcome).to_have_text("Approved")
 
-    await console.page.goto(f"{office.url}/#/cases/{first.case_id}")
+    await console.page.goto(f"{server.url}/#/cases/{first.case_id}")
     await console.page.get_by_text("Was this ruling right?").click()
     await console.button("Right").click()
     await expect(console.turn).to_contain_text("Marked “Right” by local")
 
-    await console.page.goto(f"{office.url}/#/inbox")
+    await console.page.goto(f"{server.url}/#/inbox")
     await console.card("Merge the rename?").get_by_role("button", name="Wrong").click()
     await expect(console.card("Merge the rename?")).to_have_count(0)
     await console.link("Trust").click()
@@ -107,8 +107,8 @@ async def test_a_withheld_ruling_an_audit_and_marks_show_in_trust(visit, office)
     await expect(council.get_by_role("definition")).to_have_text(measures)
     assert await console.flaws() == []
 
-    await office.http.put(path, json={"fit": fit | {"council_sha256": "0" * 64}})
-    await office.client.ask("Merge the other?", council="code-review", case_id="voided")
+    await server.http.put(path, json={"fit": fit | {"council_sha256": "0" * 64}})
+    await server.client.ask("Merge the other?", council="code-review", case_id="voided")
     await console.page.reload()
     await expect(council.get_by_role("alert")).to_contain_text("no longer holds")
-    await office.client.cancel("voided")
+    await server.client.cancel("voided")

@@ -10,9 +10,9 @@ pytestmark = pytest.mark.xdist_group("console")
 
 
 @pytest.fixture
-async def console(visit, office):
-    office.model.script = company
-    return await visit(f"{office.url}/#/inbox")
+async def console(visit, server):
+    server.model.script = company
+    return await visit(f"{server.url}/#/inbox")
 
 
 async def put_in(console, text):
@@ -49,7 +49,7 @@ async def test_a_feature_request_becomes_a_prd_and_once_approved_a_projects_task
     assert await console.flaws() == []
 
 
-async def test_a_doubtful_input_is_corrected_and_its_record_edited(console, office):
+async def test_a_doubtful_input_is_corrected_and_its_record_edited(console, server):
     page = console.page
     await put_in(console, f"Maybe a bug, from Acme {MARKUP}")
     route = console.card("Maybe a bug")
@@ -71,7 +71,7 @@ async def test_a_doubtful_input_is_corrected_and_its_record_edited(console, offi
 
     await console.button("Edit").click()
     path = f"/api/v1/records/leads/{page.url.rpartition('/')[2]}"
-    lead = (await office.http.patch(path, json={"contact": "Sales desk"})).json()
+    lead = (await server.http.patch(path, json={"contact": "Sales desk"})).json()
     assert (lead["status"], lead["meddic"]["champion"]) == ("qualified", "Their CFO")
     await page.get_by_label("Amount").fill("2")
     await console.button("Save").click()

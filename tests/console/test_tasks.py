@@ -21,7 +21,7 @@ EVALUATION = {
 }
 
 
-async def test_a_task_is_given_files_watched_steered_and_continued(visit, office):
+async def test_a_task_is_given_files_watched_steered_and_continued(visit, server):
     writing = asyncio.Event()
     work = by_goal(
         Audit=steps(
@@ -37,8 +37,8 @@ async def test_a_task_is_given_files_watched_steered_and_continued(visit, office
         ),
         Total=steps(read("/sales.csv"), Reply("It is 42.")),
     )
-    office.model.script = lambda seen: Reply(json.dumps(EVALUATION)) if seen.schema else work(seen)
-    console = await visit(office.url)
+    server.model.script = lambda seen: Reply(json.dumps(EVALUATION)) if seen.schema else work(seen)
+    console = await visit(server.url)
     page = console.page
     await page.get_by_role("radio", name="Task").check()
     await console.button("Options").click()
@@ -68,7 +68,7 @@ async def test_a_task_is_given_files_watched_steered_and_continued(visit, office
     await console.button("Resume").click()
     await expect(console.outcome).to_have_text("Answered")
 
-    assert any("Use euros" in str(seen.messages) for seen in office.model.calls)
+    assert any("Use euros" in str(seen.messages) for seen in server.model.calls)
     await expect(console.turn.locator("footer strong")).to_have_text("ready")
     await expect(console.card("Evaluation")).to_contain_text(f"Met: A report exists{MARKUP}")
     assert (await console.download("/report.md")).read_text() == "Final"
@@ -78,16 +78,16 @@ async def test_a_task_is_given_files_watched_steered_and_continued(visit, office
 
     await console.button("New task from here").click()
     await console.ask("Now shorten it", until="Answered")
-    assert "Use euros" in str([seen for seen in office.model.calls if seen.tools][-1].messages)
+    assert "Use euros" in str([seen for seen in server.model.calls if seen.tools][-1].messages)
     await expect(console.turn.get_by_role("button", name="/report.md")).to_be_visible()
 
 
-async def test_calls_are_approved_one_by_one_and_a_question_is_answered(visit, office):
-    office.model.script = steps(
+async def test_calls_are_approved_one_by_one_and_a_question_is_answered(visit, server):
+    server.model.script = steps(
         [call("pay", account=ACCOUNT, memo="rent"), call("pay", account=7, memo=f"\u202e{MARKUP}")],
         call("enquire", question=f"Anything else? {MARKUP}"),
     )
-    console = await visit(office.url)
+    console = await visit(server.url)
     await console.ask("Pay the bills", mode="Task", until="Waiting for a person")
     cards = console.card("WORKER asks to call pay")
     rent, other = cards.filter(has_text="rent"), cards.filter(has_not_text="rent")
@@ -100,7 +100,7 @@ async def test_calls_are_approved_one_by_one_and_a_question_is_answered(visit, o
     await other.get_by_role("button", name="Deny").click()
     await expect(cards).to_have_count(1)
 
-    await console.page.goto(f"{office.url}/#/inbox")
+    await console.page.goto(f"{server.url}/#/inbox")
     await expect(rent).to_contain_text(str(ACCOUNT))
     await rent.get_by_role("button", name="Approve").click()
     question = console.card("WORKER has a question")
@@ -113,4 +113,4 @@ async def test_calls_are_approved_one_by_one_and_a_question_is_answered(visit, o
     await expect(console.turn.locator(".call .badge")).to_have_text(["Done", "Denied", "Done"])
     await console.turn.locator(".call").nth(1).click()
     await expect(console.turn).to_contain_text("Denied by local: Not ours")
-    assert office.model.calls[-1].results[0].content == "No, thanks"
+    assert server.model.calls[-1].results[0].content == "No, thanks"

@@ -23,17 +23,17 @@ COUNT_SAMPLES_PLAYED = """() => {
 }"""
 
 
-async def test_a_spoken_question_is_shown_ruled_on_and_answered_aloud(visit, office, microphone):
+async def test_a_spoken_question_is_shown_ruled_on_and_answered_aloud(visit, server, microphone):
     if not engines.installed():
         missing("the voice extra: uv sync --extra voice")
-    speaker = await engines.Synthesiser.named(office.settings.voice_speaker)
+    speaker = await engines.Synthesiser.named(server.settings.voice_speaker)
     pcm = b"".join([part async for part in speaker.say("Should we open the new shop on Friday?")])
     with wave.open(str(microphone), "wb") as recording:
         recording.setparams((1, 2, speaker.sample_rate, 0, "NONE", ""))
         recording.writeframes(bytes(speaker.sample_rate // 2 * 2) + pcm)
-    office.model.script = lambda _: vote("reject", rationale="The shop is not ready. " * 10)
+    server.model.script = lambda _: vote("reject", rationale="The shop is not ready. " * 10)
 
-    console = await visit(office.url, permissions=["microphone"])
+    console = await visit(server.url, permissions=["microphone"])
     page, status = console.page, console.page.locator(".talking")
     await page.evaluate(COUNT_SAMPLES_PLAYED)
     frames, said = [], asyncio.Event()

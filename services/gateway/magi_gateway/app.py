@@ -22,7 +22,7 @@ from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import ErrorBody, Refusal
 from magi_shared.contract.request import MAX_REQUEST_BYTES, Request
 
-_STATIC = Path(__file__).parent / "static"
+_STATIC = Path(__file__).parent / "console" / "static"
 
 
 class Api(FastAPI):

@@ -1,0 +1,32 @@
+import { html } from "/static/vendor/preact.js";
+import { caseLink } from "../state/route.js";
+import { dollars, named, when, words } from "../i18n/language.js";
+import { Outcome } from "./badge.js";
+import { Paged } from "./paged.js";
+
+/** @param {{list: import("./paged.js").List<ListedCase>, empty: string}} props */
+export const CaseList = ({ list, empty }) => html`
+  <${Paged} list=${list} empty=${empty}>
+    ${list.items.map((listed) => html`<${Row} key=${listed.case_id} listed=${listed} />`)}
+  <//>
+`;
+
+/** @param {{listed: ListedCase}} props */
+function Row({ listed }) {
+  const t = words.value;
+  const facts = [
+    when(listed.timestamp),
+    named(t.modes, listed.mode),
+    listed.split && t.history.splits.true,
+    listed.cost_usd !== null && dollars(listed.cost_usd),
+  ];
+  return html`
+    <li>
+      <a href=${caseLink(listed.case_id)}>
+        <span class="question" dir="auto">${listed.question || t.turn.noQuestion}</span>
+        <small class="muted">${facts.filter(Boolean).join(" · ")}</small>
+        <${Outcome} status=${listed.status} verdict=${listed.verdict} />
+      </a>
+    </li>
+  `;
+}

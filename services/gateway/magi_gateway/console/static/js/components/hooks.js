@@ -1,0 +1,85 @@
+import { useEffect, useMemo, useRef, useState } from "/static/vendor/preact.js";
+import { problemOf } from "../api/http.js";
+import { oneAtATime, poll } from "../state/polling.js";
+import { isDemo } from "../state/server.js";
+import { words } from "../i18n/language.js";
+
+const PAGE_SIZE = "25";
+
+/** Name the browser's tab. @param {string} [title] */
+export function useTitle(title) {
+  const parts = [isDemo.value && words.value.demo.label, title?.slice(0, 80), "MAGI"];
+  const whole = parts.filter(Boolean).join(" · ");
+  useEffect(() => {
+    document.title = whole;
+  }, [whole]);
+}
+
+/**
+ * What `load` gives, read again when a key changes and, if asked, every so often.
+ * However fast the keys change, one load runs at a time.
+ * @template T
+ * @param {() => Promise<T>} load
+ * @param {unknown[]} keys
+ * @param {number} [pollMs]
+ */
+export function useLoaded(load, keys, pollMs) {
+  const [value, setValue] = useState(/** @type {T | undefined} */ (undefined));
+  const [problem, setProblem] = useState(/** @type {Problem | null} */ (null));
+  const latest = useRef(load);
+  latest.current = load;
+  const reload = useMemo(
+    () =>
+      oneAtATime(async () => {
+        try {
+          setValue(await latest.current());
+          setProblem(null);
+        } catch (error) {
+          setProblem(problemOf(error));
+        }
+      }),
+    [],
+  );
+  useEffect(() => (pollMs ? poll(reload, () => pollMs) : void reload()), keys);
+  return { value, problem, reload };
+}
+
+/**
+ * What matches a query, a page at a time.
+ * @template Item
+ * @param {(query: Record<string, string>) => Promise<Page<Item>>} listPage
+ * @param {Record<string, string>} query
+ */
+export function usePages(listPage, query) {
+  const [list, setList] = useState(/** @type {Page<Item>} */ ({ items: [], next_cursor: null }));
+  const [problem, setProblem] = useState(/** @type {Problem | null} */ (null));
+  const [busy, setBusy] = useState(true);
+  const latest = useRef(0);
+
+  /** @param {Page<Item>} [before] The pages so far. */
+  async function fetchPage(before) {
+    const mine = ++latest.current;
+    const cursor = before?.next_cursor;
+    setBusy(true);
+    setProblem(null);
+    try {
+      const page = await listPage({ ...query, limit: PAGE_SIZE, ...(cursor && { cursor }) });
+      if (mine !== latest.current) return;
+      setList({ ...page, items: [...(before?.items ?? []), ...page.items] });
+    } catch (error) {
+      if (mine !== latest.current) return;
+      setProblem(problemOf(error));
+    }
+    setBusy(false);
+  }
+
+  useEffect(() => void fetchPage(), [JSON.stringify(query)]);
+  return {
+    items: list.items,
+    problem,
+    busy,
+    reload: () => fetchPage(),
+    // While another query loads, the cursor is still the last one's.
+    more: list.next_cursor ? () => busy || fetchPage(list) : null,
+  };
+}

@@ -1,0 +1,29 @@
+// The ways in which the console tells of waiting, caveats and failures.
+
+import { html } from "/static/vendor/preact.js";
+import { named, words } from "../i18n/language.js";
+import { Icon } from "./icon.js";
+
+export const Loading = () =>
+  html`<p class="loading" role="status"><${Icon} name="spinner" />${words.value.loading}</p>`;
+
+/** @param {{title?: string, tone?: string, role?: string, children?: Children}} props */
+export const Callout = ({ title, tone = "plain", role, children }) => html`
+  <div class="callout" data-tone=${tone} role=${role}>
+    <${Icon} name=${tone === "plain" ? "info" : "warning"} />
+    <div>${title && html`<strong>${title}</strong>`}${children}</div>
+  </div>
+`;
+
+/** A problem's cause, and any buttons that may mend it. @param {{problem: Problem, onRetry?: () => void, children?: Children}} props */
+export function Failure({ problem, onRetry, children }) {
+  const t = words.value;
+  return html`
+    <${Callout} tone="caution" role="alert" title=${named(t.problems, problem.code)}>
+      <p>${problem.message}</p>
+      <div class="row">
+        ${onRetry && html`<button onClick=${onRetry}>${t.retry}</button>`}${children}
+      </div>
+    <//>
+  `;
+}

@@ -1,0 +1,96 @@
+// A record as it is read: in a list, and in full.
+
+import { html } from "/static/vendor/preact.js";
+import { KINDS, kindOf } from "../model/records.js";
+import { recordLink } from "../state/route.js";
+import { count, day, named, when, words } from "../i18n/language.js";
+import { Badge } from "./badge.js";
+import { Markdown } from "./markdown.js";
+
+/** @param {{id: string, children?: Children}} props */
+export const RecordLink = ({ id, children }) =>
+  html`<a href=${recordLink(kindOf(id), id)} dir="auto">${children ?? id}</a>`;
+
+/** @param {{item: Item}} props */
+export function Status({ item: { status } }) {
+  return html`<${Badge} keyword=${status}>${named(words.value.records.statuses, status)}<//>`;
+}
+
+/** A value on one line. @param {FieldKind | undefined} field @param {unknown} value */
+function spelt(field, value) {
+  if (field === "date") return day(String(value), "numeric");
+  if (field === "number") return count(Number(value));
+  if (typeof field === "object") return named(words.value.records.choices, String(value));
+  return Array.isArray(value) ? value.join(", ") : String(value);
+}
+
+/** @param {unknown} value */
+const isFilled = (value) => (value ?? "") !== "" && !(Array.isArray(value) && !value.length);
+
+/** @param {{kind: string, item: Item}} props */
+export function RecordRow({ kind, item }) {
+  const { fields = {}, facts = [] } = KINDS[kind] ?? {};
+  const names = words.value.records.fields;
+  const shown = facts
+    .filter((name) => isFilled(item[name]))
+    .map((name) => `${named(names, name)}: ${spelt(fields[name], item[name])}`);
+  return html`
+    <li>
+      <a href=${recordLink(kind, item.id)}>
+        <span class="question" dir="auto">${item.title}</span>
+        <small class="muted">${[when(item.updated), ...shown].join(" · ")}</small>
+        <${Status} item=${item} />
+      </a>
+    </li>
+  `;
+}
+
+/** @param {{kind: string, item: Item}} props */
+export function RecordFields({ kind, item }) {
+  const names = words.value.records.fields;
+  const filled = Object.entries(KINDS[kind]?.fields ?? {}).filter(([name]) => isFilled(item[name]));
+  return html`
+    <dl class="record-fields">
+      ${filled.map(
+        ([name, field]) => html`
+          <div data-wide=${isWide(field)}>
+            <dt>${named(names, name)}</dt>
+            <dd dir="auto"><${Value} field=${field} value=${item[name]} /></dd>
+          </div>
+        `,
+      )}
+    </dl>
+  `;
+}
+
+/** @param {FieldKind} field */
+export const isWide = (field) =>
+  typeof field === "object" ? "parts" in field : ["prose", "lines", "ids"].includes(field);
+
+/** @param {{field: FieldKind, value: any}} props */
+function Value({ field, value }) {
+  const t = words.value.records;
+  if (field === "prose") return html`<${Markdown} text=${value} />`;
+  if (field === "id") return html`<${RecordLink} id=${value} />`;
+  if (field === "lines" || field === "ids") {
+    /** @param {string} line */
+    const row = (line) =>
+      html`<li>${field === "ids" ? html`<${RecordLink} id=${line} />` : line}</li>`;
+    return html`<ul>
+      ${value.map(row)}
+    </ul>`;
+  }
+  if (typeof field !== "object" || !("parts" in field)) return spelt(field, value);
+  return html`
+    <dl class="record-fields parts">
+      ${field.parts.map(
+        (part) => html`
+          <div>
+            <dt>${named(t.fields, part)}</dt>
+            <dd>${value[part] ?? html`<${Badge} keyword="abstain">${t.unknown}<//>`}</dd>
+          </div>
+        `,
+      )}
+    </dl>
+  `;
+}

@@ -1,0 +1,134 @@
+// One agent's column: what it thinks as it works, then its vote or its answer.
+
+import { html } from "/static/vendor/preact.js";
+import { isOpen } from "../model/turn.js";
+import { agents } from "../state/server.js";
+import { count, named, percent, words } from "../i18n/language.js";
+import { Badge } from "./badge.js";
+import { Entries, Stream } from "./entries.js";
+import { Fold } from "./fold.js";
+import { Icon } from "./icon.js";
+import { Markdown } from "./markdown.js";
+
+/** @param {Seat} seat */
+const isPending = (seat) => !seat.vote && seat.answer === null && !seat.error;
+
+/** @param {Seat} seat @param {Turn} turn */
+export const isLive = (seat, turn) => isPending(seat) && seat.working && isOpen(turn);
+
+/** The last text that streamed is the answer, and is not drawn twice. @param {Seat} seat */
+export const beforeAnswer = ({ entries, answer }) =>
+  answer !== null && entries.at(-1)?.kind === "thinking" ? entries.slice(0, -1) : entries;
+
+/** @param {{seat: Seat, turn: Turn}} props */
+export function SeatCard({ seat, turn }) {
+  const t = words.value.seat;
+  const live = isLive(seat, turn);
+  const entries = html`<${Entries} entries=${beforeAnswer(seat)} turn=${turn} live=${live} />`;
+  // A vote that came after an early close was not counted.
+  const uncounted = turn.final?.not_cast?.includes(seat.name) ?? false;
+  const vote = uncounted ? null : seat.vote;
+  const first = seat.earlier[0]?.vote ?? firstVote(turn, seat);
+  return html`
+    <div class="seat card" data-agent=${seat.agent} data-live=${live} data-uncounted=${uncounted}>
+      <${SeatHeader} seat=${seat} turn=${turn} />
+      <div class="work">
+        ${seat.earlier.map((round) => html`<${EarlierRound} round=${round} turn=${turn} />`)}
+        ${seat.round > 1 && html`<span class="eyebrow">${t.round(seat.round)}</span>`}
+        ${
+          turn.mode === "judge"
+            ? seat.entries.length > 0 &&
+              html`<${Stream} live=${live} label=${t.analysis}>${entries}<//>`
+            : html`${entries}${seat.answer !== null && html`<${Markdown} text=${seat.answer} />`}`
+        }
+      </div>
+      <footer>
+        ${uncounted ? html`<p class="activity">${t.notCast}</p>` : isPending(seat) && html`<${Activity} seat=${seat} turn=${turn} />`}
+        ${vote ? html`<${Ballot} vote=${vote} first=${first} />` : seat.error && html`<${Cause} problem=${seat.error} />`}
+      </footer>
+    </div>
+  `;
+}
+
+/** @param {Turn} turn @param {Seat} seat */
+const firstVote = ({ final, proposed }, { name }) =>
+  (final ?? proposed)?.first_votes?.find(({ agent_name }) => agent_name === name);
+
+/** @param {{seat: Seat, turn: Turn}} props */
+export function SeatHeader({ seat, turn }) {
+  const t = words.value.seat;
+  const role =
+    turn.request?.agent_configs?.[seat.agent.toLowerCase()]?.role ??
+    agents.value.find((agent) => agent.name === seat.agent)?.role;
+  const { weight = 1, veto } = seat;
+  const facts = [role, weight !== 1 && t.weight(count(weight)), veto && t.veto];
+  return html`
+    <header>
+      <h3>${seat.name}</h3>
+      <span class="muted">${facts.filter(Boolean).join(" · ")}</span>
+    </header>
+  `;
+}
+
+/** What a seat that has not answered is doing. @param {{seat: Seat, turn: Turn}} props */
+export function Activity({ seat, turn }) {
+  const t = words.value.seat;
+  const live = isLive(seat, turn);
+  let text = t.waiting;
+  if (!isOpen(turn)) text = turn.mode === "judge" ? t.noVote : t.noAnswer;
+  else if (seat.wait) text = named(t.waits, seat.wait);
+  else if (turn.pausing) text = t.pausing;
+  else if (live) text = seat.promptRead === null ? t.working : t.reading(percent(seat.promptRead));
+  return html`<p class="activity">${live && html`<${Icon} name="spinner" />`}${text}</p>`;
+}
+
+/** @param {{round: Round, turn: Turn}} props */
+function EarlierRound({ round: { round, entries, vote }, turn }) {
+  const t = words.value;
+  const title = html`
+    <span class="gist">${t.seat.round(round)}</span>
+    ${vote && html`<${Badge} keyword=${vote.verdict}>${named(t.votes, vote.verdict)}<//>`}
+  `;
+  return html`
+    <${Fold} look="call" title=${title}>
+      <${Entries} entries=${entries} turn=${turn} />
+      ${vote && html`<p class="verbatim">${vote.reasoning}</p>`}
+    <//>
+  `;
+}
+
+/** @param {{vote: Vote, first?: Vote}} props */
+function Ballot({ vote, first }) {
+  const t = words.value;
+  return html`
+    <div class="verdict">
+      <${Badge} keyword=${vote.verdict}>${named(t.votes, vote.verdict)}<//>
+      ${vote.confidence !== null && html`<${Confidence} value=${vote.confidence} />`}
+    </div>
+    ${
+      first &&
+      first.verdict !== vote.verdict &&
+      html`<p class="changed">
+        <${Icon} name="turn" />${t.seat.changed(named(t.votes, first.verdict))}
+      </p>`
+    }
+    ${vote.error ? html`<${Cause} problem=${vote.error} />` : html`<p class="verbatim">${vote.reasoning}</p>`}
+    <small class="model">${vote.model}</small>
+  `;
+}
+
+/** @param {{value: number}} props */
+const Confidence = ({ value }) => html`
+  <span class="confidence">
+    <span class="muted">${words.value.seat.confidence}</span>
+    <progress value=${value} aria-hidden="true" />
+    <b>${percent(value)}</b>
+  </span>
+`;
+
+/** @param {{problem: Problem}} props */
+export const Cause = ({ problem }) => html`
+  <p class="cause">
+    <strong>${named(words.value.problems, problem.code)}</strong><span>${problem.message}</span>
+  </p>
+`;

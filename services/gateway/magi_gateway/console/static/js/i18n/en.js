@@ -1,0 +1,6 @@
+import { asking } from "./en/asking.js";
+import { deciding } from "./en/deciding.js";
+import { inbox } from "./en/inbox.js";
+import { working } from "./en/working.js";
+
+export const en = { ...asking, ...deciding, ...working, ...inbox };

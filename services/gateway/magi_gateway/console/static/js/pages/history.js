@@ -1,0 +1,104 @@
+// Past cases. The filters live in the address, so Back and a link both keep them.
+
+import { html, useLayoutEffect, useRef } from "/static/vendor/preact.js";
+import { exportCases, listCases } from "../api/cases.js";
+import { CaseList } from "../components/case-list.js";
+import { Export } from "../components/export.js";
+import { usePages, useTitle } from "../components/hooks.js";
+import { go } from "../state/route.js";
+import { words } from "../i18n/language.js";
+
+const TYPING_PAUSE_MS = 150;
+
+/** @param {{filters: Record<string, string>}} props */
+export function HistoryPage({ filters }) {
+  const t = words.value;
+  const query = toQuery(filters);
+  const list = usePages(listCases, query);
+  const filtered = Object.keys(filters).length > 0;
+  useTitle(t.nav.history);
+  return html`
+    <div class="page">
+      <div class="row spread">
+        <h1>${t.nav.history}</h1>
+        <${Export}
+          name="magi-cases"
+          fetchAs=${(/** @type {string} */ format) => exportCases(query, format)}
+        />
+      </div>
+      <${Filters} filters=${filters} />
+      <div class="row spread found">
+        <span class="muted" role="status">
+          ${list.busy ? t.loading : !list.problem && t.history.shown(list.items.length)}
+        </span>
+        ${filtered && html`<a href="#/history">${t.history.reset}</a>`}
+      </div>
+      <${CaseList} list=${list} empty=${filtered ? t.history.noMatch : t.history.empty} />
+    </div>
+  `;
+}
+
+/** The dates are whole days where the user is. @param {Record<string, string>} filters @returns {Record<string, string>} */
+function toQuery({ since, until, ...others }) {
+  const start = new Date(`${since}T00:00:00`).toJSON();
+  const end = new Date(`${until}T23:59:59.999`).toJSON();
+  return { ...others, ...(start && { since: start }), ...(end && { until: end }) };
+}
+
+/** @param {{filters: Record<string, string>}} props */
+function Filters({ filters }) {
+  const { history: t, rulings, modes } = words.value;
+  const form = useRef(/** @type {HTMLFormElement | null} */ (null));
+  const timer = useRef(0);
+
+  // The fields are left to themselves while the user types, and follow the address otherwise.
+  useLayoutEffect(() => {
+    for (const field of form.current?.querySelectorAll("input, select") ?? []) {
+      const input = /** @type {HTMLInputElement} */ (field);
+      const value = filters[input.name] ?? "";
+      if (!timer.current && input.value !== value) input.value = value;
+    }
+  }, [filters]);
+
+  function apply() {
+    timer.current = 0;
+    if (!form.current?.isConnected) return;
+    const filled = [...new FormData(form.current)].filter(([, value]) => value);
+    const query = new URLSearchParams(/** @type {string[][]} */ (filled));
+    go(query.size ? `#/history?${query}` : "#/history", "replaceState");
+  }
+
+  /** @param {Event} event */
+  function applySoon(event) {
+    event.preventDefault();
+    clearTimeout(timer.current);
+    timer.current = setTimeout(apply, TYPING_PAUSE_MS);
+  }
+
+  /** @param {string} name @param {string} label @param {Record<string, string>} options */
+  const choice = (name, label, options) => html`
+    <label class="field">
+      <span>${label}</span>
+      <select name=${name}>
+        <option value="">${t.any}</option>
+        ${Object.entries(options).map(([value, text]) => html`<option value=${value}>${text}</option>`)}
+      </select>
+    </label>
+  `;
+
+  return html`
+    <form class="filters" role="search" ref=${form} onInput=${applySoon} onSubmit=${applySoon}>
+      <input
+        type="search"
+        name="q"
+        maxlength="200"
+        aria-label=${t.search}
+        placeholder=${t.search}
+      />
+      ${choice("verdict", t.verdict, rulings)}${choice("mode", t.mode, modes)}
+      ${choice("split", t.split, t.splits)}
+      <label class="field"><span>${t.since}</span><input type="date" name="since" /></label>
+      <label class="field"><span>${t.until}</span><input type="date" name="until" /></label>
+    </form>
+  `;
+}

@@ -1,0 +1,148 @@
+// One record, to read or edit, and the records that are about it.
+
+import { html, useState } from "/static/vendor/preact.js";
+import { problemOf, Refusal } from "../api/http.js";
+import { addRecord, deleteRecord, editRecord, getRecord, listRecords } from "../api/inbox.js";
+import { KINDS } from "../model/records.js";
+import { Action } from "../components/action.js";
+import { useLoaded, useTitle } from "../components/hooks.js";
+import { Markdown } from "../components/markdown.js";
+import { Failure, Loading } from "../components/messages.js";
+import { RecordForm } from "../components/record-form.js";
+import { RecordFields, RecordRow, Status } from "../components/record.js";
+import { RouteCard } from "../components/route.js";
+import { Cause } from "../components/seat.js";
+import { TodoAnswers } from "../components/todo.js";
+import { waitingCount } from "../state/inbox.js";
+import { succeed } from "../state/notices.js";
+import { caseLink, go, recordLink } from "../state/route.js";
+import { named, when, words } from "../i18n/language.js";
+
+const POLL_MS = 3000;
+
+/** @param {{kind: string, children: Children}} props */
+const Frame = ({ kind, children }) => html`
+  <div class="page">
+    <a class="back" href=${recordLink(kind)}>${named(words.value.records.kinds, kind)}</a>
+    ${children}
+  </div>
+`;
+
+/** @param {{kind: string}} props */
+export function NewRecordPage({ kind }) {
+  const t = words.value.records;
+  useTitle(t.new);
+  /** @param {object} fields */
+  const save = async (fields) =>
+    go(recordLink(kind, (await addRecord(kind, fields)).id), "replaceState");
+  return html`
+    <${Frame} kind=${kind}>
+      <h1>${t.new}</h1>
+      <div class="record card">
+        <${RecordForm}
+          kind=${KINDS[kind]}
+          item=${{}}
+          onSave=${save}
+          onCancel=${() => go(recordLink(kind))}
+        />
+      </div>
+    <//>
+  `;
+}
+
+/** @param {{kind: string, id: string}} props */
+export function RecordPage({ kind, id }) {
+  const { records: t, turn } = words.value;
+  const load = () => getRecord(kind, id);
+  const { value: item, problem, reload } = useLoaded(load, [waitingCount.value], POLL_MS);
+  // The version that the form was filled from, so that a change made meanwhile is not overwritten.
+  const [edited, setEdited] = useState(/** @type {Item | null} */ (null));
+  useTitle(item?.title);
+  const failure = problem && html`<${Failure} problem=${problem} onRetry=${reload} />`;
+  if (!item) return html`<${Frame} kind=${kind}>${failure || html`<${Loading} />`}<//>`;
+
+  /** @param {object} changes */
+  async function save(changes) {
+    try {
+      if (Object.keys(changes).length)
+        await editRecord(kind, id, { ...changes, version: edited?.version });
+    } catch (error) {
+      if (problemOf(error).code !== "conflict") throw error;
+      const { version, by } = await load();
+      setEdited(edited && { ...edited, version });
+      throw new Refusal({ code: "conflict", message: t.overtaken(by) });
+    }
+    await reload();
+    setEdited(null);
+    succeed(t.saved);
+  }
+  const erase = () => deleteRecord(kind, id).then(() => go(recordLink(kind), "replaceState"));
+  const confirm = { title: t.deleteTitle, warning: t.deleteWarning };
+
+  return html`
+    <${Frame} kind=${kind}>
+      ${failure}
+      <h1 dir="auto">${item.title}</h1>
+      <div class="row">
+        <${Status} item=${item} />
+        <small class="muted">${[item.id, when(item.updated), item.by].join(" · ")}</small>
+        <div class="row end">
+          ${item.case_id && html`<a class="button quiet" href=${caseLink(item.case_id)}>${t.itsCase}</a>`}
+          <${Action} look="quiet" label=${turn.delete} confirm=${confirm} run=${erase} />
+          ${!edited && html`<button onClick=${() => setEdited(item)}>${t.edit}</button>`}
+        </div>
+      </div>
+      <div class="record card">
+        ${
+          edited
+            ? html`<${RecordForm}
+                kind=${KINDS[kind]}
+                item=${edited}
+                onSave=${save}
+                onCancel=${() => setEdited(null)}
+              />`
+            : html`<${RecordFields} kind=${kind} item=${item} /><${Handling} item=${item} />`
+        }
+      </div>
+      ${item.status === "awaiting_confirmation" && html`<${RouteCard} input=${item} />`}
+      ${KINDS[kind]?.related?.map((other) => html`<${Related} kind=${other} about=${id} />`)}
+    <//>
+  `;
+}
+
+/** Of an input or a todo: what a person said, and what came of it. @param {{item: Item & Partial<Input & OwnersTodo>}} props */
+function Handling({ item }) {
+  const { fields, itsWork } = words.value.records;
+  const { content, comment, response, cause, handed_as } = item;
+  const told = [
+    [fields.content, content && html`<p class="verbatim">${content}</p>`],
+    [fields.comment, comment && html`<p class="verbatim">${comment}</p>`],
+    [fields.response, response && html`<${Markdown} text=${response} />`],
+  ].filter(([, said]) => said);
+  return html`
+    <dl class="record-fields">
+      ${told.map(
+        ([name, said]) =>
+          html`<div data-wide="true">
+            <dt>${name}</dt>
+            <dd dir="auto">${said}</dd>
+          </div>`,
+      )}
+    </dl>
+    ${cause && html`<${Cause} problem=${cause} />`}
+    ${handed_as && handed_as !== item.case_id && html`<a href=${caseLink(handed_as)}>${itsWork}</a>`}
+    ${item.kind === "todo" && item.status === "open" && html`<${TodoAnswers} todo=${item} />`}
+  `;
+}
+
+/** @param {{kind: string, about: string}} props */
+function Related({ kind, about }) {
+  const { value: page } = useLoaded(() => listRecords(kind, { about, limit: "200" }), [], POLL_MS);
+  if (!page?.items.length) return null;
+  return html`
+    <h2>${named(words.value.records.kinds, kind)}</h2>
+    <ul class="rows card">
+      ${page.items.toReversed().map((item) => html`<${RecordRow} key=${item.id} kind=${kind} item=${item} />`)}
+    </ul>
+  `;
+}

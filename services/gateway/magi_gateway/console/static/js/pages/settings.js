@@ -1,0 +1,120 @@
+// Each persona's role, description, model and thinking. An empty field is the server's own.
+
+import { html } from "/static/vendor/preact.js";
+import { getModels } from "../api/catalogue.js";
+import { useLoaded, useTitle } from "../components/hooks.js";
+import { Failure, Loading } from "../components/messages.js";
+import { Readiness } from "../components/readiness.js";
+import { personas } from "../state/server.js";
+import { configOf, configure } from "../state/settings.js";
+import { named, words } from "../i18n/language.js";
+
+const DEFAULT_BUDGET = 4000;
+
+/** An agent file's lines are wrapped for an editor's width. @param {string} text */
+const unwrapped = (text) => text.trim().replace(/(?<!\n)\n(?!\n)/g, " ");
+
+export function SettingsPage() {
+  const t = words.value;
+  const { value: models = [], problem, reload } = useLoaded(getModels, []);
+  useTitle(t.nav.settings);
+  return html`
+    <div class="page wide">
+      <h1>${t.nav.settings}</h1>
+      <p class="muted">${t.settings.lead}</p>
+      ${problem && html`<${Failure} problem=${problem} onRetry=${reload} />`}
+      <${Readiness} />
+      ${!personas.value.length && !problem && html`<${Loading} />`}
+      <div class="personas">
+        ${personas.value.map((agent) => html`<${Persona} key=${agent.name} agent=${agent} models=${models} />`)}
+      </div>
+    </div>
+  `;
+}
+
+/** @param {{agent: Agent, models: Model[]}} props */
+function Persona({ agent, models: catalogue }) {
+  const models = catalogue.filter(({ agents }) => agents.includes(agent.name));
+  const t = words.value.settings;
+  const config = configOf(agent.name);
+  const chosen = config.model_id;
+  // A model that has left the catalogue stays in view, so that it can be unchosen.
+  const withdrawn = chosen && !models.some(({ id }) => id === chosen);
+  const thinks = models.find(({ id }) => id === (chosen ?? agent.model))?.thinking ?? true;
+
+  /** @param {keyof AgentConfig} field @param {(input: HTMLInputElement) => unknown} [read] */
+  const set =
+    (field, read = (input) => input.value) =>
+    (/** @type {On<HTMLInputElement>} */ event) =>
+      configure(agent.name, { ...config, [field]: read(event.currentTarget) });
+
+  return html`
+    <section class="persona card" data-agent=${agent.name} aria-label=${agent.title}>
+      <div class="row spread">
+        <h2>${agent.title}</h2>
+        <button
+          class="quiet"
+          disabled=${!Object.keys(config).length}
+          onClick=${() => configure(agent.name, {})}
+        >
+          ${t.reset}
+        </button>
+      </div>
+      <label class="field">
+        <span>${t.role}</span>
+        <input
+          maxlength="200"
+          placeholder=${agent.role}
+          value=${config.role ?? ""}
+          onInput=${set("role")}
+        />
+      </label>
+      <label class="field">
+        <span>${t.description}</span>
+        <textarea
+          rows="10"
+          maxlength="10000"
+          placeholder=${unwrapped(agent.role_description)}
+          value=${config.role_description ?? ""}
+          onInput=${set("role_description")}
+        />
+      </label>
+      <label class="field">
+        <span>${t.model}</span>
+        <select value=${chosen ?? ""} onChange=${set("model_id")}>
+          <option value="">${[agent.model, t.serverModel].filter(Boolean).join(" · ")}</option>
+          ${withdrawn && html`<option value=${chosen}>${chosen}</option>`}
+          ${models.map(({ id, cost_tier }) => {
+            const label = cost_tier ? `${id} · ${named(t.tiers, cost_tier)}` : id;
+            return html`<option value=${id}>${label}</option>`;
+          })}
+        </select>
+      </label>
+      <label class="check">
+        <input
+          type="checkbox"
+          checked=${config.interleaved_thinking ?? false}
+          onChange=${set("interleaved_thinking", (input) => input.checked)}
+        />
+        ${t.thinking}
+      </label>
+      ${
+        config.interleaved_thinking &&
+        html`
+          <label class="field">
+            <span>${t.budget}</span>
+            <input
+              type="number"
+              min="1"
+              max="64000"
+              placeholder=${DEFAULT_BUDGET}
+              value=${config.thinking_budget_tokens ?? ""}
+              onInput=${set("thinking_budget_tokens", (input) => Math.round(input.valueAsNumber))}
+            />
+          </label>
+        `
+      }
+      ${!thinks && html`<small class="muted">${t.cannotThink}</small>`}
+    </section>
+  `;
+}

@@ -1,0 +1,103 @@
+// The conversation on screen: loading it, and keeping its turns current.
+
+import { computed, signal } from "/static/vendor/preact.js";
+import { getCase, getTurns } from "../api/cases.js";
+import { problemOf } from "../api/http.js";
+import { fromResult, newTurn, reduce } from "../model/turn.js";
+import { socket, isDemo } from "./server.js";
+
+// Older turns are drawn from their results, and their events are read on request.
+const RECENT_TURNS = 5;
+// A replayed case arrives as a burst of events, which is drawn once.
+const BATCH_MS = 30;
+
+export const turns = signal(/** @type {Turn[]} */ ([]));
+export const loadProblem = signal(/** @type {Problem | null} */ (null));
+/** Whether the case on screen is in no conversation of the user's, as after a clearing. */
+export const alone = signal(false);
+/** The turn that a follow-up would be about. */
+export const lastRuling = computed(() =>
+  alone.value ? undefined : turns.value.findLast((turn) => turn.final),
+);
+
+let visit = 0;
+/** @type {CaseEvent[]} */
+let arrived = [];
+
+/** Empty the screen. The cases themselves go on. */
+export function leave() {
+  visit += 1;
+  for (const turn of turns.value) socket.unfollow(turn.id);
+  arrived = [];
+  turns.value = [];
+  loadProblem.value = null;
+  alone.value = false;
+}
+
+/** Show a case among the other turns of its conversation. @param {string} id */
+export async function load(id) {
+  leave();
+  const mine = visit;
+  try {
+    const result = await getCase(id);
+    const others = isDemo.value ? [result] : await getTurns(result.conversation_id);
+    if (mine === visit) show(result, others);
+  } catch (error) {
+    if (mine === visit) loadProblem.value = problemOf(error);
+  }
+}
+
+/** @param {Result} linked @param {Result[]} conversation */
+function show(linked, conversation) {
+  const belongs = conversation.some((result) => result.case_id === linked.case_id);
+  alone.value = !belongs && linked.status !== "running";
+  const results = belongs ? conversation : [...(alone.value ? [] : conversation), linked];
+  // A replay starts from the question alone, so as not to give its ending away.
+  turns.value = results.map((result) =>
+    isDemo.value ? newTurn(result, result.timestamp) : fromResult(result),
+  );
+  turns.value.forEach(({ id, mode, status }, index) => {
+    const recent = index >= results.length - RECENT_TURNS;
+    // A task's result does not name its agent.
+    const needsEvents = status !== "completed" || mode === "task";
+    if (recent || id === linked.case_id || needsEvents) watch(id);
+  });
+}
+
+/** Read a turn's events, past and future. @param {string} id */
+export function watch(id) {
+  socket.follow(id, {
+    onEvent(event) {
+      if (arrived.push(event) === 1) setTimeout(applyArrived, BATCH_MS);
+      if (event.type === "waiting" && !event.seat) readProposal(id);
+    },
+    onRefusal: (error) => change(id, { error }),
+  });
+}
+
+/** No event carries the ruling that waits for a person, or why it does. @param {string} id */
+async function readProposal(id) {
+  const result = await getCase(id).catch(() => null);
+  if (result?.proposed) change(id, { proposed: result.proposed, notice: result.notice });
+}
+
+function applyArrived() {
+  const events = arrived.splice(0);
+  turns.value = turns.value.map((turn) =>
+    events.filter((event) => event.case_id === turn.id).reduce(reduce, turn),
+  );
+}
+
+/** @param {string} id */
+export const isShown = (id) => turns.value.some((turn) => turn.id === id);
+
+/** @param {string} id @param {Partial<Turn>} changes */
+export function change(id, changes) {
+  turns.value = turns.value.map((turn) => (turn.id === id ? { ...turn, ...changes } : turn));
+}
+
+/** @param {string} id */
+export function remove(id) {
+  socket.unfollow(id);
+  turns.value = turns.value.filter((turn) => turn.id !== id);
+}

@@ -1,0 +1,78 @@
+// What waits for the person, and what they have put in the inbox.
+
+import { computed, effect, signal } from "/static/vendor/preact.js";
+import { problemOf } from "../api/http.js";
+import { getInbox, sendInput } from "../api/inbox.js";
+import { stored } from "../stored.js";
+import { newId } from "./actions.js";
+import { turns } from "./conversation.js";
+import { oneAtATime, poll } from "./polling.js";
+import { route } from "./route.js";
+import { admitted, isDemo } from "./server.js";
+
+const POLL_MS = { inView: 2000, elsewhere: 15_000 };
+
+export const inbox = signal(/** @type {Inbox | null} */ (null));
+export const inboxProblem = signal(/** @type {Problem | null} */ (null));
+export const waitingCount = computed(() => {
+  const { inputs = [], todos = [], pending = [] } = inbox.value ?? {};
+  return inputs.length + todos.length + pending.length;
+});
+
+export const inboxDraft = stored("sessionStorage", "input", "");
+/** Inputs that the gateway has not answered yet, so that a reload loses none. */
+export const unsent = stored("sessionStorage", "inputs", /** @type {UnsentInput[]} */ ([]));
+
+export const refreshInbox = oneAtATime(async () => {
+  try {
+    inbox.value = await getInbox();
+    inboxProblem.value = null;
+  } catch (error) {
+    inboxProblem.value = problemOf(error);
+  }
+});
+
+export function watchInbox() {
+  const inView = computed(() => route.value.page === "inbox");
+  const waitingOnScreen = computed(
+    () => turns.value.filter(({ status }) => status === "waiting").length,
+  );
+  effect(() => {
+    // A change in this starts the polling afresh, and so at once.
+    waitingOnScreen.value;
+    // The next key may be another owner's.
+    if (!admitted.value || isDemo.value) return void (inbox.value = null);
+    const pause = inView.value ? POLL_MS.inView : POLL_MS.elsewhere;
+    return poll(refreshInbox, () => pause);
+  });
+  for (const input of unsent.value) if (!input.problem) deliver(input);
+}
+
+export function submitInput() {
+  const content = inboxDraft.value.trim();
+  if (!content) return;
+  inboxDraft.value = "";
+  deliver({ id: newId(), content });
+}
+
+/** Under the same id it cannot be taken in twice. @param {UnsentInput} input */
+export async function deliver({ id, content }) {
+  unsent.value = [{ id, content }, ...without(id)];
+  try {
+    await sendInput({ id, content });
+    unsent.value = without(id);
+    refreshInbox();
+  } catch (error) {
+    const { code, message } = problemOf(error);
+    unsent.value = [{ id, content, problem: { code, message } }, ...without(id)];
+  }
+}
+
+/** Take an unsent input back into the box. @param {UnsentInput} input */
+export function takeBack({ id, content }) {
+  unsent.value = without(id);
+  inboxDraft.value = [content, inboxDraft.value].filter(Boolean).join("\n");
+}
+
+/** @param {string} id */
+const without = (id) => unsent.value.filter((input) => input.id !== id);
