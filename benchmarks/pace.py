@@ -15,7 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from magi import Client
-from magi_shared.service.jobs import cancel
+from magi_shared.jobs import cancel
 from testbed.deployment import MODEL
 from testbed.fleet import fleet, run_in_folder, serve
 from testbed.processes import MAGI, environment

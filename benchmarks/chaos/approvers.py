@@ -9,7 +9,7 @@ import httpx2
 
 from benchmarks.chaos.clients import PASSING, SILENCE_S
 from benchmarks.chaos.evidence import Answer, Errand, Json, Payment
-from magi_shared.service.jobs import cancel
+from magi_shared.jobs import cancel
 from testbed.mcp_server import calls
 from testbed.sockets import socket_to
 

@@ -18,7 +18,7 @@ from benchmarks.chaos.evidence import Blow, Errand, Evidence, Json, Plan, Transc
 from benchmarks.chaos.tracing import MODEL_TRIES
 from benchmarks.chaos.workload import Playbook
 from magi_shared.bus.faults import retry_forever
-from magi_shared.service.jobs import cancel
+from magi_shared.jobs import cancel
 from testbed.child import until
 from testbed.cluster import Cluster, nats_cluster
 from testbed.deployment import MODEL

@@ -16,7 +16,7 @@ from magi_shared.contract.base import now
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Handoff, failed_answer
 from magi_shared.contract.seats import COUNCIL
-from magi_shared.service.jobs import cancel
+from magi_shared.jobs import cancel
 from magi_shared.service.pulling import Pull
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import connect

@@ -33,7 +33,7 @@ def _run() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     if sys.argv[1:] in ([], ["--help"]):
-        from magi._cli.views.overview import show_overview
+        from magi._cli.overview import show_overview
 
         show_overview()
         return 0 if sys.argv[1:] else Exit.BAD_INPUT

@@ -9,8 +9,8 @@ from functools import partial
 from importlib import import_module
 
 from magi_shared.contract.errors import Refusal
+from magi_shared.jobs import cancel
 from magi_shared.service.host import Host, Wiring
-from magi_shared.service.jobs import cancel
 from magi_shared.settings import Settings
 
 

@@ -10,7 +10,7 @@ from pydantic_core import from_json
 from magi_shared.batch.budget import CostCap
 from magi_shared.batch.journal import BatchJournal, Due
 from magi_shared.contract.result import Result
-from magi_shared.service.jobs import cancel
+from magi_shared.jobs import cancel
 
 _MOST_BAD_KEYS = 10
 

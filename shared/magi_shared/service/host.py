@@ -15,7 +15,7 @@ from starlette.types import ASGIApp
 
 from magi_shared import telemetry
 from magi_shared.bus.faults import BUS_FAULTS, retry_forever
-from magi_shared.service.jobs import Jobs, cancel
+from magi_shared.jobs import Jobs, cancel
 from magi_shared.service.worker import Queue, Worker
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus, connect

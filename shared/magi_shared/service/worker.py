@@ -16,7 +16,7 @@ from magi_shared.bus import subjects
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.bus.streams import CASES
 from magi_shared.contract.later_keys import NeedsUpgrade
-from magi_shared.service.jobs import Jobs
+from magi_shared.jobs import Jobs
 from magi_shared.service.pulling import Pull
 
 

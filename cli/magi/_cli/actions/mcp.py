@@ -18,7 +18,7 @@ from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Refusal, RefusalCode
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Result
-from magi_shared.service.jobs import Jobs
+from magi_shared.jobs import Jobs
 from magi_shared.settings import Settings
 
 

@@ -3,15 +3,17 @@
 import asyncio
 import hashlib
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from magi._cli.actions import labels
+from magi._cli.exits import Exit
 from magi._cli.options import CouncilFlags
 from magi._cli.session.batch_run import BatchOptions, run_batch
 from magi._cli.table_options import LabelledFlags
-from magi._cli.views.terminal import err, plain
+from magi._cli.views.terminal import complain, err, plain
 from magi_shared.batch.columns import ruling_in
 from magi_shared.batch.journal import journal_at
 from magi_shared.batch.labelled_cases import LabelledCases
@@ -66,10 +68,22 @@ class TrialSource(ABC):
     def rival(self, spec: CouncilSpec, named: str) -> tuple[str, list[Trial]]:
         """The same, of another panel on the same cases."""
 
-    def done(self) -> None:
-        """A finished evaluation is not resumed: next time, the council may have changed."""
+    def close(self, failures: Sequence[str]) -> int:
+        """Say what went wrong, and give the exit code. Missing cases never pass for a verdict."""
+        # A finished evaluation is not resumed: next time, the council may have changed.
         for path in self._journals:
             path.unlink(missing_ok=True)
+        for note in self.notes:
+            complain(note)
+        if self.bad_rows:
+            complain(f"Rows left out: {self.bad_rows:,}")
+        if self.failed:
+            complain(f"Cases with no decision, which count as not right: {self.failed:,}")
+        for failure in failures:
+            complain(failure)
+        if self.failed:
+            return Exit.NO_DECISION
+        return Exit.BAD_INPUT if self.bad_rows else int(bool(failures))
 
     def _ask(self, spec: CouncilSpec, cases: Cases) -> tuple[str, list[Trial]]:
         folder = self.run.settings.data_dir / "evaluations"

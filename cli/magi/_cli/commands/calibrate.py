@@ -48,4 +48,4 @@ def calibrate(
     if found.fit and not dry_run:
         view.tell(evaluation.put_in_force(source, trials, found.fit, audit_rate))
     refusals = [f"{found.declined.message} No policy was set or changed"] if found.declined else []
-    return view.close(source, refusals)
+    return source.close(refusals)

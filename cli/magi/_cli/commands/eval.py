@@ -53,4 +53,4 @@ def eval(
         from magi._cli.views.evaluation_page import page
 
         html.write_text(page(report), "utf-8")
-    return view.close(source, report.failures)
+    return source.close(report.failures)

@@ -22,7 +22,7 @@ from magi_shared.batch.journal import BatchJournal
 from magi_shared.batch.scheduler import Scheduler
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Result
-from magi_shared.service.jobs import cancel
+from magi_shared.jobs import cancel
 from magi_shared.settings import Settings
 
 _RATE_WINDOW_S, _PATIENCE_S = 65, 600

@@ -15,7 +15,7 @@ from magi._client import Event
 from magi._connection import MagiError
 from magi_shared.contract.pending import Pending
 from magi_shared.contract.result import Result, Wait
-from magi_shared.service.jobs import cancel
+from magi_shared.jobs import cancel
 from magi_shared.settings import Settings
 
 

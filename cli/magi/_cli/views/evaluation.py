@@ -1,10 +1,6 @@
 """Evaluations and calibrations in the terminal."""
 
-from collections.abc import Sequence
-
-from magi._cli.actions.trial_sources import TrialSource
-from magi._cli.exits import Exit
-from magi._cli.views.terminal import complain, err, out, plain, print_json, table
+from magi._cli.views.terminal import err, out, plain, print_json, table
 from magi_shared.evaluation.fitting import Calibration
 from magi_shared.evaluation.report import EvaluationReport, grids, headline
 
@@ -56,19 +52,3 @@ def show_calibration(found: Calibration, as_json: bool) -> None:
 
 def tell(message: str) -> None:
     err.print(plain(message), soft_wrap=True)
-
-
-def close(source: TrialSource, failures: Sequence[str]) -> int:
-    """Say what went wrong, and give the exit code. Missing cases never pass for a verdict."""
-    source.done()
-    for note in source.notes:
-        complain(note)
-    if source.bad_rows:
-        complain(f"Rows left out: {source.bad_rows:,}")
-    if source.failed:
-        complain(f"Cases with no decision, which count as not right: {source.failed:,}")
-    for failure in failures:
-        complain(failure)
-    if source.failed:
-        return Exit.NO_DECISION
-    return Exit.BAD_INPUT if source.bad_rows else int(bool(failures))

@@ -18,7 +18,7 @@ from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import CaseClosed
 from magi_shared.contract.request import read_fields, to_request
 from magi_shared.contract.result import Result
-from magi_shared.service.jobs import cancel as cancel_tasks
+from magi_shared.jobs import cancel as cancel_tasks
 
 router = APIRouter(prefix="/api/v1/cases", tags=["cases"])
 

@@ -25,7 +25,7 @@ from magi_shared import telemetry
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import ErrorBody, Refusal
 from magi_shared.contract.request import read_object
-from magi_shared.service.jobs import cancel
+from magi_shared.jobs import cancel
 
 router = APIRouter()
 

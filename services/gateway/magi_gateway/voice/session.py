@@ -18,7 +18,7 @@ from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import CaseClosed
 from magi_shared.contract.request import to_request
 from magi_shared.contract.result import Result
-from magi_shared.service.jobs import cancel
+from magi_shared.jobs import cancel
 
 MAX_SECONDS = 60
 

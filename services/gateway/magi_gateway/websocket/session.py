@@ -17,7 +17,7 @@ from magi_shared import telemetry
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import Request, read_fields
-from magi_shared.service.jobs import cancel
+from magi_shared.jobs import cancel
 
 _SIGN_IN_S = 10
 _REASONS = {

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import Field
 
+from magi_persona.records.reading import recorded
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use
-from magi_persona.tools.record_reading import recorded
 from magi_shared.contract.base import now
 from magi_shared.contract.queries import Period
 from magi_shared.contract.result import Usage

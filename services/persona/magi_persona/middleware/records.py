@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from magi_persona.records import reading
+from magi_persona.records.writing import MAKERS, changer, maker
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import Run
 from magi_persona.runtime.tool import Tool
-from magi_persona.tools import record_reading
-from magi_persona.tools.record_writing import MAKERS, changer, maker
 from magi_shared.contract.drafts import Keyword, keyword
 from magi_shared.contract.request import AgentName
 from magi_shared.models.vocabulary import Message, ToolCall, ToolResult
@@ -60,5 +60,5 @@ class Records(Middleware):
 
 @cache
 def _reading() -> list[Tool]:
-    tools = (record_reading.find_records, record_reading.read_record, record_reading.find_rulings)
+    tools = (reading.find_records, reading.read_record, reading.find_rulings)
     return [Tool.of(function) for function in tools]

@@ -14,8 +14,8 @@ from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.events import ToolOutput, ToolUse
+from magi_shared.jobs import cancel
 from magi_shared.models.vocabulary import ModelFailure, ToolCall, ToolResult
-from magi_shared.service.jobs import cancel
 
 _AT_ONCE = 16
 _MAX_INPUT_BYTES = 400_000

@@ -15,9 +15,9 @@ from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Answer, Handoff, Waiting, failed_answer
 from magi_shared.contract.result import Usage
 from magi_shared.domain.case_state import Claim, page_of
+from magi_shared.jobs import cancel
 from magi_shared.models.clock import Clock
 from magi_shared.models.vocabulary import ModelFailure
-from magi_shared.service.jobs import cancel
 from magi_shared.service.worker import RetryAfter
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus

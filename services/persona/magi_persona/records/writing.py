@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
+from magi_persona.records.idempotent import keep, source_of
 from magi_persona.runtime.interruptions import ToolError
 from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use
-from magi_persona.tools.idempotent_records import keep, source_of
 from magi_shared.bus.faults import retry_forever
 from magi_shared.contract import drafts, items
 from magi_shared.contract.base import Strict
