@@ -16,18 +16,12 @@ spec:
   ports:
     - {name: http, port: 8000}
 ---
+# Any controller will do that passes WebSockets, buffers no responses, takes bodies of 32 MiB, and
+# lets a response be silent for an hour, as `?wait=true` is until the ruling.
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   name: magi
-  annotations:
-    # Events must pass as they come, and `?wait=true` is silent until the ruling.
-    nginx.ingress.kubernetes.io/proxy-buffering: "off"
-    nginx.ingress.kubernetes.io/proxy-read-timeout: "3600"
-    nginx.ingress.kubernetes.io/proxy-send-timeout: "3600"
-    # The gateway has its own limits on size, and names them when it refuses.
-    nginx.ingress.kubernetes.io/proxy-body-size: "0"
-    nginx.ingress.kubernetes.io/proxy-request-buffering: "off"
 spec:
   tls:
     - hosts: [magi.example.com]
