@@ -1,4 +1,4 @@
-# See docs/deployment.md. Every service gets the whole of .env, less the secrets that are blanked
+# See docs/operate/deployment.md. Every service gets the whole of .env, less the secrets that are blanked
 # for it here. A variable with no value here may also be exported in the shell.
 name: magi
 

@@ -1,4 +1,4 @@
-# See docs/deployment.md. The Secrets `magi` and `magi-models` are yours to create.
+# See docs/operate/deployment.md. The Secrets `magi` and `magi-models` are yours to create.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: magi

@@ -7,7 +7,7 @@ import pytest
 from magi_shared.settings import Settings
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 EXAMPLES = [
     pytest.param(code, id=page.name)
     for page in PAGES
@@ -26,7 +26,7 @@ async def test_the_python_examples_run(magi, monkeypatch, capsys, code):
 
 def test_the_manual_names_every_setting_and_no_other():
     settings = {f"MAGI_{name.upper()}" for name in Settings.model_fields}
-    assert set(re.findall(r"MAGI_\w+", (ROOT / "docs/settings.md").read_text())) == settings
+    assert set(re.findall(r"MAGI_\w+", (ROOT / "docs/reference/settings.md").read_text())) == settings
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -37,3 +37,10 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings}
+
+
+@pytest.mark.parametrize("page", (ROOT / "docs/internals").iterdir(), ids=lambda page: page.name)
+def test_the_source_files_that_a_page_names_exist(page):
+    named = re.findall(r"`((?:cli|services|shared|tests)/[\w/.]+)`", page.read_text())
+    assert named
+    assert [path for path in named if not (ROOT / path).exists()] == []

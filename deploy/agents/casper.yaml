@@ -1,3 +1,3 @@
-# Only what differs from the built-in agent. See docs/agents.md.
+# Only what differs from the built-in agent. See docs/guides/agents.md.
 name: casper
 # model: anthropic:claude-sonnet-5-6

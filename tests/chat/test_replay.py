@@ -42,9 +42,9 @@ async def test_a_recording_replays_into_the_same_messages(open_chat, sdks, magi)
     recordings = [read_recording(await recorded(magi, chat), "it") for chat in live.values()]
     magi.model.calls.clear()
 
-    programme = Playlist(recordings, Speed(float("inf")))
-    async with demo_stack(Settings(port=0), programme) as replay:
-        url = replay.beacon.url
+    playlist = Playlist(recordings, Speed(float("inf")))
+    async with demo_stack(Settings(port=0), playlist) as replay:
+        url = replay.server.url
         for asked, original in live.items():
             again = await run(await open_chat(url=url), asked)
             assert unmarked(again.messages[1]) == original.messages[1]

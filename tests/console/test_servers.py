@@ -50,9 +50,9 @@ async def test_the_first_key_brings_a_sign_in_and_revoking_it_signs_out(visit, d
 
 async def test_the_demo_is_labelled_on_every_screen_and_takes_no_question(visit):
     async with demo_stack(Settings(port=0, nats_port=0)) as demo:
-        async with httpx2.AsyncClient(base_url=demo.beacon.url, trust_env=False) as http:
+        async with httpx2.AsyncClient(base_url=demo.server.url, trust_env=False) as http:
             await recorded(http)
-        console = await visit(demo.beacon.url)
+        console = await visit(demo.server.url)
 
         async def expect_a_replay():
             await expect(console.page.get_by_role("banner")).to_contain_text("recorded earlier")

@@ -10,7 +10,7 @@ from testbed.scripted_model import Reply, vote
 from tests.middleware.desk import Desk, by_goal, call, read, steps, todos, write
 
 ROOT = Path(__file__).parents[2]
-MANUAL = (ROOT / "docs/middleware.md").read_text()
+MANUAL = (ROOT / "docs/reference/middleware.md").read_text()
 SERVICES = ("gatekeeper", "persona", "judge", "gateway")
 
 

@@ -20,7 +20,7 @@ from tests.waiting import eventually
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(400)]
 
 ORDER = ("recorder", "gateway", "judge", "gatekeeper", "persona")
-"""As docs/deployment.md gives it."""
+"""As docs/operate/upgrading.md gives it."""
 KEYS_OF_THE_RELEASE = """
 import json
 from magi_gatekeeper.council_files import _CouncilFile, _SeatEntry

@@ -1,4 +1,4 @@
-"""The shell of each recipe in docs/gates.md, on a real repository."""
+"""The shell of each recipe in docs/guides/gates.md, on a real repository."""
 
 import asyncio
 import os
@@ -14,7 +14,7 @@ from testbed.scripted_model import vote
 
 pytestmark = pytest.mark.slow
 
-PAGE = (Path(__file__).parents[3] / "docs/gates.md").read_text()
+PAGE = (Path(__file__).parents[3] / "docs/guides/gates.md").read_text()
 GITHUB, GITLAB, PRE_COMMIT = map(YAML().load, re.findall(r"```yaml\n(.*?)```", PAGE, re.S))
 *_, ASK, COMMENT = (step.get("run") for step in GITHUB["jobs"]["council"]["steps"])
 RECIPES = {
