@@ -26,7 +26,9 @@ async def test_the_python_examples_run(magi, monkeypatch, capsys, code):
 
 def test_the_manual_names_every_setting_and_no_other():
     settings = {f"MAGI_{name.upper()}" for name in Settings.model_fields}
-    assert set(re.findall(r"MAGI_\w+", (ROOT / "docs/reference/settings.md").read_text())) == settings
+    assert (
+        set(re.findall(r"MAGI_\w+", (ROOT / "docs/reference/settings.md").read_text())) == settings
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -26,16 +26,16 @@ class Council(Frozen):
     def adjusted_for(self, request: Request) -> "Council":
         """With what the request asks for. It may tighten a council, and never loosen one."""
         asked = request.model_dump(include={"rule", "on_split"} & request.model_fields_set)
-        convened = self.model_copy(update=asked)
-        if self.rule == "unanimous" != convened.rule:
+        amended = self.model_copy(update=asked)
+        if self.rule == "unanimous" != amended.rule:
             raise self._loosened("its rule is unanimous")
         # A debate can talk a lone dissenter round, so only the default may be asked for one.
         open_to_debate = self.name == "default" and self.on_split == "rule"
-        if convened.on_split not in (self.on_split, "human") and not open_to_debate:
+        if amended.on_split not in (self.on_split, "human") and not open_to_debate:
             raise self._loosened(f"its on_split is {self.on_split}")
         if request.agent_configs and self.name != "default":
             raise self._loosened("agent_configs would change its seats")
-        return convened
+        return amended
 
     def _loosened(self, why: str) -> Refusal:
         message = f"A request may tighten the council {self.name}, and not loosen it: {why}"

@@ -95,7 +95,7 @@ class Host:
             lambda: self._watch(bus, service.queues),
         ]
         await retry_forever(FastStream(bus.broker, logger=None).start)
-        # Until the server has heard of the desks, a request finds nobody there.
+        # Until the server has heard of the endpoints, a request finds nobody there.
         await retry_forever(bus.nats.flush)
         pulls = [asyncio.create_task(_keep_running(partial(w.pull, bus.nats))) for w in workers]
         background = [
@@ -163,5 +163,5 @@ async def _keep_running(background_task: Callable[[], Awaitable[None]]) -> None:
         except BUS_FAULTS as fault:
             structlog.get_logger().warning("waiting for the bus", fault=repr(fault))
         except Exception:
-            structlog.get_logger().exception("chore failed")
+            structlog.get_logger().exception("background task failed")
         await asyncio.sleep(0.5)

@@ -12,7 +12,7 @@ from magi_shared.stores.connection import Bus
 async def shared_pacers(
     bus: Bus, settings: Settings
 ) -> tuple[Pacers, Callable[[], Awaitable[None]]]:
-    """The pacers, and the chore that sends out their news."""
+    """The pacers, and the background task that sends out their news."""
     broadcast = Broadcast(bus.nats, subjects.PACE)
     pacers = Pacers(settings.backoff_s, broadcast.send)
     await broadcast.listen(pacers.hear)

@@ -1,4 +1,4 @@
-"""The councils that may be convened, as the gatekeeper last announced them."""
+"""The councils that a request may name, as the gatekeeper last announced them."""
 
 from collections.abc import Sequence
 

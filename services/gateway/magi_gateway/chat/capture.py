@@ -21,11 +21,13 @@ class Capture:
         self._transport = transport
         self._on = False
 
-    async def open(self, post: ChatRequest | None) -> None:
+    async def open(self, posted: ChatRequest | None) -> None:
         """A capture that has begun goes on, since a resume has no body to ask with."""
-        self._on = bool(post and post.capture) or bool(await self._work.last(self._subject))
+        self._on = bool(posted and posted.capture) or bool(await self._work.last(self._subject))
         if self._on:
-            await self._keep("chat_received", _received(post) if post else {"trigger": "resume"})
+            await self._keep(
+                "chat_received", _received(posted) if posted else {"trigger": "resume"}
+            )
 
     async def sent(self, chunk: object) -> None:
         if self._on:
@@ -47,11 +49,11 @@ def _subject(case_id: str) -> str:
     return subjects.work(case_id, "chat")
 
 
-def _received(post: ChatRequest) -> dict[str, object]:
+def _received(posted: ChatRequest) -> dict[str, object]:
     """With only the message that it is about, and without the bytes of its files."""
-    message = post.messages[post.subject].model_dump(by_alias=True, exclude_unset=True)
+    message = posted.messages[posted.subject].model_dump(by_alias=True, exclude_unset=True)
     for part in message["parts"]:
         if part.get("type") == "file":
             part["url"] = part["url"].partition(",")[0][:200]
-    rest = post.model_dump(by_alias=True, exclude_unset=True, exclude={"messages"})
+    rest = posted.model_dump(by_alias=True, exclude_unset=True, exclude={"messages"})
     return rest | {"messages": [message]}

@@ -72,12 +72,12 @@ class ChatResponse:
             await self._pass_on(ask)
 
     async def chunks(
-        self, post: ChatRequest | None, transport: Transport
+        self, posted: ChatRequest | None, transport: Transport
     ) -> AsyncGenerator[Chunk | None]:
         """None says only that the response is alive."""
         capture = Capture(self._service.bus, self.case_id, transport)
         if not self._service.demo:
-            await capture.open(post)
+            await capture.open(posted)
         with self._service.subscription(self._caller) as subscription:
             pulse = asyncio.create_task(_pulse(subscription))
             try:

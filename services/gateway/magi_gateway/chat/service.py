@@ -16,15 +16,15 @@ class ChatService:
     def __init__(self, service: CaseService, caller: Caller) -> None:
         self._service, self._caller = service, caller
 
-    async def send(self, post: ChatRequest) -> ChatResponse:
+    async def send(self, posted: ChatRequest) -> ChatResponse:
         self._caller.require("ask")
         self._service.check_room_for_stream()
-        message = post.messages[post.subject]
+        message = posted.messages[posted.subject]
         if message.role != "assistant":
-            case_id = await self._open(post)
+            case_id = await self._open(posted)
             # A client overwrites any message that has the same id.
-            taken = any(earlier.id == case_id for earlier in post.messages)
-            message_id = f"{case_id}~{len(post.messages)}" if taken else case_id
+            taken = any(earlier.id == case_id for earlier in posted.messages)
+            message_id = f"{case_id}~{len(posted.messages)}" if taken else case_id
             return self.turn_kind(self._service, self._caller, case_id, message_id, {})
         place = message.place()
         await self._require_own(place.case_id)
@@ -52,22 +52,24 @@ class ChatService:
             if refusal.code != "conflict":
                 raise
 
-    async def _open(self, post: ChatRequest) -> str:
+    async def _open(self, posted: ChatRequest) -> str:
         service, caller, settings = self._service, self._caller, self._service.settings
-        request = request_of(post, caller.owner, settings.history_messages, settings.history_chars)
+        request = request_of(
+            posted, caller.owner, settings.history_messages, settings.history_chars
+        )
         assert request.case_id
-        if "case_id" not in post.body and await service.bus.cases.latest_state(request.case_id):
+        if "case_id" not in posted.body and await service.bus.cases.latest_state(request.case_id):
             await self._require_own(request.case_id)
             return request.case_id
-        earlier = await self._under_way(post.id)
-        case_id, _ = await service.ask(caller, await self._with_files(request, post))
+        earlier = await self._under_way(posted.id)
+        case_id, _ = await service.ask(caller, await self._with_files(request, posted))
         # The user has moved on, and the new turn would wait behind the old one.
         if earlier and earlier != case_id:
             await self.cancel(earlier)
         return case_id
 
-    async def _with_files(self, request: Request, post: ChatRequest) -> Request:
-        files = post.messages[-1].files
+    async def _with_files(self, request: Request, posted: ChatRequest) -> Request:
+        files = posted.messages[-1].files
         fields = request.model_dump(exclude_unset=True)
         # Too many are refused before any is stored.
         to_request(fields | {"attachments": request.attachments + ["file"] * len(files)})

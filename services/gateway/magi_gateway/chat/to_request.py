@@ -23,9 +23,11 @@ def conversation_of(chat_id: str) -> str:
     return chat_id if is_id(chat_id) else _digest(chat_id)
 
 
-def request_of(post: ChatRequest, owner: str, history_messages: int, history_chars: int) -> Request:
+def request_of(
+    posted: ChatRequest, owner: str, history_messages: int, history_chars: int
+) -> Request:
     """All but its files. The history is the client's, so that an edit takes back what followed."""
-    *earlier, asked = post.messages
+    *earlier, asked = posted.messages
     if asked.role != "user" or not asked.text:
         raise Refusal("invalid_request", "The last message must be the user's, and have some text")
     spoken = [message for message in earlier if message.role != "system"]
@@ -34,13 +36,13 @@ def request_of(post: ChatRequest, owner: str, history_messages: int, history_cha
         for message in spoken[max(len(spoken) - history_messages, 0) :]
         if (words := _words_of(message, history_chars))
     ]
-    fields = _chosen(post.body) | {
+    fields = _chosen(posted.body) | {
         "question": asked.text,
-        "conversation_id": conversation_of(post.id),
+        "conversation_id": conversation_of(posted.id),
         "conversation_history": history,
     }
     # The same message, sent again, finds its case. Regenerating is asking for another.
-    again = asked.id and post.trigger == "submit-message"
+    again = asked.id and posted.trigger == "submit-message"
     fields.setdefault("case_id", _digest(owner, asked, fields) if again else new_id())
     return to_request(fields)
 

@@ -35,11 +35,11 @@ class _ReplayService(ChatService):
     async def cancel(self, case_id: str) -> None:
         """Nothing is running."""
 
-    async def _open(self, post: ChatRequest) -> str:
+    async def _open(self, posted: ChatRequest) -> str:
         """The only recording, or else the one with this question or `case_id`."""
         results = [recording.result for recording in self._service.playlist.recordings]
-        asked = post.messages[-1].text.casefold()
-        named = [result for result in results if result.case_id == post.body.get("case_id")]
+        asked = posted.messages[-1].text.casefold()
+        named = [result for result in results if result.case_id == posted.body.get("case_id")]
         alike = [result for result in results if result.question.strip().casefold() == asked]
         if found := results if len(results) == 1 else named or alike:
             return found[0].case_id

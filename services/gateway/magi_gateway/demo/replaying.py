@@ -1,4 +1,4 @@
-"""An office that takes no questions, and feeds that keep a recording's pace."""
+"""A service that takes no questions, and subscriptions that keep a recording's pace."""
 
 import asyncio
 from functools import partial

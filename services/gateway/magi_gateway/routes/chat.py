@@ -31,8 +31,8 @@ _BODY = {
 @router.post("", response_class=Response, responses=_STREAM, openapi_extra={"requestBody": _BODY})
 async def send(http: Request, service: TheService, caller: TheCaller) -> Response:
     """Answer a user's message, or go on after an approval or a tool's output."""
-    post = ChatRequest.read(read_object(await http.body()))
-    return _streamed(await chat_service_for(service, caller).send(post), post)
+    posted = ChatRequest.read(read_object(await http.body()))
+    return _streamed(await chat_service_for(service, caller).send(posted), posted)
 
 
 @router.get(
@@ -57,10 +57,10 @@ async def stop(chat_id: str, service: TheService, caller: TheCaller) -> None:
     await chat_service_for(service, caller).stop(chat_id)
 
 
-def _streamed(turn: ChatResponse, post: ChatRequest | None) -> Response:
+def _streamed(turn: ChatResponse, posted: ChatRequest | None) -> Response:
     async def stream() -> AsyncIterator[bytes]:
         try:
-            async with aclosing(turn.chunks(post, "sse")) as chunks:
+            async with aclosing(turn.chunks(posted, "sse")) as chunks:
                 async for chunk in chunks:
                     yield format_sse_event(data_str=encode(chunk)) if chunk else KEEPALIVE_COMMENT
         except (CutShort, Refusal) as cause:

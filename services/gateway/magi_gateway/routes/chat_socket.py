@@ -39,7 +39,7 @@ class _Frame(Sent):
     headers: dict[str, str] = Field(default_factory=dict)
     body: dict[str, Any] = Field(default_factory=dict)
 
-    def post(self) -> ChatRequest:
+    def posted(self) -> ChatRequest:
         """As it would have come over HTTP."""
         sent = self.model_extra or {}
         own = {name: sent[name] for name in ("messages", "trigger", "messageId") if name in sent}
@@ -127,21 +127,21 @@ class _Session:
         if id in self._responses:
             raise Refusal("conflict", "That requestId is in use")
         chat_service = chat_service_for(self._service, caller)
-        post = frame.post() if frame.type == "send" else None
+        posted = frame.posted() if frame.type == "send" else None
         named = frame.header("magi-case-id")
         if turn := await (
-            chat_service.send(post) if post else chat_service.resume(frame.id, named)
+            chat_service.send(posted) if posted else chat_service.resume(frame.id, named)
         ):
-            task = asyncio.create_task(self._respond(id, turn, post))
-            self._responses[id] = _Response(task, chat_service, turn.case_id if post else None)
+            task = asyncio.create_task(self._respond(id, turn, posted))
+            self._responses[id] = _Response(task, chat_service, turn.case_id if posted else None)
         else:
             await self._say(id, "no-active")
 
-    async def _respond(self, id: str, turn: ChatResponse, post: ChatRequest | None) -> None:
+    async def _respond(self, id: str, turn: ChatResponse, posted: ChatRequest | None) -> None:
         sequence = count()
         try:
             await self._say(id, "start")
-            async with aclosing(turn.chunks(post, "websocket")) as chunks:
+            async with aclosing(turn.chunks(posted, "websocket")) as chunks:
                 async for chunk in chunks:
                     if chunk:
                         await self._say(id, "chunk", sequence=next(sequence), chunk=chunk)

@@ -19,7 +19,7 @@ router = APIRouter(prefix="/api/v1/cases/{case_id}/files", tags=["tasks"])
 _BYTES = "application/octet-stream"
 _RAW: dict[str, Any] = {"content": {_BYTES: {"schema": {"type": "string", "format": "binary"}}}}
 _PATIENCE_S = 30
-"""A shelf sits out any outage, which a caller should hear of instead."""
+"""`CaseFiles` sits out any outage, which a caller should hear of instead."""
 
 
 class Files(Frozen):
@@ -46,9 +46,9 @@ async def download(
 ) -> Response:
     """Always as bytes to save: a model wrote them, so no browser may show or run them."""
     await service.find(caller, case_id)
-    shelf, path = CaseFiles(service.bus, case_id, seat), clean(path)
+    stored, path = CaseFiles(service.bus, case_id, seat), clean(path)
     async with asyncio.timeout(_PATIENCE_S):
-        data = await shelf.content(await shelf.find(path, version))
+        data = await stored.content(await stored.find(path, version))
     disposition = f"attachment; filename*=UTF-8''{quote(path.rpartition('/')[2])}"
     return Response(data, media_type=_BYTES, headers={"Content-Disposition": disposition})
 

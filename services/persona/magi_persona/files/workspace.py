@@ -41,11 +41,11 @@ def announce(run: Run, version: Version) -> None:
 
 class Workspace:
     def __init__(self, run: Run, mounts: Mapping[str, Mount]) -> None:
-        self._run, self._shelf, self._mounts = run, run.shelf, mounts
+        self._run, self._case_files, self._mounts = run, run.files, mounts
 
     async def listing(self, folder: str, glob: str) -> list[Listed]:
         folder = clean(folder)
-        kept = await self._shelf.latest()
+        kept = await self._case_files.latest()
         found = [Listed(v.path, v.size, v) for v in kept if not mounted(self._mounts, v.path)]
         for point, mount in self._mounts.items():
             inside = mounted({point: mount}, folder)
@@ -66,13 +66,13 @@ class Workspace:
 
     async def content(self, listed: Listed) -> bytes:
         return await (
-            self._shelf.content(listed.version) if listed.version else self.read(listed.path)
+            self._case_files.content(listed.version) if listed.version else self.read(listed.path)
         )
 
     async def read(self, path: str, version: int | None = None) -> bytes:
         path = self._own(path)
         if version or not (place := mounted(self._mounts, path)):
-            return await self._shelf.content(await self._shelf.find(path, version))
+            return await self._case_files.content(await self._case_files.find(path, version))
         return _present(await asyncio.to_thread(place.mount.read, place.parts), path)
 
     async def write(self, path: str, data: bytes, token: str, *, append: bool = False) -> Version:
@@ -81,13 +81,13 @@ class Workspace:
             return await self._on_disk(
                 path, place, lambda old: old + data if append and old else data, token
             )
-        return await self._shelf.write(path, data, token, append=append)
+        return await self._case_files.write(path, data, token, append=append)
 
     async def change(self, path: str, edit: Callable[[bytes], bytes], token: str) -> Version:
         path = self.writable(path)
         if place := mounted(self._mounts, path):
             return await self._on_disk(path, place, lambda old: edit(_present(old, path)), token)
-        return await self._shelf.change(path, edit, token)
+        return await self._case_files.change(path, edit, token)
 
     def writable(self, path: str) -> str:
         path = self._own(path)
@@ -102,17 +102,17 @@ class Workspace:
     async def _on_disk(
         self, path: str, place: Mounted, make: Callable[[bytes | None], bytes], token: str
     ) -> Version:
-        """The shelf keeps the file as it was found and as it was left, for a rollback."""
+        """The case keeps the file as it was found and as it was left, for a rollback."""
         async with place.mount.writing:
-            if done := await self._shelf.written(path, token):
+            if done := await self._case_files.written(path, token):
                 return done
             found = await asyncio.to_thread(place.mount.read, place.parts)
-            data = await self._shelf.settled(token, lambda: make(found))
+            data = await self._case_files.settled(token, lambda: make(found))
             if found != data:
                 if found is not None:
-                    await self._shelf.write(path, found, f"{token}-found")
+                    await self._case_files.write(path, found, f"{token}-found")
                 await asyncio.to_thread(place.mount.write, place.parts, data)
-            return await self._shelf.write(path, data, token)
+            return await self._case_files.write(path, data, token)
 
     def _own(self, path: str) -> str:
         if not self._sees(path := clean(path)):

@@ -20,7 +20,7 @@ class Budget(Middleware):
         steps = min(self.max_steps, run.request.max_steps)
         usage = run.usage
         tokens = usage.input_tokens + usage.output_tokens
-        if run.post.writer.steps >= steps:
+        if run.seat.writer.steps >= steps:
             raise Stop("max_steps", f"Stopped at the limit of {steps} steps.")
         if (usage.cost_usd or 0) >= usd:
             raise Stop("budget_exceeded", f"Stopped at ${usage.cost_usd:.2f} of a ${usd:g} budget.")

@@ -32,7 +32,7 @@ class Checkpoints(Middleware):
     """Every task has this."""
 
     async def before_model(self, run: Run, call: Call) -> Call:
-        if await retry_forever(lambda: run.post.bus.cases.is_paused(run.post.claim)):
+        if await retry_forever(lambda: run.seat.bus.cases.is_paused(run.seat.claim)):
             raise Suspended("paused")
         if run.depth:
             return call
@@ -50,7 +50,7 @@ class Checkpoints(Middleware):
 
 async def _pass_on_messages(run: Run) -> None:
     steering, subject = run.state(Steering), subjects.cue(run.case_id, "message")
-    while entry := await retry_forever(lambda: run.post.bus.log.next(subject, steering.heard)):
+    while entry := await retry_forever(lambda: run.seat.bus.log.next(subject, steering.heard)):
         said = f"A message from the user: {Steer.model_validate_json(entry.data).content}"
         run.tell(said)
         steering.keep(said)
@@ -59,7 +59,7 @@ async def _pass_on_messages(run: Run) -> None:
 
 async def _restore(run: Run) -> list[Message]:
     """Take over another task's state and files, and give its messages."""
-    bus = run.post.bus
+    bus = run.seat.bus
     source, _, step = (run.request.snapshot or "").partition("@")
     # By its handoff, since a task that was routed has no seat when it opens.
     handed = subjects.case(source, "handoff.*.tasks.>")
@@ -71,7 +71,7 @@ async def _restore(run: Run) -> list[Message]:
         raise Stop("unavailable", f"There is no checkpoint {run.request.snapshot}.")
     if thread.messages[-1].calls:
         thread.close_calls()
-    await run.shelf.copy(CaseFiles(bus, source), until=seq if step else None)
+    await run.files.copy(CaseFiles(bus, source), until=seq if step else None)
     run.inherit(thread.state)
     run.thread.context_tokens = thread.context_tokens
     steering = run.state(Steering)

@@ -31,7 +31,7 @@ async def ask_person(use: Use, question: Filled) -> str:
 
 async def list_agents(use: Use) -> object:
     """The agents that take work, and what each takes."""
-    cards = await retry_forever(use.run.post.bus.agents.cards)
+    cards = await retry_forever(use.run.seat.bus.agents.cards)
     return [
         {"agent": card.name, "role": card.role, "takes": list(card.intents.values())}
         for card in cards

@@ -45,21 +45,21 @@ async def resume_agent(use: Use, agent: AgentName) -> str:
 
 
 async def _switch(use: Use, agent: str, *, paused: bool) -> str:
-    post, tool = use.run.post, use.run.tools[use.call.name]
+    seat, tool = use.run.seat, use.run.tools[use.call.name]
     # An input is routed as `control` only once it is confirmed. Any other way in has to ask now.
-    if not (post.claim.route and post.claim.route.intent == CONTROL):
+    if not (seat.claim.route and seat.claim.route.intent == CONTROL):
         await approval_gate.require_approval(use, replace(tool, policy="human"))
     # Again, since the key may have been revoked during the wait.
     if not await _is_for_admin(use.run):
         raise ToolError(_FOR_ADMINS)
-    await retry_forever(lambda: post.bus.pauses.switch(agent, paused, post.claim.owner))
+    await retry_forever(lambda: seat.bus.pauses.switch(agent, paused, seat.claim.owner))
     return f"{agent} is {'paused' if paused else 'at work again'}."
 
 
 async def _is_for_admin(run: Run) -> bool:
-    claim = run.post.claim
+    claim = run.seat.claim
     if not (key_id := claim.key_id):
         # The operator, or anyone where there are no keys. What came over NATS has another owner.
         return claim.owner == "local"
-    key = await retry_forever(lambda: Bucket(run.post.bus.js, KEYS, Key).get(key_id))
+    key = await retry_forever(lambda: Bucket(run.seat.bus.js, KEYS, Key).get(key_id))
     return key is not None and not key.revoked and "admin" in key.scopes

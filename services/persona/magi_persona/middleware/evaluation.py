@@ -94,7 +94,7 @@ class Evaluation(Middleware):
             if (checks := run.state(Checks)).sent_back >= self.retries:
                 raise Stop("criteria_unmet", shortened(f"Not met: {'; '.join(unmet)}", 2000))
             checks.sent_back += 1
-            run.post.writer.start_over()
+            run.seat.writer.start_over()
             run.tell(prompt("unmet").format(found=fenced("context", assessment.in_words())))
         return message
 
@@ -103,7 +103,7 @@ async def _assess(run: Run, messages: Sequence[Message], answer: str | None = No
     """By a fresh call, which has no stake in the work and costs the same at any step."""
     criteria, checks = run.request.success_criteria, run.state(Checks)
     checks.step = run.step
-    chars = min(_MOST_CHARS, (run.post.window() or _MOST_CHARS) // 2)
+    chars = min(_MOST_CHARS, (run.seat.window() or _MOST_CHARS) // 2)
     task = "\n\n".join([run.request.question, *run.state(Steering).said])
     evidence = {
         "The task": shortened(task, chars // 2),
@@ -121,7 +121,7 @@ async def _assess(run: Run, messages: Sequence[Message], answer: str | None = No
         schema=_schema(len(criteria)),
         max_tokens=min(run.brief.max_tokens, _TOKENS_A_CRITERION * (len(criteria) + 2)),
     )
-    checks.last = await run.post.caller.aside().fill(call, lambda a: assessment_in(a, criteria))
+    checks.last = await run.seat.caller.aside().fill(call, lambda a: assessment_in(a, criteria))
     run.report("evaluation", checks.last)
     return checks.last
 
@@ -137,11 +137,11 @@ def _schema(criteria: int) -> Json:
 
 
 async def _files(run: Run, chars: int) -> str:
-    files = [f for f in await run.shelf.latest() if not is_within(f.path, "/large_tool_results")]
+    files = [f for f in await run.files.latest() if not is_within(f.path, "/large_tool_results")]
     shown = files[:_MOST_FILES]
     lines = []
     for file in shown:
-        text = (await run.shelf.content(file)).decode(errors="replace")
+        text = (await run.files.content(file)).decode(errors="replace")
         lines.append(f"{file.path}:\n{shortened(text, chars // len(shown))}")
     if others := files[_MOST_FILES:]:
         names = shortened(", ".join(file.path for file in others), chars // 10)

@@ -27,7 +27,7 @@ class Eviction(Middleware):
         data = whole[:MAX_FILE_BYTES].decode(errors="ignore").encode()
         token = digest(call.id, text)
         path = f"{results_folder(run)}/{token[:12]}.txt"
-        announce(run, await run.shelf.write(path, data, token))
+        announce(run, await run.files.write(path, data, token))
         note = prompt("evicted").format(
             chars=len(text),
             lines=text.count("\n") + 1,

@@ -23,23 +23,23 @@ class Figures(Middleware):
 
 async def count_records(use: Use) -> object:
     """How many records there are of each kind and status, and the value of the sales pipeline."""
-    return await recorded(use, lambda recorder: recorder.figures(use.run.post.claim.owner))
+    return await recorded(use, lambda recorder: recorder.figures(use.run.seat.claim.owner))
 
 
 async def agent_status(use: Use) -> object:
     """Whether each agent is idle, working, blocked, offline or paused, and what it has in hand."""
-    post = use.run.post
+    seat = use.run.seat
     return [
         agent.model_dump(include={"name", "status", "paused", "queued", "working", "blocked"})
         | {"tasks": [handoff.payload for handoff in agent.current]}
-        for agent in await recorded(use, lambda _: statuses(post.bus, post.claim.owner))
+        for agent in await recorded(use, lambda _: statuses(seat.bus, seat.claim.owner))
     ]
 
 
 async def spend(use: Use, days: Annotated[int, Field(ge=1, le=366)] = 30) -> object:
     """Tokens and dollars over the last days, today included. A null cost is unknown, not 0."""
     period = Period(since=now() - timedelta(days=days - 1))
-    ledger = await recorded(use, lambda recorder: recorder.ledger(use.run.post.claim.owner, period))
+    ledger = await recorded(use, lambda recorder: recorder.ledger(use.run.seat.claim.owner, period))
     report: dict[str, object] = {"total": ledger.total}
     for heading in ("agent", "model", "day"):
         totals: dict[str, Usage] = {}

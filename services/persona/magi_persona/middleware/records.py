@@ -50,7 +50,7 @@ class Records(Middleware):
         return result
 
     async def after_model(self, run: Run, message: Message) -> Message:
-        route, keeping = run.post.claim.route, run.state(Keeping)
+        route, keeping = run.seat.claim.route, run.state(Keeping)
         required = route and route.intent in self.required_for and not run.depth
         if required and not (message.calls or keeping.settled):
             keeping.settled = True

@@ -76,13 +76,13 @@ class Subagents(Middleware):
             web_search=parent.brief.web_search and tools is None,
         )
         return Run(
-            parent.post,
+            parent.seat,
             brief,
             [each for each in parent.middleware if each.in_subagents],
             {name: tool for name, tool in parent.tools.items() if name in passed},
             Thread(messages=[opening]),
             CheckpointStore(
-                parent.post.bus, parent.case_id, use.about["seat"], use.about["round"], name
+                parent.seat.bus, parent.case_id, use.about["seat"], use.about["round"], name
             ),
             subagent_id=name,
             depth=parent.depth + 1,

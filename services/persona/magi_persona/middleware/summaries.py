@@ -29,7 +29,7 @@ class Summaries(Middleware):
     style: Annotated[Literal["concise", "detailed", "technical"], AnyCase] = "detailed"
 
     async def before_model(self, run: Run, call: Call) -> Call:
-        limit = threshold(self.tokens, run.post.window(), call)
+        limit = threshold(self.tokens, run.seat.window(), call)
         size = size_of(call, run.thread.context_tokens)
         if size <= limit or run.thread.unfinished:
             return call
@@ -50,7 +50,7 @@ class Summaries(Middleware):
         # With the same prompt, tools and messages, the provider reads them all from its cache.
         cached = replace(call, messages=(*older, Message("user", asked)), schema=None)
         try:
-            said = await run.post.caller.aside().call(cached)
+            said = await run.seat.caller.aside().call(cached)
             if said.text.strip() and not (said.end.calls or said.end.unfinished):
                 return said.text
         except ModelFailure as failure:

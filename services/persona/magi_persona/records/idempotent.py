@@ -21,9 +21,9 @@ class Source(NamedTuple):
 
 
 async def source_of(use: Use) -> Source:
-    case: Claim | Outcome = use.run.post.claim
+    case: Claim | Outcome = use.run.seat.claim
     while not case.origin and (link := case.parent):
-        match await use.run.post.bus.cases.latest_state(link.case_id):
+        match await use.run.seat.bus.cases.latest_state(link.case_id):
             case StoredState(_, Claim() | Outcome() as parent):
                 case = parent
             case _:
@@ -38,7 +38,7 @@ async def keep(use: Use, kind: type[T], drafts: Sequence[Draft], **fields: Any) 
     its own item, and a second attempt writes over the items of the first.
     """
     run, source = use.run, await retry_forever(lambda: source_of(use))
-    claim = run.post.claim
+    claim = run.seat.claim
     origin = digest(claim.owner, source.origin or source.case_id, run.agent)
     stamp = {"id": "", "owner": claim.owner, "by": run.agent, "case_id": run.case_id}
     items = [
@@ -53,7 +53,7 @@ async def keep(use: Use, kind: type[T], drafts: Sequence[Draft], **fields: Any) 
 
     async def place_all() -> list[T]:
         for item in items:
-            await run.post.bus.items.check_references(item)
+            await run.seat.bus.items.check_references(item)
         placed: list[T] = []
         place = 0
         while len(placed) < len(items):
@@ -68,7 +68,7 @@ async def keep(use: Use, kind: type[T], drafts: Sequence[Draft], **fields: Any) 
 
 async def _place(use: Use, new: T) -> T | None:
     """None if its place belongs to another."""
-    items, ours = use.run.post.bus.items, new.made
+    items, ours = use.run.seat.bus.items, new.made
     assert ours
     while True:
         match await items.latest(new.kind, new.id):

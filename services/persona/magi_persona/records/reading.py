@@ -44,22 +44,22 @@ async def find_records(
         cursor=cursor,
         limit=10 if like else 50,
     )
-    page = await recorded(use, lambda recorder: recorder.items(use.run.post.claim.owner, wanted))
+    page = await recorded(use, lambda recorder: recorder.items(use.run.seat.claim.owner, wanted))
     return {"records": [_glimpse(i.shown()) for i in page.records], "next_cursor": page.next_cursor}
 
 
 async def read_record(use: Use, id: ItemId) -> object:
     """One record, whole."""
-    post = use.run.post
-    return (await retry_forever(lambda: post.bus.items.owned(post.claim.owner, id))).shown()
+    seat = use.run.seat
+    return (await retry_forever(lambda: seat.bus.items.owned(seat.claim.owner, id))).shown()
 
 
 async def find_rulings(use: Use, like: Words) -> object:
     """The council's past rulings that share most words with `like`."""
-    post, wanted = use.run.post, RulingSearch(like=like, limit=8)
-    found = await recorded(use, lambda recorder: recorder.rulings(post.claim.owner, wanted))
+    seat, wanted = use.run.seat, RulingSearch(like=like, limit=8)
+    found = await recorded(use, lambda recorder: recorder.rulings(seat.claim.owner, wanted))
     standings = await retry_forever(
-        lambda: asyncio.gather(*map(post.bus.cases.latest_state, found.case_ids))
+        lambda: asyncio.gather(*map(seat.bus.cases.latest_state, found.case_ids))
     )
     rulings = []
     for standing in standings:
@@ -72,15 +72,15 @@ async def find_rulings(use: Use, like: Words) -> object:
 
 async def recorded(use: Use, query: Callable[[RecorderClient], Awaitable[T]]) -> T:
     """Sit out a restart of the recorder: an agent that cannot look would find no duplicates."""
-    post = use.run.post
-    recorder = post.bus.recorder
+    seat = use.run.seat
+    recorder = seat.bus.recorder
     for tries_made in range(_TRIES):
         try:
             return await query(recorder)
         except Refusal as refusal:
             if refusal.code != "unavailable":
                 raise
-        await asyncio.sleep(post.settings.backoff_s * min(2**tries_made, 5))
+        await asyncio.sleep(seat.settings.backoff_s * min(2**tries_made, 5))
     return await query(recorder)
 
 

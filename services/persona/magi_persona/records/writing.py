@@ -59,8 +59,8 @@ def maker(kind: Kind, approved_to: str | None) -> Tool:
 
 def changer(kinds: Sequence[Kind]) -> Tool:
     async def update_record(use: Use, change: Change) -> object:
-        post = use.run.post
-        item = await retry_forever(lambda: post.bus.items.owned(post.claim.owner, change.id))
+        seat = use.run.seat
+        item = await retry_forever(lambda: seat.bus.items.owned(seat.claim.owner, change.id))
         if item.kind not in kinds:
             raise ToolError(f"You may change only a {' or a '.join(kinds)}")
 
@@ -69,7 +69,7 @@ def changer(kinds: Sequence[Kind]) -> Tool:
             same = revised.model_copy(update={"updated": latest.updated}).shown() == latest.shown()
             return latest if same else revised
 
-        return (await retry_forever(lambda: post.bus.items.change(item, edited))).shown()
+        return (await retry_forever(lambda: seat.bus.items.change(item, edited))).shown()
 
     statuses = (f"A {kind} is {', '.join(items.KINDS[kind].statuses())}." for kind in kinds)
     return _typed("update_record", " ".join(["Change a record.", *statuses]), Change, update_record)
@@ -90,13 +90,13 @@ async def _add_todo(use: Use, draft: drafts.Draft) -> object:
 
 
 async def _write_prd(approved_to: str | None, use: Use, draft: drafts.FeatureDraft) -> object:
-    post, agent = use.run.post, use.run.agent
+    seat, agent = use.run.seat, use.run.agent
     if sent_back := await retry_forever(lambda: _sent_back(use)):
 
         def rewritten(feature: Item) -> Item:
             return feature.revised(agent, **dict(draft), status="proposed")
 
-        feature = await retry_forever(lambda: post.bus.items.change(sent_back, rewritten))
+        feature = await retry_forever(lambda: seat.bus.items.change(sent_back, rewritten))
     else:
         [feature] = await keep(use, Feature, [draft])
     review = drafts.TodoDraft(title=draft.title, detail=draft.problem, about=feature.id)
@@ -107,14 +107,14 @@ async def _write_prd(approved_to: str | None, use: Use, draft: drafts.FeatureDra
         review=True,
         asked_by=agent,
         approved_to=approved_to,
-        key_id=post.claim.key_id,
+        key_id=seat.claim.key_id,
     )
     return {"id": feature.id, "status": feature.status, "todo_for_the_owner": todo.id}
 
 
 async def _sent_back(use: Use) -> Item | None:
     """The feature that this work is to revise."""
-    owned = partial(use.run.post.bus.items.owned, use.run.post.claim.owner)
+    owned = partial(use.run.seat.bus.items.owned, use.run.seat.claim.owner)
     match (await source_of(use)).origin:
         case "todo", todo_id:
             match await owned(todo_id):

@@ -33,16 +33,16 @@ async def require_approval(use: Use, tool: Tool) -> None:
         raise _denial("the operator does not allow this")
     if not isinstance(decision := await use.reply_to(use.token), ApprovalResponse):
         decision = await _seek(use, by_council=policy == "council")
-    post = use.run.post
+    seat = use.run.seat
     if not decision.approved:
         why = f"{decision.by} said no" + (f": {decision.reason}" if decision.reason else "")
-        await post.bus.work.append_retrying(_denials(use, digest(use.input)), why.encode())
+        await seat.bus.work.append_retrying(_denials(use, digest(use.input)), why.encode())
         raise _denial(why)
-    if not await retry_forever(lambda: post.bus.cases.open_claim(use.run.case_id)):
+    if not await retry_forever(lambda: seat.bus.cases.open_claim(use.run.case_id)):
         raise Fenced
     started = subjects.ran(use.run.case_id, use.token)
     once = tool.run and not tool.resumable
-    if once and not await post.bus.work.append_retrying(started, secrets.token_bytes(8)):
+    if once and not await seat.bus.work.append_retrying(started, secrets.token_bytes(8)):
         raise ToolError(_UNKNOWN)
 
 
@@ -69,7 +69,7 @@ async def _seek(use: Use, *, by_council: bool) -> ApprovalResponse:
                 reason=ruling.final.summary,
                 by=ruling.final.by or "(council)",
             )
-            await retry_forever(lambda: run.post.bus.cases.append_once(response))
+            await retry_forever(lambda: run.seat.bus.cases.append_once(response))
             return response
         linked = ruling.case_id if ruling else None
         summary = f"{run.agent} asks to call {use.call.name}"
@@ -110,7 +110,7 @@ async def _refuse_repeats(use: Use) -> None:
     """Denials are kept for the whole seat, so that a sub-agent cannot ask afresh."""
 
     async def earlier() -> dict[str, str]:
-        entries = use.run.post.bus.work.read(_denials(use, "*"))
+        entries = use.run.seat.bus.work.read(_denials(use, "*"))
         return {entry.subject: entry.data.decode() async for entry in entries}
 
     denials = await retry_forever(earlier)

@@ -37,14 +37,14 @@ async def answer_calls(run: Run) -> None:
         await cancel(*(task for task in answering if not task.done()))
     if waits:
         raise Suspended.together(waits)
-    await run.post.writer.flush()
+    await run.seat.writer.flush()
     run.thread.close_calls()
 
 
 async def recall_announced(run: Run) -> None:
     """So that a step taken up again repeats none of its events."""
     if run.thread.messages[-1].calls:
-        events = await run.post.writer.tool_events(after=run.thread.mark)
+        events = await run.seat.writer.tool_events(after=run.thread.mark)
         run.announced = {e.identity for e in events if e.subagent_id == run.subagent_id}
 
 

@@ -21,7 +21,7 @@ async def work(run: Run, visible: Callable[[str], str] = str) -> str:
         await recall_announced(run)
     frame = framed(run)
     while (answer := run.thread.answer) is None:
-        if run.checkpoints and run.post.stopping():
+        if run.checkpoints and run.seat.stopping():
             raise HandBack
         if run.thread.messages[-1].calls:
             await answer_calls(run)
@@ -52,14 +52,14 @@ async def _step(run: Run, frame: Call, visible: Callable[[str], str]) -> None:
             chunk = passed
         return chunk
 
-    thread, writer = run.thread, run.post.writer
+    thread, writer = run.thread, run.seat.writer
     call = replace(frame, messages=tuple(thread.messages))
     for each in run.middleware:
         call = await each.before_model(run, call)
     thread.adopt(call.messages, fingerprint(call) if run.checkpoints else "")
     thread.hear()
 
-    caller = run.post.caller.aside() if run.depth else run.post.caller
+    caller = run.seat.caller.aside() if run.depth else run.seat.caller
     # Counted as it starts, or sub-agents side by side would all take the last step allowed.
     writer.steps += 1
     said = await caller.call(replace(call, messages=tuple(thread.messages)), visible, keep)

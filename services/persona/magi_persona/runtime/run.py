@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import TypeVar
 
 from pydantic import BaseModel
@@ -31,7 +32,7 @@ class OwnState(BaseModel):
 
 @dataclass
 class Run:
-    post: SeatContext
+    seat: SeatContext
     brief: Call
     """The call that starts the work, before middleware adds its prompts and tools."""
     middleware: Sequence[Middleware]
@@ -49,16 +50,16 @@ class Run:
 
     @property
     def case_id(self) -> str:
-        return self.post.claim.case_id
+        return self.seat.claim.case_id
 
     @property
     def agent(self) -> str:
-        return self.post.writer.speaker["agent"]
+        return self.seat.writer.speaker["agent"]
 
     @property
     def request(self) -> Request:
-        assert self.post.claim.request
-        return self.post.claim.request
+        assert self.seat.claim.request
+        return self.seat.claim.request
 
     @property
     def goal(self) -> str:
@@ -72,13 +73,17 @@ class Run:
     @property
     def usage(self) -> Usage:
         """Of the whole seat, sub-agents included."""
-        return self.post.writer.usage
+        return self.seat.writer.usage
 
     @cached_property
-    def shelf(self) -> CaseFiles:
+    def files(self) -> CaseFiles:
         """Outside a task each seat has files of its own, so that none reads another's words."""
-        seat = None if self.post.claim.mode == "task" else self.post.writer.speaker["seat"]
-        return CaseFiles(self.post.bus, self.case_id, seat)
+        own = None if self.seat.claim.mode == "task" else self.seat.writer.speaker["seat"]
+        return CaseFiles(self.seat.bus, self.case_id, own)
+
+    # The names by which released tools reach these.
+    post = property(attrgetter("seat"))
+    shelf = property(attrgetter("files"))
 
     def state(self, kind: type[S]) -> S:
         """This thread's one `kind`, to change in place. Checkpoints keep it by class name."""
@@ -97,18 +102,18 @@ class Run:
 
     def report(self, type: ReportType, data: object) -> None:
         """Tell the user, by an event."""
-        writer = self.post.writer
+        writer = self.seat.writer
         plain = to_jsonable_python(data)
         writer.add(Report(**writer.speaker, type=type, data=plain, subagent_id=self.subagent_id))
 
     async def ask(self, call: Call) -> str:
         """A call to the agent's model on the side. It is paid for, and neither shown nor kept."""
-        return (await self.post.caller.aside().call(call)).text
+        return (await self.seat.caller.aside().call(call)).text
 
     async def save(self) -> None:
         if self.checkpoints:
             # First, so that a crash may repeat an event but cannot lose one.
-            await self.post.writer.flush()
+            await self.seat.writer.flush()
             for name, state in self._states.items():
                 self.thread.state[name] = state.model_dump(mode="json")
             await self.checkpoints.save(self.thread)

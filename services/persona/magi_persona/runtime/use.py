@@ -51,7 +51,7 @@ class Use:
     def __init__(self, run: Run, call: ToolCall) -> None:
         self.run, self.call = run, call
         self.about = _About(
-            **run.post.writer.speaker,
+            **run.seat.writer.speaker,
             tool=call.name,
             tool_use_id=call.id,
             subagent_id=run.subagent_id,
@@ -71,9 +71,9 @@ class Use:
         """Tell the user how it is going, from any thread."""
         event = ToolStream(**self.about, data=to_jsonable_python(data))
         if threading.get_ident() == self._thread:
-            self.run.post.writer.add(event)
+            self.run.seat.writer.add(event)
         else:
-            self._loop.call_soon_threadsafe(self.run.post.writer.add, event)
+            self._loop.call_soon_threadsafe(self.run.seat.writer.add, event)
 
     async def ask_person(self, question: str) -> str:
         """The answer of the case's owner."""
@@ -96,35 +96,35 @@ class Use:
         return await self._open(request, digest(self.token, request.sha256()), awaited=False)
 
     async def reply_to(self, token: str) -> Reply | None:
-        return await retry_forever(lambda: self.run.post.bus.cases.reply(self.run.case_id, token))
+        return await retry_forever(lambda: self.run.seat.bus.cases.reply(self.run.case_id, token))
 
     def announce(self, event: ToolUse | ToolOutput | ApprovalRequest | InputRequest) -> None:
         if event.identity not in self.run.announced:
             self.run.announced.add(event.identity)
-            self.run.post.writer.add(event)
+            self.run.seat.writer.add(event)
 
     async def post(
         self, kind: Kind, token: str, summary: str, linked_case_id: str | None = None
     ) -> Pending:
         """Put it on the list of what is waited for."""
-        post = self.run.post
+        seat = self.run.seat
         pending = Pending(
             id=pending_id(self.run.case_id, token),
             kind=kind,
             case_id=self.run.case_id,
-            owner=post.claim.owner,
+            owner=seat.claim.owner,
             summary=summary[:4000],
-            url=page_of(self.run.case_id, post.settings.public_url),
+            url=page_of(self.run.case_id, seat.settings.public_url),
             agent=self.run.agent,
             tool=self.call.name,
             tool_use_id=self.call.id,
             input=self.input,
             linked_case_id=linked_case_id,
             # A linked case has its own deadline.
-            expires=None if kind == "case" else now() + timedelta(seconds=post.approval_timeout_s),
+            expires=None if kind == "case" else now() + timedelta(seconds=seat.approval_timeout_s),
         )
-        await post.writer.flush()
-        await retry_forever(lambda: post.bus.pending.post(pending))
+        await seat.writer.flush()
+        await retry_forever(lambda: seat.bus.pending.post(pending))
         return pending
 
     async def _input(self, source: Kind, token: str, content: str) -> JsonValue:
@@ -140,8 +140,8 @@ class Use:
         raise Suspended(source, pending.id)
 
     async def _open(self, request: Request, token: str, *, awaited: bool) -> str:
-        post = self.run.post
-        claim = post.claim
+        seat = self.run.seat
+        claim = seat.claim
         agents = (*(claim.parent.agents if claim.parent else ()), self.run.agent)
         path = " → ".join(agents)
         if len(agents) > MAX_HOPS:
@@ -156,7 +156,7 @@ class Use:
         )
         request = request.model_copy(update={"case_id": _linked_id(token)})
         await retry_forever(
-            lambda: post.admission.admit(request, claim.owner, claim.key_id, parent=link)
+            lambda: seat.admission.admit(request, claim.owner, claim.key_id, parent=link)
         )
         return _linked_id(token)
 

@@ -108,7 +108,7 @@ class AgentRunner:
         if attachments := await retry_forever(lambda: attachments_of(self._bus, claim)):
             asking = replace(call.messages[-1], attachments=tuple(attachments))
             call = replace(call, messages=(*call.messages[:-1], asking))
-        post = SeatContext(
+        held = SeatContext(
             self._bus,
             self._admission,
             settings,
@@ -125,10 +125,10 @@ class AgentRunner:
             CheckpointStore(self._bus, claim.case_id, seat.name, claim.round) if lasting else None
         )
         middleware = _with_essentials(agent.middleware, claim, lasting)
-        return Run(post, call, middleware, tools, Thread(messages=list(call.messages)), checkpoints)
+        return Run(held, call, middleware, tools, Thread(messages=list(call.messages)), checkpoints)
 
     async def _vote(self, run: Run, pooled: PooledModel) -> Verdict:
-        writer, config = run.post.writer, self._agent.tiny
+        writer, config = run.seat.writer, self._agent.tiny
         if not pooled.tiny:
             prompt_sha256 = fingerprint(replace(framed(run), material=""))
             ballot = await get_ballot(run)
@@ -176,7 +176,7 @@ def _for_tiny(run: Run) -> str | None:
     if any(each.media_type != TEXT for each in attachments):
         raise ModelFailure("unsupported_attachment", "The tiny local model reads only text files.")
     texts = (each.data.decode("utf-8-sig") for each in attachments)
-    claim, own = run.post.claim, run.post.writer.speaker["seat"]
+    claim, own = run.seat.claim, run.seat.writer.speaker["seat"]
     votes = claim.proposed.agent_verdicts if claim.proposed else []
     heard = (vote.reasoning for vote in votes if vote.agent_name != own and not vote.error)
     return "\n\n".join(filter(None, [*texts, run.request.context, *heard])) or None

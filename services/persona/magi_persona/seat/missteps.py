@@ -38,8 +38,8 @@ def send_back_if_no_answer(run: Run, text: str) -> bool:
     strayed.in_a_row = strayed.in_a_row + 1 if strayed.step == run.step - 1 else 1
     strayed.step = run.step
     if strayed.in_a_row >= _MOST_IN_A_ROW:
-        raise Stop("invalid_output", _why_it_ends(run.post.caller.name, empty))
-    run.post.writer.start_over()
+        raise Stop("invalid_output", _why_it_ends(run.seat.caller.name, empty))
+    run.seat.writer.start_over()
     run.tell(prompt("empty_reply" if empty else "written_call"))
     return True
 

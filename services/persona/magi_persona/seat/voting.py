@@ -26,7 +26,7 @@ async def get_ballot(run: Run) -> Ballot:
     while True:
         answer = await work(run, analysis_in)
         try:
-            return _ballot_in(answer, seats=len(run.post.claim.seats))
+            return _ballot_in(answer, seats=len(run.seat.claim.seats))
         except BadForm as fault:
             if not (run.tools and send_back_if_no_answer(run, answer)):
                 _ask_again(run, fault)
@@ -38,11 +38,11 @@ def _ask_again(run: Run, fault: BadForm) -> None:
     if (repair := run.state(Repair)).tried:
         raise Stop(
             "invalid_output",
-            f"{run.post.caller.name} gave no valid vote in two tries ({fault}). "
+            f"{run.seat.caller.name} gave no valid vote in two tries ({fault}). "
             "Use a model that can fill a JSON schema.",
         )
     repair.tried = True
-    run.post.writer.start_over()
+    run.seat.writer.start_over()
     run.tell(prompt("repair").format(fault=fault))
 
 
