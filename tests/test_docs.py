@@ -41,7 +41,9 @@ def test_links_lead_somewhere(page):
             assert anchor in {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings}
 
 
-@pytest.mark.parametrize("page", (ROOT / "docs/internals").iterdir(), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if p.parent.name == "internals"], ids=lambda page: page.name
+)
 def test_the_source_files_that_a_page_names_exist(page):
     named = re.findall(r"`((?:cli|services|shared|tests)/[\w/.]+)`", page.read_text())
     assert named

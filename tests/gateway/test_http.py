@@ -186,11 +186,11 @@ async def test_a_wait_ends_though_the_case_closes_just_as_it_begins(magi, monkey
     gate, closed_at = asyncio.Event(), CaseService.closed_at
     magi.model.script = lambda _: vote(gate=gate)
 
-    async def overtaken(office, caller, case_id):
-        stale = await closed_at(office, caller, case_id)
+    async def overtaken(service, caller, case_id):
+        stale = await closed_at(service, caller, case_id)
         gate.set()
         seq = await eventually(lambda: magi.bus.cases.closed_at(case_id))
-        await eventually(lambda: office.tail.cursor >= seq)
+        await eventually(lambda: service.log_reader.cursor >= seq)
         return stale
 
     monkeypatch.setattr(CaseService, "closed_at", overtaken)
@@ -201,9 +201,9 @@ async def test_a_wait_ends_though_the_case_closes_just_as_it_begins(magi, monkey
 async def test_a_wait_that_begins_as_the_gateway_stops_is_told_to_try_again(deploy, monkeypatch):
     magi, ask = await deploy("gateway"), CaseService.ask
 
-    async def overtaken(office, caller, request):
-        admitted = await ask(office, caller, request)
-        await office.close()
+    async def overtaken(service, caller, request):
+        admitted = await ask(service, caller, request)
+        await service.close()
         return admitted
 
     monkeypatch.setattr(CaseService, "ask", overtaken)

@@ -10,25 +10,25 @@ ADMIN_KEY = "a-dummy-key-for-the-admin-of-these-tests"
 
 
 @pytest.fixture(scope="session")
-async def shared_office():
+async def shared_deployment():
     async with deployed(bootstrap_key=ADMIN_KEY) as magi:
         yield magi
 
 
 @pytest.fixture
-def office(shared_office):
+def deployment(shared_deployment):
     """A deployment with keys. Each test has owners of its own, and so an empty inbox."""
-    shared_office.model.script = company
-    shared_office.model.calls.clear()
-    return shared_office
+    shared_deployment.model.script = company
+    shared_deployment.model.calls.clear()
+    return shared_deployment
 
 
 @pytest.fixture
-def new_owner(office):
+def new_owner(deployment):
     async def create(*scopes):
         wanted = {"owner": uuid4().hex, "scopes": scopes or ["ask"]}
-        made = await Owner(office, ADMIN_KEY).post("keys", **wanted)
-        return Owner(office, made["key"], made["owner"])
+        made = await Owner(deployment, ADMIN_KEY).post("keys", **wanted)
+        return Owner(deployment, made["key"], made["owner"])
 
     return create
 

@@ -26,9 +26,9 @@ def playing(**first_steps):
 
 
 async def test_an_agent_that_asks_its_owner_is_blocked_and_goes_on_with_the_answer(
-    office, owner, new_owner
+    deployment, owner, new_owner
 ):
-    office.model.script = playing(KNOWLEDGE=call("ask_person", question="Which shop?"))
+    deployment.model.script = playing(KNOWLEDGE=call("ask_person", question="Which shop?"))
     item = await owner.put_in("When do we open?")
     question = await owner.pending()
     assert (question["kind"], question["summary"]) == ("question", "Which shop?")
@@ -41,7 +41,9 @@ async def test_an_agent_that_asks_its_owner_is_blocked_and_goes_on_with_the_answ
     assert (await (await new_owner()).agent("KNOWLEDGE"))["current"] == []
 
     async def is_let_go():
-        return not (await office.bus.js.consumer_info("CASES", "tasks-KNOWLEDGE")).num_ack_pending
+        return not (
+            await deployment.bus.js.consumer_info("CASES", "tasks-KNOWLEDGE")
+        ).num_ack_pending
 
     await eventually(is_let_go)
     await owner.post(f"inputs/{question['id']}", output="The one in Kyoto")
@@ -53,29 +55,29 @@ async def test_an_agent_that_asks_its_owner_is_blocked_and_goes_on_with_the_answ
     ]  # fmt: skip
 
 
-async def test_a_pause_stops_a_running_task_between_two_steps(office, owner, new_owner):
+async def test_a_pause_stops_a_running_task_between_two_steps(deployment, owner, new_owner):
     admin, gate = await new_owner("admin"), asyncio.Event()
-    office.model.script = lambda seen: replace(company(seen), text="On it", gate=gate)
+    deployment.model.script = lambda seen: replace(company(seen), text="On it", gate=gate)
     asked = await owner.post("cases", question="A bug", mode="task", agent="qa")
-    await eventually(lambda: office.model.calls)
+    await eventually(lambda: deployment.model.calls)
     await admin.post("agents/qa/pause")
     # Any task makes the persona service look at the pauses at once.
-    office.model.script = company
+    deployment.model.script = company
     await owner.done("A note")
     gate.set()
 
     async def has_been_put_off():
-        return (await office.bus.js.consumer_info("CASES", "tasks-QA")).num_redelivered
+        return (await deployment.bus.js.consumer_info("CASES", "tasks-QA")).num_redelivered
 
     await eventually(has_been_put_off)
-    assert [agent_in(seen) for seen in office.model.calls].count("QA") == 1
+    assert [agent_in(seen) for seen in deployment.model.calls].count("QA") == 1
     await admin.post("agents/qa/resume")
-    assert (await office.bus.cases.until_closed(asked["case_id"])).status == "completed"
+    assert (await deployment.bus.cases.until_closed(asked["case_id"])).status == "completed"
     assert len(await owner.records("bugs")) == 1
 
 
-async def test_agents_ask_each_other_and_the_council(office, owner):
-    office.model.script = playing(
+async def test_agents_ask_each_other_and_the_council(deployment, owner):
+    deployment.model.script = playing(
         ORCHESTRATOR=call("ask_agent", agent="Knowledge", question="May we?"),
         KNOWLEDGE=call("consult_council", question="Is it wise?"),
     )
@@ -99,15 +101,15 @@ async def test_agents_ask_each_other_and_the_council(office, owner):
         (["PM", "NOBODY"], "No agent nobody has started"),
     ],
 )
-async def test_work_cannot_go_round_for_ever(office, owner, chain, refusal):
+async def test_work_cannot_go_round_for_ever(deployment, owner, chain, refusal):
     steps = {one: call("ask_agent", agent=other, question="Well") for one, other in pairwise(chain)}
-    office.model.script = playing(**steps)
+    deployment.model.script = playing(**steps)
 
     result = await owner.post("cases?wait=true", question="Go", mode="task", agent="pm")
     assert refusal in result["response"]
 
 
-async def test_work_that_is_handed_on_again_makes_no_second_record(office, owner):
+async def test_work_that_is_handed_on_again_makes_no_second_record(deployment, owner):
     fails = True
 
     def script(seen):
@@ -121,7 +123,7 @@ async def test_work_that_is_handed_on_again_makes_no_second_record(office, owner
         done = await owner.get("handoffs", agent="hunter", status="completed")
         return len(done["handoffs"]) == count
 
-    office.model.script = script
+    deployment.model.script = script
     item = await owner.done("A feature")
     await eventually(lambda: hunter_has_done(1))
     fails = False

@@ -11,7 +11,7 @@ from tests.waiting import eventually
 pytestmark = pytest.mark.xdist_group("inbox")
 
 
-async def test_a_feature_goes_from_pm_through_the_owner_to_tasks(office, owner):
+async def test_a_feature_goes_from_pm_through_the_owner_to_tasks(deployment, owner):
     item = await owner.put_in("Feature for Acme: CSV export")
     assert (item["status"], item["intent"], item["route_to"]) == (
         "dispatched",
@@ -45,7 +45,7 @@ async def test_a_feature_goes_from_pm_through_the_owner_to_tasks(office, owner):
     assert handoffs[0]["created"] <= handoffs[0]["started"] <= handoffs[0]["ended"]
     assert feature["id"] in handoffs[0]["payload"]
     assert handoffs[0]["result"] == "I made a project with three tasks."
-    assert not office.model.objections
+    assert not deployment.model.objections
 
 
 async def test_a_rejected_feature_goes_no_further(owner):
@@ -105,16 +105,18 @@ async def test_a_question_is_answered_from_its_owners_notes_and_rulings(owner, n
     assert (await (await new_owner()).done("暗証番号, vans?"))["response"] == "I do not know."
 
 
-async def test_an_answer_may_not_cite_what_it_was_never_shown(office, owner):
-    office.model.script = lambda s: company(s) if is_sorting(s) else Reply("Yes [NOTE-0BADF00D].")
+async def test_an_answer_may_not_cite_what_it_was_never_shown(deployment, owner):
+    deployment.model.script = lambda s: (
+        company(s) if is_sorting(s) else Reply("Yes [NOTE-0BADF00D].")
+    )
 
     item = await owner.done("Is the shop open?")
     assert (item["status"], item["cause"]["code"]) == ("awaiting_confirmation", "invalid_output")
-    assert "No tool has shown you NOTE-0BADF00D" in office.model.calls[-1].prompt
+    assert "No tool has shown you NOTE-0BADF00D" in deployment.model.calls[-1].prompt
 
 
 async def test_an_agent_that_stores_nothing_is_reminded_and_bad_arguments_are_explained(
-    office, owner
+    deployment, owner
 ):
     def forgetful(seen):
         if agent_in(seen) != "QA":
@@ -127,9 +129,9 @@ async def test_an_agent_that_stores_nothing_is_reminded_and_bad_arguments_are_ex
             Reply("Now they are filed."),
         ][seen.step]
 
-    office.model.script = forgetful
+    deployment.model.script = forgetful
     await owner.done("Two bugs")
-    assert "There is no bug 'BUG-00000000'" in office.model.calls[-2].results[0].content
+    assert "There is no bug 'BUG-00000000'" in deployment.model.calls[-2].results[0].content
     assert {bug["title"] for bug in await owner.records("bugs")} == {"Slow", "Ugly"}
 
 

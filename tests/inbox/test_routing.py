@@ -66,40 +66,40 @@ async def test_discarding_cancels_the_case_and_cancelling_discards_the_input(own
         (sorting("product_bug", confidence=95), "invalid_output"),
     ],
 )
-async def test_a_classifier_that_fails_leaves_it_to_the_person(office, owner, reply, code):
-    office.model.script = lambda seen: reply
+async def test_a_classifier_that_fails_leaves_it_to_the_person(deployment, owner, reply, code):
+    deployment.model.script = lambda seen: reply
 
     item = await owner.put_in("A bug")
     assert (item["status"], item["intent"]) == ("awaiting_confirmation", None)
     assert item["cause"]["code"] == code
 
 
-async def test_a_slow_classification_holds_up_nothing_and_throttling_is_sat_out(office, owner):
+async def test_a_slow_classification_holds_up_nothing_and_throttling_is_sat_out(deployment, owner):
     gate, slow = asyncio.Event(), sorting("info").text
     replies = iter([Reply(status=429), Reply(slow, gate=gate)])
-    office.model.script = lambda seen: next(replies) if is_sorting(seen) else company(seen)
+    deployment.model.script = lambda seen: next(replies) if is_sorting(seen) else company(seen)
 
     putting = asyncio.create_task(owner.put_in("Slow"))
-    await eventually(lambda: len(office.model.calls) == 2)
+    await eventually(lambda: len(deployment.model.calls) == 2)
     assert (await owner.post("cases?wait=true", question="Ship it?"))["status"] == "completed"
-    assert (putting.done(), len(office.model.calls)) == (False, 5)
+    assert (putting.done(), len(deployment.model.calls)) == (False, 5)
     gate.set()
     assert (await owner.settled(await putting))["outcome"] == "completed"
 
 
 async def test_a_failed_handoff_comes_back_and_confirming_again_makes_no_second_record(
-    office, owner
+    deployment, owner
 ):
     def fails_after_storing(seen):
         return Reply(status=401) if agent_in(seen) == "PM" and seen.step else company(seen)
 
-    office.model.script = fails_after_storing
+    deployment.model.script = fails_after_storing
     item = await owner.done("Feature: dark mode")
     assert (item["status"], item["cause"]["code"]) == ("awaiting_confirmation", "bad_key")
     [first] = await owner.records("features")
     await owner.send("PATCH", f"records/features/{first['id']}", priority="low")
 
-    office.model.script = company
+    deployment.model.script = company
     item = await owner.settled(await owner.confirm(item))
     assert (item["status"], item["outcome"], item["cause"]) == ("confirmed", "completed", None)
     [feature], [todo] = await owner.records("features"), await owner.records("todos")
@@ -112,10 +112,10 @@ async def test_a_failed_handoff_comes_back_and_confirming_again_makes_no_second_
     def fails_half_way(seen):
         return Reply(status=401) if seen.step == 2 else company(seen)
 
-    office.model.script = fails_half_way
+    deployment.model.script = fails_half_way
     todo = await owner.settled(await owner.post(f"todos/{todo['id']}/answer", action="approve"))
     assert (todo["status"], todo["cause"]["code"]) == ("open", "bad_key")
-    office.model.script = company
+    deployment.model.script = company
     await owner.settled(await owner.post(f"todos/{todo['id']}/answer", action="approve"))
     assert (len(await owner.records("projects")), len(await owner.records("tasks"))) == (1, 3)
 

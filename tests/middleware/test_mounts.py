@@ -78,9 +78,9 @@ async def test_each_write_to_a_mount_needs_approval_and_can_be_rolled_back(desk,
 
 def workspace_on(desk, folder):
     run = SimpleNamespace(
-        shelf=CaseFiles(desk.magi.bus, new_id()),
+        files=CaseFiles(desk.magi.bus, new_id()),
         only_files=None,
-        post=SimpleNamespace(claim=SimpleNamespace(mode="task")),
+        seat=SimpleNamespace(claim=SimpleNamespace(mode="task")),
     )
     return Workspace(run, {"/out": Mount(folder=folder, writable=True)})
 

@@ -18,7 +18,7 @@ def answered(case_id, mode, **said):
     asked = claim(case_id, "Hello", at=NOON - 2 * DAY).model_copy(
         update={"request": Request(question="Hello", mode=mode), "conversation_id": "talk"}
     )
-    return asked.ending(asked.result_so_far().model_copy(update={"status": "completed", **said}))
+    return asked.outcome(asked.result_so_far().model_copy(update={"status": "completed", **said}))
 
 
 RECORDS = [

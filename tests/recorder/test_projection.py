@@ -105,7 +105,7 @@ async def test_replicas_start_together_and_record_each_case_once(deploy, new_dat
         return (await magi.http.get("/api/v1/rebuild")).raise_for_status().json()["caught_up"]
 
     async with services.together(replicas):
-        assert [replica.trouble() for replica in replicas] == [None, None]
+        assert [replica.not_ready() for replica in replicas] == [None, None]
         await eventually(caught_up)
         exported = (await magi.http.get("/api/v1/export")).json()["cases"]
     assert [case["case_id"] for case in exported] == sorted(names, reverse=True)
@@ -183,12 +183,12 @@ async def test_a_stopped_database_is_waited_for(deploy, server):
             await file(magi, "meanwhile")
             refused = await magi.http.get("/api/v1/cases")
             assert (refused.status_code, refused.json()["error"]["code"]) == (503, "unavailable")
-            assert "database cannot be used" in early.trouble()
+            assert "database cannot be used" in early.not_ready()
             async with services.together([late]):
-                assert "database cannot be used" in late.trouble()
+                assert "database cannot be used" in late.not_ready()
         finally:
             await asyncio.to_thread(server.start)
-        await eventually(lambda: not early.trouble())
+        await eventually(lambda: not early.not_ready())
         assert await listed(magi) == {"meanwhile": "completed"}
 
 

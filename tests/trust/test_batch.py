@@ -125,10 +125,10 @@ async def test_a_rate_limit_is_waited_out(magi, run, monkeypatch):
         [Refusal("rate_limited", "Not so fast", retry_after_s=1)],
     )
 
-    async def limited(office, caller):
+    async def limited(deployment, caller):
         if refusals:
             raise refusals.pop()
-        await draw(office, caller)
+        await draw(deployment, caller)
 
     monkeypatch.setattr(CaseService, "use_quota", limited)
     questions(2)

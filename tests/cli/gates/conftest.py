@@ -50,7 +50,7 @@ async def furnished(folders):
 
 
 @pytest.fixture
-def office(furnished, monkeypatch):
+def deployment(furnished, monkeypatch):
     """A deployment with tools and councils, which commands find through MAGI_URL."""
     furnished.model.script = default
     furnished.model.calls.clear()

@@ -29,7 +29,7 @@ def test_a_model_cannot_mention_anyone_embed_anything_or_give_a_command(text):
     assert not re.search(r"^\s*/", written, re.M)
 
 
-async def test_the_comment_is_all_that_is_printed_and_the_exit_code_stands(office, run):
+async def test_the_comment_is_all_that_is_printed_and_the_exit_code_stands(deployment, run):
     async def asked(*flags):
         ran = await run("ask", "Merge? [CASPER:reject]", "--format", "Markdown", *flags)
         return ran.code, ran.out.partition("\n")[0], ran.out
@@ -42,5 +42,5 @@ async def test_the_comment_is_all_that_is_printed_and_the_exit_code_stands(offic
         "### MAGI: waiting for a person",
         True,
     )
-    office.model.script = lambda _: Reply(status=401)
+    deployment.model.script = lambda _: Reply(status=401)
     assert (await asked())[:2] == (4, "### MAGI: no decision")

@@ -4,13 +4,13 @@ import json
 from testbed.scripted_model import Reply, default, vote
 
 
-async def test_any_number_of_seats_is_shown_with_their_tools(office, run):
+async def test_any_number_of_seats_is_shown_with_their_tools(deployment, run):
     def script(seen):
         if seen.tools and not seen.step:
             return Reply("Checking.", calls=[("look", {"where": "the books"})])
         return default(seen)
 
-    office.model.script = script
+    deployment.model.script = script
     ran = await run("ask", "Pay?", "--council", "FIVE")
 
     assert ran.code == 0
@@ -19,12 +19,12 @@ async def test_any_number_of_seats_is_shown_with_their_tools(office, run):
     assert ran.out.count("✔ APPROVE") == 5
 
 
-async def test_a_debate_shows_each_round_and_who_changed(office, run):
+async def test_a_debate_shows_each_round_and_who_changed(deployment, run):
     def script(seen):
-        first = len(office.model.calls) <= 3
+        first = len(deployment.model.calls) <= 3
         return vote("reject" if first and seen.persona == "CASPER" else "approve")
 
-    office.model.script = script
+    deployment.model.script = script
     ran = await run("ask", "Go?", "--on-split", "debate")
     first, second = ran.out.split("Round 2")
 
@@ -32,30 +32,32 @@ async def test_a_debate_shows_each_round_and_who_changed(office, run):
     assert "CASPER-3 changed sides" in second
 
 
-async def test_a_seat_that_was_not_waited_for_is_shown_as_not_cast(office, run):
-    office.model.script = lambda s: vote(gate=asyncio.Event() if s.persona == "CASPER" else None)
+async def test_a_seat_that_was_not_waited_for_is_shown_as_not_cast(deployment, run):
+    deployment.model.script = lambda s: vote(
+        gate=asyncio.Event() if s.persona == "CASPER" else None
+    )
     ran = await run("ask", "Go?", "--early")
     assert (ran.code, ran.out.count("NOT CAST")) == (0, 1)
 
 
-async def test_an_attachment_reaches_every_seat(office, run, tmp_path):
+async def test_an_attachment_reaches_every_seat(deployment, run, tmp_path):
     (tmp_path / "terms.txt").write_text("No refunds.")
     assert (await run("ask", "Sign?", "--attach", tmp_path / "terms.txt")).code == 0
-    assert ["No refunds." in str(call.messages) for call in office.model.calls] == [True] * 3
+    assert ["No refunds." in str(call.messages) for call in deployment.model.calls] == [True] * 3
     missing = await run("ask", "Sign?", "--attach", tmp_path / "none.pdf")
     assert (missing.code, "none.pdf" in missing.err) == (2, True)
 
 
-async def test_the_same_id_gives_the_same_case(office, run):
+async def test_the_same_id_gives_the_same_case(deployment, run):
     for _ in range(2):
         assert (await run("ask", "Go?", "--case-id", "commit-1")).code == 0
-    assert len(office.model.calls) == 3
+    assert len(deployment.model.calls) == 3
     assert (await run("ask", "Stop?", "--case-id", "commit-1")).code == 2
 
 
-async def test_a_named_council_takes_only_the_model_that_it_runs_on(office, run):
+async def test_a_named_council_takes_only_the_model_that_it_runs_on(deployment, run):
     ask = ("ask", "Go?", "--council", "code-review", "--model")
-    assert (await run(*ask, office.settings.model)).code == 0
+    assert (await run(*ask, deployment.settings.model)).code == 0
     other = await run(*ask, "openai:other")
     assert (other.code, "openai:other" in other.err) == (2, True)
 
@@ -75,7 +77,7 @@ async def test_bad_choices_exit_2_before_anything_starts(run, folders, tmp_path)
     assert not (tmp_path / "data").exists()
 
 
-async def test_councils_lists_a_servers_or_a_folders(office, run, tmp_path):
+async def test_councils_lists_a_servers_or_a_folders(deployment, run, tmp_path):
     shown = (await run("councils")).out
     assert all(part in shown for part in ("tool-guard (unanimous)", "weight 2", "CASHIER-5 · veto"))
     (tmp_path / "solo.yaml").write_text("seats: [casper]")

@@ -28,36 +28,36 @@ def hook(run):
     return hook
 
 
-async def test_it_allows_what_every_seat_approves(office, hook):
+async def test_it_allows_what_every_seat_approves(deployment, hook):
     assert (await hook())[0] == "allow"
-    assert '"command": "rm -rf build"' in office.model.calls[0].prompt
+    assert '"command": "rm -rf build"' in deployment.model.calls[0].prompt
 
 
-async def test_one_rejection_denies_with_its_reason_as_text(office, hook):
+async def test_one_rejection_denies_with_its_reason_as_text(deployment, hook):
     no = vote("reject", rationale="It is not backed up.\x1b[2J")
-    office.model.script = lambda seen: no if seen.persona == "CASPER" else vote()
+    deployment.model.script = lambda seen: no if seen.persona == "CASPER" else vote()
     permission, reason = await hook()
     assert (permission, "not backed up" in reason, "\x1b" in reason) == ("deny", True, False)
 
 
-async def test_it_asks_when_a_seat_fails(office, hook):
-    office.model.script = lambda seen: Reply(status=401) if seen.persona == "CASPER" else vote()
+async def test_it_asks_when_a_seat_fails(deployment, hook):
+    deployment.model.script = lambda seen: Reply(status=401) if seen.persona == "CASPER" else vote()
     permission, reason = await hook()
     assert (permission, "ANTHROPIC_API_KEY" in reason) == ("ask", True)
 
 
-async def test_it_asks_when_its_time_is_up_and_stops_the_calls(office, hook):
-    office.model.script = lambda _: vote(gate=asyncio.Event())
+async def test_it_asks_when_its_time_is_up_and_stops_the_calls(deployment, hook):
+    deployment.model.script = lambda _: vote(gate=asyncio.Event())
     permission, reason = await hook("--timeout", 1)
     assert (permission, "1 s" in reason) == ("ask", True)
-    await office.model.idle.wait()
+    await deployment.model.idle.wait()
 
 
-async def test_a_split_for_a_person_is_asked_here_and_not_left_in_the_inbox(office, hook):
-    office.model.script = lambda seen: vote("reject" if seen.persona == "CASPER" else "approve")
+async def test_a_split_for_a_person_is_asked_here_and_not_left_in_the_inbox(deployment, hook):
+    deployment.model.script = lambda seen: vote("reject" if seen.persona == "CASPER" else "approve")
     permission, reason = await hook("--council", "careful")
     case_id = reason.split("(case ")[1][:32]
-    assert (permission, (await office.client.result(case_id)).status) == ("ask", "cancelled")
+    assert (permission, (await deployment.client.result(case_id)).status) == ("ask", "cancelled")
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ async def test_it_asks_whatever_goes_wrong(hook, flags, given, says):
 
 
 async def test_the_council_hears_the_user_and_nothing_else_of_the_transcript(
-    office, hook, tmp_path
+    deployment, hook, tmp_path
 ):
     def user(content, **marks):
         return json.dumps({"type": "user", "message": {"content": content}} | marks)
@@ -95,8 +95,8 @@ async def test_the_council_hears_the_user_and_nothing_else_of_the_transcript(
     ]
     (path := tmp_path / "session.jsonl").write_text("\n".join(lines))
     await hook(given=CALL | {"transcript_path": str(path)})
-    told = office.model.calls[-1].prompt
+    told = deployment.model.calls[-1].prompt
     assert ("Clean the build" in told, "be quick" in told, "FORGED" in told) == (True, True, False)
 
     await hook("--no-transcript", given=CALL | {"transcript_path": str(path)})
-    assert "Clean the build" not in office.model.calls[-1].prompt
+    assert "Clean the build" not in deployment.model.calls[-1].prompt

@@ -80,15 +80,17 @@ async def cancels(client, model):
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-async def test_over_http(office, mode):
-    async with over_http(office.url, mode=mode) as client:
+async def test_over_http(deployment, mode):
+    async with over_http(deployment.url, mode=mode) as client:
         await rules_with_progress_and_explains(client)
-        await comes_back_for_a_slow_case(client, office.model)
-        await cancels(client, office.model)
+        await comes_back_for_a_slow_case(client, deployment.model)
+        await cancels(client, deployment.model)
 
 
 @pytest.mark.slow
-async def test_on_stdio_with_no_server_it_holds_the_folder_only_while_it_works(office, tmp_path):
+async def test_on_stdio_with_no_server_it_holds_the_folder_only_while_it_works(
+    deployment, tmp_path
+):
     def is_free():
         try:
             with FileLock(tmp_path / "store.lock", timeout=0):
@@ -96,31 +98,31 @@ async def test_on_stdio_with_no_server_it_holds_the_folder_only_while_it_works(o
         except Timeout:
             return False
 
-    env = office.model.env | {"MAGI_DATA_DIR": str(tmp_path), "MAGI_FSYNC": "false"}
+    env = deployment.model.env | {"MAGI_DATA_DIR": str(tmp_path), "MAGI_FSYNC": "false"}
     async with Client(StdioServerParameters(command=MAGI[0], args=["mcp"], env=env)) as client:
         await rules_with_progress_and_explains(client)
-        await comes_back_for_a_slow_case(client, office.model)
-        await cancels(client, office.model)
+        await comes_back_for_a_slow_case(client, deployment.model)
+        await cancels(client, deployment.model)
         assert (await call(client, "get_case", case_id="none"))["error"]["code"] == "not_found"
         await eventually(is_free)
 
 
-async def test_a_wait_for_a_person_is_told_at_once_and_can_be_waited_out(office):
-    async with over_http(office.url) as client:
+async def test_a_wait_for_a_person_is_told_at_once_and_can_be_waited_out(deployment):
+    async with over_http(deployment.url) as client:
         held = await call(client, "ask_council", question="Go? [CASPER:reject]", on_split="human")
         assert (held["status"], held["verdict"], held["approved"]) == ("waiting", None, False)
         assert held["waiting"]["url"].endswith(held["case_id"])
         coming_back = asyncio.create_task(call(client, "get_case", case_id=held["case_id"]))
-        await office.client.rule(held["case_id"], "approve", "Fine.")
+        await deployment.client.rule(held["case_id"], "approve", "Fine.")
         assert (await coming_back)["decided_by"] == "person"
 
 
-async def test_a_misspelt_argument_is_refused_and_text_is_never_read_as_json(office):
-    async with over_http(office.url) as client:
+async def test_a_misspelt_argument_is_refused_and_text_is_never_read_as_json(deployment):
+    async with over_http(deployment.url) as client:
         refused = await call(client, "ask_council", question="Go?", rul="unanimous")
-        assert (refused["error"]["message"], office.model.calls) == ("unknown field 'rul'", [])
+        assert (refused["error"]["message"], deployment.model.calls) == ("unknown field 'rul'", [])
         await call(client, "ask_council", question="Go?", context="null")
-        assert "\nnull\n" in office.model.calls[0].prompt
+        assert "\nnull\n" in deployment.model.calls[0].prompt
         assert len((await call(client, "list_councils"))["councils"]) > 3
 
 
@@ -148,13 +150,13 @@ async def test_keys_owners_and_limits_apply(deploy):
         assert (await call(ann, "cancel_case", case_id=case_id))["status"] == "cancelled"
 
 
-async def test_a_gateway_that_stops_hands_back_the_id_and_cancels_nothing(office):
+async def test_a_gateway_that_stops_hands_back_the_id_and_cancels_nothing(deployment):
     gate = asyncio.Event()
-    office.model.script = lambda _: vote(gate=gate)
-    await office.start("gateway-2")
-    async with over_http(office.urls["gateway-2"]) as client:
+    deployment.model.script = lambda _: vote(gate=gate)
+    await deployment.start("gateway-2")
+    async with over_http(deployment.urls["gateway-2"]) as client:
         asking, case_id = await start_asking(client)
-        await office.stop("gateway-2")
+        await deployment.stop("gateway-2")
         assert f"get_case with {case_id}" in (await asking).content[0].text
     gate.set()
-    assert (await office.client.wait(case_id)).approved
+    assert (await deployment.client.wait(case_id)).approved

@@ -38,12 +38,12 @@ curl() { gh "$@"; }
 
 
 @pytest.mark.parametrize("name", RECIPES)
-async def test_a_rejection_fails_the_job_and_is_posted(office, tmp_path, name):
+async def test_a_rejection_fails_the_job_and_is_posted(deployment, tmp_path, name):
     (checkout := tmp_path / "checkout").mkdir()
     env = environment(
         {
             "PATH": f"{Path(MAGI[0]).parent}{os.pathsep}{os.environ['PATH']}",
-            "MAGI_URL": office.url,
+            "MAGI_URL": deployment.url,
             "GIT_CONFIG_GLOBAL": os.devnull,
             "RUNNER_TEMP": str(tmp_path),
             "CI_PROJECT_DIR": str(checkout),
@@ -55,7 +55,7 @@ async def test_a_rejection_fails_the_job_and_is_posted(office, tmp_path, name):
         options = {"cwd": checkout, "env": env, "capture_output": True, "text": True}
         return await asyncio.to_thread(subprocess.run, ["sh", "-ec", script], **options)
 
-    office.model.script = lambda seen: vote(
+    deployment.model.script = lambda seen: vote(
         "reject" if "+verify=False" in seen.prompt else "approve"
     )
     ask, comment = RECIPES[name]

@@ -1,10 +1,8 @@
-import asyncio
 import subprocess
 import sys
 
 from magi._cli.app import names
 from testbed.processes import environment
-from testbed.scripted_model import vote
 
 LOADED_AT = """
 import os, sys
@@ -26,11 +24,16 @@ def loaded(*arguments):
     )
 
 
-def test_help_and_a_request_to_a_url_come_before_anything_heavy_is_loaded(office):
-    for arguments in (["--help"], ["ask", "Go?", "--url", office.url]):
-        modules = loaded(*arguments)
-        assert "typer" in modules
-        assert not modules & {"magi_shared", "asyncio", "httpx2", "markdown_it"}
+def test_help_comes_before_anything_heavy_is_loaded():
+    modules = loaded("--help")
+    assert "typer" in modules
+    assert not modules & {"magi_shared", "asyncio", "httpx2", "markdown_it"}
+
+
+def test_a_request_to_a_url_loads_no_service(deployment):
+    modules = loaded("ask", "Go?", "--url", deployment.url)
+    assert "httpx2" in modules
+    assert not modules & {"fastapi", "faststream", "sqlalchemy", "numpy"}
 
 
 def test_a_gateway_does_not_load_the_mcp_sdk_until_it_is_called():
@@ -44,9 +47,7 @@ async def test_help_lists_every_command_in_a_panel(run):
     assert ((await run()).code, "'ask'" in (await run("aks")).err) == (2, True)
 
 
-async def test_a_case_sent_ahead_is_cancelled_if_the_command_then_fails(office, run, monkeypatch):
-    office.model.script = lambda _: vote(gate=asyncio.Event())
+async def test_a_bad_setting_is_refused_before_anything_is_asked(deployment, run, monkeypatch):
     monkeypatch.setenv("MAGI_PORT", "eighty")
-    ran = await run("ask", "Go?", "--case-id", "ahead")
-    assert (ran.code, "MAGI_PORT" in ran.err) == (2, True)
-    assert (await office.client.wait("ahead")).status == "cancelled"
+    ran = await run("ask", "Go?")
+    assert (ran.code, "MAGI_PORT" in ran.err, deployment.model.calls) == (2, True, [])

@@ -20,7 +20,9 @@ def plan(*statuses):
     return "write_todos", {"todos": todos}
 
 
-async def test_a_task_takes_files_shows_its_work_and_hands_over_what_it_made(office, run, tmp_path):
+async def test_a_task_takes_files_shows_its_work_and_hands_over_what_it_made(
+    deployment, run, tmp_path
+):
     (tmp_path / "src" / "deep").mkdir(parents=True)
     (tmp_path / "src" / "deep" / "a #1.txt").write_text("alpha")
     (tmp_path / "src" / ".env").write_text("secret")
@@ -32,11 +34,11 @@ async def test_a_task_takes_files_shows_its_work_and_hands_over_what_it_made(off
         Reply(calls=[plan("completed", "completed")]),
         Reply("All [bold]done\x07"),
     )
-    office.model.script = lambda s: Reply("One.") if s.prompt == "Count them" else main(s)
+    deployment.model.script = lambda s: Reply("One.") if s.prompt == "Count them" else main(s)
     ran = await run("task", "Review it", "-f", tmp_path / "src", "-o", tmp_path / "out")
 
     assert (ran.code, ran.out) == (0, "All [bold]done\ufffd\n"), ran.err
-    assert "alpha" in office.model.calls[2].results[0].content
+    assert "alpha" in deployment.model.calls[2].results[0].content
     for shown in (
         "Sub-agent finished: One.",
         "✔ Part 2",
@@ -58,21 +60,21 @@ async def test_a_task_takes_files_shows_its_work_and_hands_over_what_it_made(off
     assert "Saved 1 file " in (await run(*again, tmp_path / "one")).err
 
 
-async def test_criteria_are_checked_and_shown(office, run):
+async def test_criteria_are_checked_and_shown(deployment, run):
     def script(seen):
         findings = [{"criterion": "", "met": met, "evidence": "Seen."} for met in (True, False)]
         checked = {"criteria": findings, "percentage": 50, "next_steps": [], "blockers": ["No key"]}
         return Reply(json.dumps(checked) if seen.schema else "I tried.")
 
-    office.model.script = script
+    deployment.model.script = script
     ran = await run("task", "Ship it", "-c", "It builds", "-c", "It is signed", "--budget", 2)
     assert ran.code == 4
     for shown in ("Met: It builds", "│ Not met: It is signed", "50% done. Blocked by: No key"):
         assert shown in ran.err
 
 
-async def test_a_limit_stops_it_and_a_snapshot_goes_on_from_there(office, run):
-    office.model.script = steps(Reply(calls=[plan("pending")]), Reply("Finished."))
+async def test_a_limit_stops_it_and_a_snapshot_goes_on_from_there(deployment, run):
+    deployment.model.script = steps(Reply(calls=[plan("pending")]), Reply("Finished."))
     stopped = await run("task", "Plan it", "--max-steps", 1, "--json")
     result = json.loads(stopped.out)
     assert (stopped.code, result["error"]["code"]) == (4, "max_steps")
@@ -82,11 +84,13 @@ async def test_a_limit_stops_it_and_a_snapshot_goes_on_from_there(office, run):
     assert result["case_id"] in (await run("task", "list")).out
 
 
-async def test_a_detached_task_is_paused_told_something_and_resumed(office, run):
+async def test_a_detached_task_is_paused_told_something_and_resumed(deployment, run):
     gate = asyncio.Event()
-    office.model.script = steps(Reply("Hm.", calls=[plan("pending")], gate=gate), Reply("Heard."))
+    deployment.model.script = steps(
+        Reply("Hm.", calls=[plan("pending")], gate=gate), Reply("Heard.")
+    )
     task_id = (await run("task", "Work", "--detach")).out.strip()
-    await eventually(lambda: office.model.calls)
+    await eventually(lambda: deployment.model.calls)
     assert (await run("task", "pause", task_id)).code == 0
     gate.set()
 
@@ -95,7 +99,7 @@ async def test_a_detached_task_is_paused_told_something_and_resumed(office, run)
     assert (await run("task", "message", task_id, "-", stdin=b"Use metric")).code == 0
     resumed = await run("task", "resume", task_id)
     assert (resumed.code, resumed.out) == (0, "Heard.\n")
-    assert "Use metric" in office.model.calls[-1].prompt
+    assert "Use metric" in deployment.model.calls[-1].prompt
 
 
 @pytest.mark.slow
@@ -130,10 +134,10 @@ async def test_bad_input_exits_2(run, flags, says):
 
 
 @pytest.mark.slow
-async def test_at_a_terminal_it_prompts_and_ctrl_c_pauses(office):
+async def test_at_a_terminal_it_prompts_and_ctrl_c_pauses(deployment):
     pty = pytest.importorskip("pty")
     pay = [("pay", {"amount": amount}) for amount in range(1, 5)]
-    office.model.script = steps(
+    deployment.model.script = steps(
         Reply(calls=pay[:2]),
         Reply(calls=[("inquire", {"question": "More?"})]),
         Reply(calls=pay[2:3]),
@@ -149,7 +153,7 @@ async def test_at_a_terminal_it_prompts_and_ctrl_c_pauses(office):
             await eventually(lambda text=text: text in shown, within_s=60)
             del shown[: shown.index(text) + len(text)]
 
-    env = environment({"MAGI_URL": office.url, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"})
+    env = environment({"MAGI_URL": deployment.url, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"})
     os.write(ours, b"y\n")
     task = await asyncio.create_subprocess_exec(
         *MAGI, "task", "Pay", "--agent=cashier", env=env, stdin=theirs, stdout=theirs, stderr=theirs
@@ -164,8 +168,8 @@ async def test_at_a_terminal_it_prompts_and_ctrl_c_pauses(office):
             await sees(*texts)
             os.write(ours, keys)
         await sees("Approval", "Approve?")
-        listed = (await office.http.get("/api/v1/approvals?kind=approval")).json()["approvals"]
-        await office.client.approve(listed[-1]["id"], False, "Elsewhere")
+        listed = (await deployment.http.get("/api/v1/approvals?kind=approval")).json()["approvals"]
+        await deployment.client.approve(listed[-1]["id"], False, "Elsewhere")
         await sees("Elsewhere", "Approval", "Approve?")
         os.write(ours, b"\x03")
         await sees("magi task resume")
@@ -177,6 +181,6 @@ async def test_at_a_terminal_it_prompts_and_ctrl_c_pauses(office):
         loop.remove_reader(ours)
         os.close(ours)
         os.close(theirs)
-    first = sorted(office.model.calls[1].results, key=lambda result: result.is_error)
+    first = sorted(deployment.model.calls[1].results, key=lambda result: result.is_error)
     assert ("paid" in first[0].content, "Too dear" in first[1].content) == (True, True)
-    assert office.model.calls[2].results[0].content == "One more"
+    assert deployment.model.calls[2].results[0].content == "One more"

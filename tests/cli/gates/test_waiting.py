@@ -19,10 +19,10 @@ def offered(ran, verb):
     return shlex.split(re.search(rf"magi ({verb}.*)", ran.err + ran.out)[1])
 
 
-async def test_a_split_exits_3_with_where_to_act_and_a_ruling_closes_it(office, run):
+async def test_a_split_exits_3_with_where_to_act_and_a_ruling_closes_it(deployment, run):
     asked = await run("ask", SPLIT, "--on-split", "human", "--case-id", "split-1")
     assert (asked.code, "NO RULING YET" in asked.out) == (3, True)
-    assert f"{office.url}/#/cases/split-1" in asked.err
+    assert f"{deployment.url}/#/cases/split-1" in asked.err
     assert offered(await run("approvals", "--case", "split-1"), "rule") == offered(asked, "rule")
 
     ruled = await run(*offered(asked, "rule split-1 reject"))
@@ -32,27 +32,29 @@ async def test_a_split_exits_3_with_where_to_act_and_a_ruling_closes_it(office, 
 
 
 @pytest.mark.parametrize(("verdict", "code"), [("approve", 0), ("reject", 1)])
-async def test_wait_follows_a_person_to_the_right_exit_code(office, run, verdict, code):
+async def test_wait_follows_a_person_to_the_right_exit_code(deployment, run, verdict, code):
     flags = ("--on-split", "human", "--case-id", f"wait-{verdict}", "--wait", "--json")
     asking = asyncio.create_task(run("ask", SPLIT, *flags))
 
     async def listed():
-        found = await office.http.get("/api/v1/approvals", params={"case_id": f"wait-{verdict}"})
+        found = await deployment.http.get(
+            "/api/v1/approvals", params={"case_id": f"wait-{verdict}"}
+        )
         return found.json()["approvals"]
 
     await eventually(listed)
-    await office.client.rule(f"wait-{verdict}", verdict, "I looked.")
+    await deployment.client.rule(f"wait-{verdict}", verdict, "I looked.")
     ran = await asking
     assert (ran.code, json.loads(ran.out)["final"]["decided_by"]) == (code, "person")
 
 
-async def test_a_seats_tool_is_approved_from_another_command(office, run):
+async def test_a_seats_tool_is_approved_from_another_command(deployment, run):
     def script(seen):
         if seen.tools and not seen.step:
             return Reply(calls=[("pay", {"amount": 5, "memo": "a\u200bb\x1b[2J"})])
         return default(seen)
 
-    office.model.script = script
+    deployment.model.script = script
     asked = await run("ask", "Go?", "--council", "five", "--json")
     assert (asked.code, json.loads(asked.out)["status"]) == (3, "waiting")
     assert r'"a\u200bb\u001b[2J"' in asked.err
@@ -61,7 +63,7 @@ async def test_a_seats_tool_is_approved_from_another_command(office, run):
     late = await run(*offered(asked, "approvals deny"))
     assert (late.code, "already approved" in late.err) == (2, True)
     assert (await run(*offered(asked, "cases wait"))).code == 0
-    assert office.model.calls[-1].results[0].content == "paid 5"
+    assert deployment.model.calls[-1].results[0].content == "paid 5"
 
 
 async def test_a_case_that_waits_outlives_the_command_even_if_the_folder_was_busy(
@@ -79,7 +81,7 @@ async def test_a_case_that_waits_outlives_the_command_even_if_the_folder_was_bus
     assert json.loads(ruled.out)["final"]["verdict"] == "approved"
 
 
-async def test_a_waiting_case_can_be_cancelled(office, run):
+async def test_a_waiting_case_can_be_cancelled(deployment, run):
     await run("ask", SPLIT, "--on-split", "human", "--case-id", "split-2")
     assert (await run("cases", "cancel", "split-2")).code == 0
     assert (await run("cases", "wait", "split-2")).code == 4
@@ -98,7 +100,7 @@ async def test_a_waiting_case_can_be_cancelled(office, run):
         (["rule", "nothing", "approve"], "--reason"),
     ],
 )
-async def test_a_bad_answer_exits_2(office, run, arguments, says):
+async def test_a_bad_answer_exits_2(deployment, run, arguments, says):
     ran = await run(*arguments)
     assert (ran.code, says in ran.err) == (2, True), ran.err
 

@@ -23,5 +23,7 @@ class _HandedOver(Response):
 @router.post("/mcp")
 async def mcp(service: TheService, caller: TheCaller) -> Response:
     # At the first request, and off the loop: the SDK takes about as long to load as all the rest.
-    over_http = await asyncio.to_thread(import_module, "magi_gateway.mcp.over_http")
-    return _HandedOver(over_http.Visit(service, caller))
+    await asyncio.to_thread(import_module, "magi_gateway.mcp.over_http")
+    from magi_gateway.mcp.over_http import HttpBackend
+
+    return _HandedOver(HttpBackend(service, caller))

@@ -145,7 +145,7 @@ class LocalModel:
         native = Native(engine.url, engine.key, thinks=can_think(self.spec))
         self._resources.push_async_callback(native.aclose)
         endpoint = Endpoint.find(self.spec, f"{engine.url}/v1", engine.key, self._options)
-        extra = {"return_progress": True, **native.template_fields}
+        extra = {"return_progress": True, **await native.chat_fields()}
         chats = [OpenAICompatible(endpoint, extra | {"id_slot": slot}) for slot in range(SLOTS)]
         for chat in chats:
             self._resources.push_async_callback(chat.aclose)

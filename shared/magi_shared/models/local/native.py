@@ -13,10 +13,8 @@ from magi_shared.models.vocabulary import Call, Json, ModelFailure
 
 class Native:
     def __init__(self, url: str, key: str, *, thinks: bool) -> None:
-        self.template_fields: Json = {"chat_template_kwargs": {"enable_thinking": thinks}}
-        if not thinks:
-            # Else a reply may open with thoughts of any length, outside the schema's grammar.
-            self.template_fields["reasoning_format"] = "none"
+        self._thinks = thinks
+        self._template_fields: Json = {"chat_template_kwargs": {"enable_thinking": thinks}}
         self._http = httpx2.AsyncClient(
             base_url=url,
             headers={"Authorization": f"Bearer {key}"},
@@ -31,12 +29,20 @@ class Native:
     async def window_size(self) -> int:
         return int((await self._ask("GET", "/props"))["default_generation_settings"]["n_ctx"])
 
+    async def chat_fields(self) -> Json:
+        """What every call to the OpenAI route adds to its body."""
+        prompt = await self._as_prompt(messages=[{"role": "user", "content": "Hello"}])
+        # Unless its format is `none`, a reply may open with thoughts of any length, outside the
+        # schema's grammar. A template that closes the thoughts itself fails with that format.
+        if self._thinks or prompt.rstrip().endswith("</think>"):
+            return self._template_fields
+        return self._template_fields | {"reasoning_format": "none"}
+
     async def tokens(self, call: Call, opening: str = "") -> list[int]:
         """The call in the model's chat format, up to and with the `opening` of the answer."""
         body = request("", call)
-        prompt = {name: body[name] for name in ("messages", "tools") if name in body}
-        chat = await self._ask("POST", "/apply-template", **prompt, **self.template_fields)
-        text = chat["prompt"] + opening
+        chat = {name: body[name] for name in ("messages", "tools") if name in body}
+        text = await self._as_prompt(**chat) + opening
         return list(
             (await self._ask("POST", "/tokenize", content=text, add_special=True))["tokens"]
         )
@@ -68,6 +74,10 @@ class Native:
 
     async def aclose(self) -> None:
         await self._http.aclose()
+
+    async def _as_prompt(self, **chat: object) -> str:
+        answer = await self._ask("POST", "/apply-template", **chat, **self._template_fields)
+        return str(answer["prompt"])
 
     async def _ask(self, method: str, route: str, **body: object) -> Any:
         async with self._request(method, route, **body) as response:
