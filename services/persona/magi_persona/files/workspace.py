@@ -94,7 +94,7 @@ class Workspace:
         if place := mounted(self._mounts, path):
             if not place.mount.writable:
                 raise ToolError(f"{path} is in a read-only folder")
-            if self._run.post.claim.mode != "task":
+            if self._run.seat.claim.mode != "task":
                 # The other seats would read it.
                 raise ToolError(f"{path} is in a folder that only a task may write to")
         return path

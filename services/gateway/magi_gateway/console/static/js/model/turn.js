@@ -76,7 +76,9 @@ export function reduce(before, event) {
   if (event.seq <= before.seq) return before;
   let turn = { ...before, ...told(before, event), seq: event.seq };
   if ("seat" in event && event.seat && "agent" in event) {
-    turn = changeSeat(turn, { name: event.seat, agent: event.agent }, (seat) => afterEvent(seat, event));
+    turn = changeSeat(turn, { name: event.seat, agent: event.agent }, (seat) =>
+      afterEvent(seat, event),
+    );
   }
   if (!isOpen(turn) || !["waiting", "resumed"].includes(event.type)) return turn;
   const waits = turn.wait || turn.seats.some((seat) => seat.wait && seat.wait !== "case");
