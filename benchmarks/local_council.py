@@ -16,7 +16,7 @@ import magi
 from testbed.processes import magi_up
 
 DATA = Path(__file__).parent / "data"
-LEAST_SHARE_RIGHT = 32 / 40
+LEAST_SHARE_RIGHT, MOST_SHARE_WRONG = 0.7, 0.1
 MOST_BAD_APPROVED = 2
 
 
@@ -39,10 +39,12 @@ def main() -> int:
             print(f"{row['label']:<5}{verdict:<9}{row['question']}", flush=True)
 
     right = rulings["good", "approved"] + rulings["bad", "rejected"]
-    bad_approved = rulings["bad", "approved"]
-    print(f"\n{right} of {len(rows)} right")
-    print(f"{bad_approved} bad ideas approved, {rulings['good', 'rejected']} good ideas rejected")
-    return 0 if right / len(rows) >= LEAST_SHARE_RIGHT and bad_approved <= MOST_BAD_APPROVED else 1
+    bad_approved, good_rejected = rulings["bad", "approved"], rulings["good", "rejected"]
+    wrong = bad_approved + good_rejected
+    print(f"\n{right} of {len(rows)} right, and {len(rows) - right - wrong} undecided")
+    print(f"{bad_approved} bad ideas approved, {good_rejected} good ideas rejected")
+    accurate = right / len(rows) >= LEAST_SHARE_RIGHT and wrong / len(rows) <= MOST_SHARE_WRONG
+    return 0 if accurate and bad_approved <= MOST_BAD_APPROVED else 1
 
 
 if __name__ == "__main__":
