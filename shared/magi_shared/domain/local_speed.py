@@ -1,6 +1,6 @@
 """How long to allow a model that runs on a plain processor.
 
-The rates are a third of those measured for `local:capable` on two cores, with three seats at once.
+Each seat is allowed about three times as long as `local:capable` takes on two cores.
 """
 
 import math
