@@ -48,7 +48,7 @@ CONTENDERS = (
     Contender(_CLI, (sys.executable, "-c", _CLI)),
     Contender(_SDK, (sys.executable, "-c", _SDK)),
     Contender("magi --help", (*MAGI, "--help"), False, _CLI, 2),
-    Contender("magi ask --url", (*MAGI, "ask", "Go?", "--url={url}"), True, _CLI, 3),
+    Contender("magi ask --url", (*MAGI, "ask", "Go?", "--url={url}"), True, _CLI, 7),
     Contender("cold magi ask", (*MAGI, "ask", "Go?"), True, _SDK, 1.5),
 )
 

@@ -103,7 +103,7 @@ async def test_an_append_to_a_mount_that_is_made_again_happens_once(desk, folder
     assert (folders / "out/new/log").read_text() == "a\nb\n"
 
     # This crash comes after the folder was written to, and before the version was stored.
-    await files._shelf.settled("cut", lambda: b"a\nb\nc\n")
+    await files._case_files.settled("cut", lambda: b"a\nb\nc\n")
     (folders / "out/new/log").write_text("a\nb\nc\n")
     await files.write("/out/new/log", b"c\n", "cut", append=True)
     assert (folders / "out/new/log").read_text() == "a\nb\nc\n"

@@ -53,7 +53,8 @@ async def test_the_converted_model_knows_what_the_original_knows(model):
 
 
 async def test_it_fills_a_schema_at_no_cost(model):
-    schema = {"type": "object", "properties": {"sky": {"enum": ["blue", "grey"]}}}
+    sky = {"sky": {"enum": ["blue", "grey"]}}
+    schema = {"type": "object", "properties": sky, "required": ["sky"]}
     text, usage = await gather(model.stream(asking("The sky?", schema=schema, max_tokens=200)))
     assert json.loads(text)["sky"] in ("blue", "grey")
     assert usage.cost_usd == 0.0
