@@ -98,7 +98,7 @@ class ModelReply:
 
 @dataclass(frozen=True)
 class ModelCaller:
-    """A line to a model, for one case."""
+    """Calls one model, for one case."""
 
     model: Model
     name: str

@@ -21,6 +21,7 @@ from magi_gateway.demo.chatting import chat_service_for
 from magi_gateway.errors import BUS_DOWN
 from magi_gateway.routes.dependencies import TheService, bearer
 from magi_gateway.streaming.subscription import Ending, Subscription
+from magi_gateway.websocket.session import accept_if_room
 from magi_shared import telemetry
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import ErrorBody, Refusal
@@ -65,14 +66,9 @@ class _Response:
 @router.websocket("/api/chat/ws")
 async def chat_socket(websocket: WebSocket, service: TheService) -> None:
     with suppress(WebSocketDisconnect):
-        await websocket.accept()
-        try:
-            service.check_room_for_stream()
-        except Refusal as refusal:
-            telemetry.REFUSALS.labels(refusal.code).inc()
-            await websocket.close(Ending.TRY_AGAIN, str(refusal))
+        if not await accept_if_room(websocket, service):
             return
-        # This feed carries nothing. It counts the socket, and ends on a stop or a revocation.
+        # This carries nothing. It counts the socket, and ends on a stop or a revocation.
         with service.subscription(STRANGER) as presence:
             await _Session(websocket, service, presence).run()
 

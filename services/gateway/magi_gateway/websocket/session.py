@@ -38,12 +38,7 @@ class Session:
     @classmethod
     async def serve(cls, websocket: WebSocket, service: CaseService, secret: str | None) -> None:
         with suppress(WebSocketDisconnect):
-            await websocket.accept()
-            try:
-                service.check_room_for_stream()
-            except Refusal as refusal:
-                telemetry.REFUSALS.labels(refusal.code).inc()
-                await websocket.close(Ending.TRY_AGAIN, str(refusal))
+            if not await accept_if_room(websocket, service):
                 return
             with service.subscription(STRANGER) as subscription:
                 session = cls(websocket, service, subscription)
@@ -162,3 +157,15 @@ class Session:
     def _close_if_not_signed_in(self) -> None:
         if self._subscription.caller is STRANGER:
             self._subscription.end(Ending.BAD_KEY)
+
+
+async def accept_if_room(websocket: WebSocket, service: CaseService) -> bool:
+    """With no room, the socket is opened only to be closed with the reason."""
+    await websocket.accept()
+    try:
+        service.check_room_for_stream()
+    except Refusal as refusal:
+        telemetry.REFUSALS.labels(refusal.code).inc()
+        await websocket.close(Ending.TRY_AGAIN, str(refusal))
+        return False
+    return True
