@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import nats.errors
 import structlog
+from nats.aio.client import Client
 
 T = TypeVar("T")
 
@@ -29,3 +30,12 @@ async def retry_forever(step: Callable[[], Awaitable[T]]) -> T:
             structlog.get_logger().warning("waiting for the bus", fault=repr(fault))
         await asyncio.sleep(pause)
         pause = min(2 * pause, 2)
+
+
+async def until_heard(connection: Client, timeout_s: int = 10) -> None:
+    """Wait until the server has handled all that was sent, subscriptions included.
+
+    One flush is not enough: nats-py writes its PING ahead of whatever it still has in its buffer.
+    """
+    await connection.flush(timeout_s)
+    await connection.flush(timeout_s)

@@ -14,7 +14,7 @@ from nats.js.errors import NotFoundError
 from starlette.types import ASGIApp
 
 from magi_shared import telemetry
-from magi_shared.bus.faults import BUS_FAULTS, retry_forever
+from magi_shared.bus.faults import BUS_FAULTS, retry_forever, until_heard
 from magi_shared.jobs import Jobs, cancel
 from magi_shared.service.worker import Queue, Worker
 from magi_shared.settings import Settings
@@ -96,7 +96,7 @@ class Host:
         ]
         await retry_forever(FastStream(bus.broker, logger=None).start)
         # Until the server has heard of the endpoints, a request finds nobody there.
-        await retry_forever(bus.nats.flush)
+        await retry_forever(lambda: until_heard(bus.nats))
         pulls = [asyncio.create_task(_keep_running(partial(w.pull, bus.nats))) for w in workers]
         background = [
             asyncio.create_task(_keep_running(background_task))
@@ -113,7 +113,7 @@ class Host:
             await jobs.finish(self._settings.drain_s)
             await cancel(*background)
             with suppress(*BUS_FAULTS):
-                await bus.nats.flush(1)
+                await until_heard(bus.nats, 1)
 
     def _serve(self, bus: Bus, endpoint: RpcEndpoint, jobs: Jobs) -> None:
         async def answer(message: Msg) -> None:
