@@ -22,7 +22,7 @@ class Hunk(Frozen):
     old_start: int
     new_start: int
     lines: list[Annotated[str, StringConstraints(pattern=r"^[-+ ]")]] = Field(
-        description="Each starts with +, - or a space"
+        min_length=1, description="Each starts with +, - or a space"
     )
 
     def numbered(self) -> Iterator[Line]:
@@ -55,3 +55,17 @@ class Change(Frozen):
     secrets: list[Finding] = Field([], description="Those that the change adds")
     previous: str | None = None
     earlier: list[Finding] = Field([], description="The previous review's, at today's lines")
+    dismissals: dict[str, str] = Field({}, description="Who dismissed it and why, by finding id")
+
+
+class ReadFile(Frozen):
+    """Read a file of the repository as it is after the change, or list a folder."""
+
+    path: str
+    line: int = Field(1, description="The first line to read")
+
+
+class SearchCode(Frozen):
+    """Find the lines of the repository that hold some text, such as a function's name."""
+
+    text: str = Field(min_length=1, max_length=200, pattern=r"^[^\x00\n]*$")
