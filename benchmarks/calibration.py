@@ -15,7 +15,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from magi_shared.batch.labelled_cases import LabelledCases
-from magi_shared.contract.trust import OTHER_SIDE, Side, Strength
+from magi_shared.contract.ballots import BallotTerms
+from magi_shared.contract.result import Side
+from magi_shared.contract.trust import Strength
 from magi_shared.evaluation.fitting import calibrate
 from magi_shared.evaluation.proportions import at_most
 from magi_shared.evaluation.trials import Trial, grouped
@@ -46,7 +48,8 @@ class World:
         errors, trials = self.errors(), []
         for case in map(str, range(count)):
             place, truth = draw.randrange(len(errors)), draw.choice(_SIDES)
-            verdict = OTHER_SIDE[truth] if draw.random() < errors[place] else truth
+            wrong = "reject" if truth == "approve" else "approve"
+            verdict = wrong if draw.random() < errors[place] else truth
             trials.append(Trial(case, case, truth, verdict, strength=_STRENGTHS[place]))
         return trials
 
@@ -79,7 +82,7 @@ def simulate(world: World, labels: int, runs: int) -> Simulated:
 
 
 def llmbar(path: Path, *where: str) -> list[Trial]:
-    labelled = LabelledCases(Table(path, "label"), "label", None, where, "item")
+    labelled = LabelledCases(Table(path, "label"), "label", None, where, "item", BallotTerms())
     return labelled.counted(["gpt4", "palm2", "llama2"], "majority")
 
 

@@ -20,7 +20,7 @@ from typing import Any
 import aiohttp
 import anthropic
 
-from magi_persona.ballot import Ballot
+from magi_shared.domain.ballots.yes_no import Ballot
 from magi_shared.models.vocabulary import Model
 from testbed.scripted_model import API_KEY
 from testbed.scripted_model.trial import BEDROCK, CLAUDE, OPENAI, QUESTION, model_at

@@ -14,7 +14,7 @@ from magi._cli.main import main
 from magi_judge.closing import Closing
 from magi_shared.bus import subjects
 from magi_shared.contract.councils import Council
-from magi_shared.domain.tally import decide
+from magi_shared.domain.ballots.yes_no import decide
 
 
 def lenient(council: Council, cast: Mapping[str, str]) -> str:
@@ -39,7 +39,7 @@ def forgetful(case_id: str, token: str) -> str:
 
 if __name__ == "__main__":
     with (
-        patch("magi_shared.domain.tally.decide", lenient),
+        patch("magi_shared.domain.ballots.yes_no.decide", lenient),
         patch("magi_judge.closing.Closing", Stuttering),
         patch("magi_shared.bus.subjects.ran", forgetful),
     ):

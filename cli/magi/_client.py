@@ -9,10 +9,11 @@ from uuid import uuid4
 from pydantic import BaseModel, ConfigDict
 
 from magi._connection import Connection, MagiError
+from magi_shared.contract.ballots import folded
 from magi_shared.contract.errors import Problem, quote
 from magi_shared.contract.pending import split_id
 from magi_shared.contract.request import is_id
-from magi_shared.contract.result import Result
+from magi_shared.contract.result import SIDE_OF, Result
 
 
 class Event(BaseModel):
@@ -108,8 +109,9 @@ class Client:
         await self._connection.request("POST", f"approvals/{approval_id}", json=decision)
 
     async def rule(self, case_id: str, verdict: str, reason: str) -> Result:
-        """Close a case that waits for a person, with `approve` or `reject`."""
-        path, ruling = f"{_path(case_id)}/ruling", {"verdict": verdict, "reason": reason}
+        """Close a case that waits for a person, with `approve`, `reject` or an option's name."""
+        key = "verdict" if folded(verdict) in (*SIDE_OF, *SIDE_OF.values()) else "choice"
+        path, ruling = f"{_path(case_id)}/ruling", {key: verdict, "reason": reason}
         response = await self._connection.request("POST", path, json=ruling)
         return Result.model_validate_json(response.content)
 

@@ -1,4 +1,4 @@
-"""Folders of YAML files, such as agents and councils. A mistake is reported with its line."""
+"""YAML files, such as agents and councils. A mistake is reported with its line."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -34,14 +34,24 @@ def read_folder(folder: Path, kind: type[M], built_in: Mapping[str, M]) -> dict[
         name = str(fields["name"]).strip().upper()
         base = built_in.get(name)
         kept = {key: getattr(base, key) for key in base.model_fields_set} if base else {}
-        try:
-            read = kind.model_validate(kept | fields, context={"folder": folder})
-        except ValidationError as error:
-            line = _line(written, error.errors()[0]["loc"])
-            raise Refusal("invalid_request", f"{path}{line}: {explain(error)}") from None
+        read = _checked(kind, kept | fields, path, written)
         if found.setdefault(name, read) is not read:
             raise Refusal("invalid_request", f"{path}: another file defines {name} too")
     return found
+
+
+def read_file(path: Path, kind: type[M], **given: object) -> M:
+    """`given` takes the place of the file's own keys."""
+    written = _parse(path)
+    return _checked(kind, {str(k).lower(): v for k, v in written.items()} | given, path, written)
+
+
+def _checked(kind: type[M], fields: dict[str, Any], path: Path, written: Any) -> M:
+    try:
+        return kind.model_validate(fields, context={"folder": path.parent})
+    except ValidationError as error:
+        line = _line(written, error.errors()[0]["loc"])
+        raise Refusal("invalid_request", f"{path}{line}: {explain(error)}") from None
 
 
 def _line(node: Any, place: tuple[int | str, ...]) -> str:

@@ -128,15 +128,15 @@ def vote(
         "bear the cost of a mistake and at how easily it could be undone."
     ),
     rationale: str = "The evidence points one way.",
+    choice: str | None = None,
+    scores: Mapping[str, int] | None = None,
     **reply_fields: Any,
 ) -> Reply:
-    """A reply that fills in a ballot."""
-    ballot = {
-        "analysis": analysis,
-        "verdict": verdict,
-        "rationale": rationale,
-        "confidence": confidence,
-    }
+    """A reply that fills in a ballot. A `choice` or `scores` takes the place of the verdict."""
+    marks: Json = {"choice": choice} if choice else {"verdict": verdict}
+    if scores:
+        marks = {"scores": {n: {"reason": f"It earns {s}.", "score": s} for n, s in scores.items()}}
+    ballot = {"analysis": analysis, **marks, "rationale": rationale, "confidence": confidence}
     return Reply(json.dumps(ballot, ensure_ascii=False), **reply_fields)
 
 
@@ -146,7 +146,18 @@ def scripted_verdict(question: str, persona: str | None) -> str:
 
 
 def default(seen: Seen) -> Reply:
-    """Vote by `scripted_verdict` when there is a schema, and answer in prose otherwise."""
+    """Vote by the question's markers when there is a schema, and answer in prose otherwise.
+
+    `[CASPER:P2]` chooses P2, in place of the first option by the alphabet. `[CASPER:2]` scores
+    every criterion 2, in place of 4.
+    """
     if seen.schema is None:
         return Reply(f"This is {seen.persona or 'the model'}. I would go ahead, with care.")
+    fields = seen.schema.get("properties", {})
+    marked = re.findall(rf"\[{seen.persona}:([^]]+)]", seen.prompt)
+    if "choice" in fields:
+        return vote(choice=marked[0] if marked else min(fields["choice"]["enum"]))
+    if "scores" in fields:
+        score = int(marked[0]) if marked else 4
+        return vote(scores=dict.fromkeys(fields["scores"]["properties"], score))
     return vote(scripted_verdict(seen.prompt, seen.persona))

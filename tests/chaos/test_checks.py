@@ -14,7 +14,7 @@ from benchmarks.chaos.tracing import SCRIPTED, UNTRACED, shortfalls
 from benchmarks.chaos.workload import plan_cases
 from magi_shared.contract.councils import Council
 from magi_shared.contract.seats import COUNCIL
-from magi_shared.domain.tally import decide
+from magi_shared.domain.ballots.yes_no import decide
 
 DEADLINE = 1180
 

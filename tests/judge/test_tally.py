@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from magi_shared.contract.councils import Council
 from magi_shared.contract.seats import Seat
-from magi_shared.domain.tally import count_votes, decide, is_settled
+from magi_shared.domain.ballots.yes_no import YesNo, decide
+from magi_shared.domain.tally import count_votes
 from tests.judge.test_ruling import cast, rules, verdicts
 
 WORDS = ("approve", "reject", "abstain")
@@ -58,4 +59,4 @@ def test_it_is_settled_exactly_when_no_other_votes_change_the_end(council, said)
         (ruled := verdict(council, [*said, *rest]), ruled == "held" and "abstain" in (*said, *rest))
         for rest in product(WORDS, repeat=len(council.seats) - len(said))
     }
-    assert is_settled(council, votes(said)) == (len(ends) == 1)
+    assert YesNo(council).is_settled(votes(said)) == (len(ends) == 1)

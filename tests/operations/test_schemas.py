@@ -127,7 +127,7 @@ PARAMETER = {"name": "novel", "in": "query", "schema": {"type": "string"}}
         ("request.json properties deadline_s type", "integer", "no longer number"),
         ("request.json properties question maxLength", 10, "maxLength went from None"),
         ("request.json properties question enum", ["yes"], "now takes only"),
-        ("request.json properties context", {"type": "string"}, "no longer null"),
+        ("request.json properties case_id", {"type": "string"}, "no longer null"),
         ("request.json $defs AgentConfig properties role", GONE, ".*.role: removed"),
         ("client-frame.json anyOf", without("cancel"), "<cancel>: removed"),
         ("asyncapi.json operations decide", GONE, "magi.decide reply result.json: removed"),

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from magi_gateway.export import FORMATS
+from magi_gateway.export.exported import Exported
 from testbed.archive import claim, decided
 
 MARKS = [
@@ -20,9 +21,8 @@ awkward = st.lists(st.sampled_from(MARKS), max_size=12).map("".join).filter(str.
 
 def result_saying(text):
     result = decided(claim("-1_a_", text), reasoning=text).result
-    return result.model_copy(
-        update={"notice": text, "responses": {"casper": text}, "response": text}
-    )
+    said = {"notice": text, "responses": {"casper": text}, "response": text, "context": text}
+    return Exported(**dict(result) | said | {"metadata": {"key": text}})
 
 
 def rows(result, **dialect):
@@ -31,7 +31,7 @@ def rows(result, **dialect):
 
 
 def test_csv_has_a_row_for_the_case_and_the_mark_that_excel_needs():
-    result = decided(claim("one", '灯台, "白"\nで?'), approvals=2).result
+    result = Exported(**dict(decided(claim("one", '灯台, "白"\nで?'), approvals=2).result))
     row = dict(zip(*rows(result), strict=True))
 
     assert FORMATS["csv"].one(result).encode().startswith(b"\xef\xbb\xbfcase_id,")

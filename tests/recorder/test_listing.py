@@ -62,6 +62,9 @@ async def test_cases_are_listed_newest_first_with_their_rulings(stocked):
         "verdict": "rejected",
         "split": False,
         "cost_usd": 0.0123,
+        "choice": None,
+        "council": "default",
+        "metadata": {},
     }
     assert running["question"] == "Long " * 60
     assert [running[key] for key in ("verdict", "split", "cost_usd")] == [None] * 3

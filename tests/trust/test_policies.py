@@ -158,9 +158,7 @@ async def test_the_sample_is_drawn_at_its_rate_and_drift_is_noticed(magi):
         outcomes = ["alone"] * alone + ["withheld"] * (100 - alone)
         seen = [Screening(outcome=outcome, policy=created) for outcome in outcomes]
         said = ["reject"] * wrong + ["approve"] * (40 - wrong)
-        labels = [
-            Label.of("me", result, verdict=v, source=source, sampled=True, by="me") for v in said
-        ]
+        labels = [Label.of("me", result, v, source=source, sampled=True, by="me") for v in said]
         return assess("default", policy, seen, labels, 0).drift
 
     assert drift(alone=62, wrong=4) == drift(alone=70, wrong=30, source="volunteered") == []

@@ -2,7 +2,7 @@ import pytest
 from scipy.stats import binomtest, fisher_exact
 
 from benchmarks import calibration as benchmark
-from magi_shared.contract.trust import OTHER_SIDE, Strength
+from magi_shared.contract.trust import Strength
 from magi_shared.evaluation.comparison import compare, verdicts_of
 from magi_shared.evaluation.fitting import calibrate
 from magi_shared.evaluation.measures import rate
@@ -14,7 +14,7 @@ def trials(count, wrong=0, *, agreement=1, copies=1, truths=("approve", "reject"
     made = []
     for number in range(count):
         truth, case = truths[number % len(truths)], f"{agreement}-{number}"
-        verdict = OTHER_SIDE[truth] if number < wrong else truth
+        verdict = {"approve": "reject", "reject": "approve"}[truth] if number < wrong else truth
         strength = Strength(agreement=agreement)
         made += [Trial(f"{case}-{n}", case, truth, verdict, {}, strength) for n in range(copies)]
     return made

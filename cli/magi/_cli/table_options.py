@@ -3,9 +3,18 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from magi._cli.ask_options import (
+    OPTION_HELP,
+    Ordered,
+    PassMark,
+    Rubric,
+    choice_fields,
+    rubric_fields,
+)
 
 _File = partial(Option, rich_help_panel="Reading the file")
 _Asking = partial(Option, rich_help_panel="Asking the council")
@@ -29,7 +38,7 @@ class TableFlags:
     ] = None
     sheet: Annotated[str | None, _File(help="Of a workbook with several.")] = None
     council: Annotated[str | None, _Asking(help="A named council.")] = None
-    rule: Annotated[str | None, _Asking(help="majority or unanimous.")] = None
+    rule: Annotated[str | None, _Asking(help="majority, unanimous or median.")] = None
     on_split: Annotated[str | None, _Asking(help="rule, debate or human.")] = None
     deadline: Annotated[float | None, _Asking(help="Seconds for each case. 180 by default.")] = None
     concurrency: Annotated[
@@ -39,6 +48,15 @@ class TableFlags:
         float | None,
         _Asking(min=0, metavar="USD", help="Stop before spending more, interrupted runs included."),
     ] = None
+    option: Annotated[list[str] | None, Option(help=OPTION_HELP, rich_help_panel="The ballot")] = (
+        None
+    )
+    ordered: Ordered = False
+    rubric: Rubric = None
+    pass_mark: PassMark = None
+
+    def ballot_fields(self) -> dict[str, Any]:
+        return choice_fields(self.option, self.ordered) | rubric_fields(self.rubric, self.pass_mark)
 
 
 @dataclass(kw_only=True)
@@ -46,6 +64,13 @@ class LabelledFlags(TableFlags):
     label_column: Annotated[str, _File(help="Holds the right verdicts.")] = "label"
     seats: Annotated[
         str | None, _Labelled(metavar="A,B,C", help="The columns of recorded votes.")
+    ] = None
+    stage: Annotated[
+        list[str] | None,
+        _Labelled(
+            metavar="A,B",
+            help="In place of --seats, once for each stage. A,B@0.9 may approve alone above 0.9.",
+        ),
     ] = None
     where: Annotated[
         list[str] | None, _Labelled(metavar="COLUMN=VALUE", help="Only these rows.")

@@ -54,7 +54,7 @@ class Opening:
                 await cases.end_wait(claim.case_id)
             deadline = claim.deadline or opening.deadline
             await asyncio.gather(
-                *(cases.append_once(handoff(claim, s, deadline)) for s in claim.seats)
+                *(cases.append_once(handoff(claim, s, deadline)) for s in claim.called)
             )
         return None
 
@@ -67,6 +67,7 @@ class Opening:
             "owner": claim.owner,
             "summary": f"{claim.result_so_far().question[:1000]}\n\n{disagreement}".strip(),
             "url": wait.url,
+            "options": claim.proposed.options if claim.proposed else [],
         }
         await self._bus.pending.post(Pending.model_validate(entry))
         await self._bus.cases.append_once(

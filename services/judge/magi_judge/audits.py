@@ -2,7 +2,7 @@
 
 from magi_judge.policy_check import is_sampled
 from magi_shared.contract.pending import Pending, pending_id
-from magi_shared.contract.trust import SIDE_OF, Label
+from magi_shared.contract.trust import Label
 from magi_shared.domain.case_state import Outcome, page_of
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus
@@ -16,16 +16,16 @@ async def gather_label(bus: Bus, settings: Settings, outcome: Outcome) -> None:
     policy = await bus.policies.get(final.council.name)
     sampled = is_sampled(result, policy, settings.audit_rate)
     if final.by:
-        said = {"verdict": SIDE_OF[final.verdict], "by": final.by, "note": final.reason}
-        await bus.labels.put_first(
-            Label.of(outcome.owner, result, source="ruling", sampled=sampled, **said)
-        )
+        assert final.answer
+        said = {"source": "ruling", "sampled": sampled, "by": final.by, "note": final.reason}
+        await bus.labels.put_first(Label.of(outcome.owner, result, final.answer, **said))
     elif sampled and not await bus.labels.get(outcome.case_id):
         audit = Pending(
             id=pending_id(outcome.case_id, "audit"),
             kind="audit",
             case_id=outcome.case_id,
             owner=outcome.owner,
+            options=final.options,
             agent=final.council.name,  # Who ruled.
             summary=f"{result.question[:1000]}\n\n{final.summary[:30_000]}",
             url=page_of(outcome.case_id, settings.public_url),

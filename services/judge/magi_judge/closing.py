@@ -68,7 +68,7 @@ def _report(outcome: Outcome) -> None:
     telemetry.CASES.labels(result.mode, result.status, verdict).inc()
     seconds = (outcome.ts - result.timestamp).total_seconds()
     telemetry.CASE_SECONDS.labels(result.mode).observe(seconds)
-    if len({vote.verdict for vote in votes}) > 1:
+    if result.final and result.final.split:
         telemetry.SPLITS.inc()
     for vote in votes:
         telemetry.VOTES.labels(vote.agent_name, vote.verdict).inc()

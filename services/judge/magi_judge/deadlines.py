@@ -41,7 +41,7 @@ class Deadlines:
         if claim.mode == "auto":
             cause = Problem(code="deadline_exceeded", message="It was not routed in time")
             await self._bus.cases.end_early(seq, claim, failed(claim.result_so_far(), cause))
-        extensions = [await self._time_out(seat, claim) for seat in claim.seats]
+        extensions = [await self._time_out(seat, claim) for seat in claim.called]
         await self._counter.rule(seq, claim)
         # Nothing comes after the deadline, so the timer stays until it finds an outcome.
         return RetryAfter(min(filter(None, extensions), default=1))

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Answer, NoResponse
 from magi_shared.contract.result import Final, Result, Vote, failed
+from magi_shared.domain.ballots import kind_of
 from magi_shared.domain.case_state import Claim, Outcome
-from magi_shared.domain.tally import count_votes, is_settled
+from magi_shared.domain.tally import count_votes
 
 
 def conclude(claim: Claim, answers: Iterable[Answer]) -> Result | None:
@@ -15,15 +16,17 @@ def conclude(claim: Claim, answers: Iterable[Answer]) -> Result | None:
     first: dict[str, Answer] = {}
     for answer in answers:
         first.setdefault(answer.seat, answer)
-    counted = [first[seat.name] for seat in claim.seats if seat.name in first]
+    counted = [first[seat.name] for seat in claim.called if seat.name in first]
     result = claim.result_so_far(counted).model_copy(update={"status": "completed"})
-    if not counted or (len(counted) < len(claim.seats) and not _ends_early(claim, result.votes)):
+    if not counted or (len(counted) < len(claim.called) and not _ends_early(claim, result.votes)):
         return None
     if claim.mode != "judge":
         causes = {a.seat: a.error for a in counted if isinstance(a, NoResponse)}
         unanswered = len(causes) == len(counted)
         return failed(result, _together("No answer", causes)) if unanswered else result
-    final = _after_debate(claim, count_votes(result.question, claim.council, result.votes))
+    not_asked = {seat.name for seat in claim.seats} - {seat.name for seat in claim.called}
+    final = count_votes(result.question, claim.council, result.votes, not_asked)
+    final = _after_debate(claim, final)
     result = result.model_copy(update={"final": final, "votes": []})
     if final.verdict == "held" and final.degraded:
         causes = {vote.agent_name: vote.error for vote in final.agent_verdicts if vote.error}
@@ -34,7 +37,7 @@ def conclude(claim: Claim, answers: Iterable[Answer]) -> Result | None:
 def next_state(claim: Claim, result: Result, public_url: str) -> Claim | Outcome:
     """What becomes of a case that has this result: it ends, is debated, or goes to a person."""
     final = result.final
-    if final and len({vote.verdict for vote in final.agent_verdicts}) > 1:
+    if final and final.split:
         match _on_split(claim):
             case "human":
                 return claim.put_to_person("split", public_url, proposed=final)
@@ -51,18 +54,18 @@ def _on_split(claim: Claim) -> str:
 def _ends_early(claim: Claim, votes: Sequence[Vote]) -> bool:
     """Where a split is debated or goes to a person, any one vote may still matter."""
     wanted = claim.request and claim.request.early and claim.mode == "judge"
-    return bool(wanted) and _on_split(claim) == "rule" and is_settled(claim.council, votes)
+    return bool(wanted) and _on_split(claim) == "rule" and kind_of(claim.council).is_settled(votes)
 
 
 def _after_debate(claim: Claim, final: Final) -> Final:
     if claim.round == 1 or not claim.proposed:
         return final
     first = claim.proposed.first_votes or claim.proposed.agent_verdicts
-    was = {vote.agent_name: vote.verdict for vote in first}
+    was = {vote.agent_name: vote.answer for vote in first if not vote.error}
     changed = [
         vote.agent_name
         for vote in final.agent_verdicts
-        if {was.get(vote.agent_name), vote.verdict} == {"approve", "reject"}
+        if not vote.error and was.get(vote.agent_name, vote.answer) != vote.answer
     ]
     return final.model_copy(
         update={"rounds": claim.round, "first_votes": first, "changed": changed}

@@ -13,6 +13,7 @@ from nats.aio.msg import Msg
 
 from magi_judge.policy_check import under_policy
 from magi_judge.ruling import conclude, next_state
+from magi_judge.staging import still_to_ask, with_seats_described
 from magi_shared import telemetry
 from magi_shared.bus import subjects
 from magi_shared.contract.result import Result
@@ -49,7 +50,7 @@ class VoteCounter:
         """Gives the `agent_complete` subjects that there is no more need to count."""
         if claim.waiting or not claim.request:
             return set()
-        awaited = () if claim.request.early else claim.seats
+        awaited = () if claim.request.early else claim.called
         done = {subjects.seat(claim.case_id, seat.name, claim.round, "done") for seat in awaited}
         for subject in done:
             if subject not in heard and not await self._bus.log.last(subject):
@@ -59,10 +60,18 @@ class VoteCounter:
     async def rule(self, seq: int, claim: Claim) -> bool:
         """False if the answers that are in do not make a result."""
         cases = self._bus.cases
-        if not (
-            result := conclude(claim, await cases.answers(claim.case_id, claim.seats, claim.round))
-        ):
+        answers = await cases.answers(claim.case_id, claim.called, claim.round)
+        staged = claim.mode == "judge" and claim.council.stages
+        seated = await with_seats_described(claim, self._bus.agents) if staged else claim
+        if not (result := conclude(seated, answers)):
             return False
+        if result.final and result.final.not_asked:
+            policy = await self._bus.policies.get(claim.council.name)
+            if more := still_to_ask(result.final, claim, policy):
+                await cases.append_state(
+                    claim.restarted(called_later=(*claim.called_later, *more)), after=seq
+                )
+                return True
         if result.final and result.final.not_cast:
             unheard = [seat for seat in claim.seats if seat.name in result.final.not_cast]
             spent = [await cases.spent_by(claim, seat) for seat in unheard]

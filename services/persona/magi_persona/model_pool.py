@@ -143,6 +143,7 @@ class ModelPool:
             "model": pooled_models[0].name,
             "models": self._allowed[agent.name],
             "slow_models": [pooled.name for pooled in pooled_models if pooled.endpoint.slow],
+            "sha256": agent.sha256,
             "intents": agent.intents,
             "fallback": agent.falls_back(self._settings),
         }

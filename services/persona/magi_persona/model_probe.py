@@ -8,12 +8,12 @@ from typing import Any
 
 from nats.aio.msg import Msg
 
-from magi_persona.ballot import BALLOT_SCHEMA, Ballot
 from magi_persona.config.agent import Agent
 from magi_persona.model_pool import ModelPool, PooledModel
 from magi_persona.prompting import prompt
 from magi_shared.contract.base import Frozen, now
 from magi_shared.contract.model_spec import ModelSpec
+from magi_shared.domain.ballots.yes_no import BALLOT_SCHEMA, Ballot
 from magi_shared.models.clock import Clock
 from magi_shared.models.model_caller import ModelCaller
 from magi_shared.models.output_sink import SilentSink

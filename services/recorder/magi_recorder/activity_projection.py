@@ -175,7 +175,7 @@ class ActivityProjection:
 def _ending(answer: events.Answer) -> tuple[bool, str]:
     """Whether the seat did its work, and what came of it."""
     if isinstance(answer, events.Verdict):
-        return not answer.data.error, f"{answer.data.verdict}: {answer.data.reasoning}"
+        return not answer.data.error, f"{answer.data.answer}: {answer.data.reasoning}"
     if isinstance(answer, events.Response):
         return True, answer.content
     return False, answer.error.message

@@ -4,12 +4,12 @@ from sqlalchemy import ColumnElement, func, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from magi_recorder import searching
-from magi_recorder.rows import in_utc
-from magi_recorder.tables import CASES
+from magi_recorder.rows import in_utc, pair_sha256
+from magi_recorder.tables import CASE_METADATA, CASES
 from magi_shared.contract.history import Listed, Page, Query, position
 from magi_shared.contract.queries import Asked, CaseIds, RulingSearch
 
-_EXACT = {"verdict", "mode", "status", "split", "conversation_id"}
+_EXACT = {"verdict", "mode", "status", "split", "conversation_id", "council"}
 
 
 async def page(connection: AsyncConnection, query: Query) -> Page:
@@ -20,7 +20,8 @@ async def page(connection: AsyncConnection, query: Query) -> Page:
         .order_by(CASES.c.timestamp.desc(), CASES.c.case_id.desc())
         .limit(limit + 1)
     )
-    cases = [Listed(**in_utc(row)) for row in found.mappings()]
+    # A recorder of an earlier release, still running, writes rows without the newer columns.
+    cases = [Listed(**in_utc(r) | {"metadata": r["metadata"] or {}}) for r in found.mappings()]
     more = len(cases) > limit
     return Page(cases=cases[:limit], next_cursor=cases[limit - 1].cursor() if more else None)
 
@@ -44,6 +45,9 @@ def _conditions(connection: AsyncConnection, query: Query) -> list[ColumnElement
     wanted = query.listing
     exact = wanted.model_dump(include=_EXACT) | {"owner": query.owner}
     conditions = [CASES.c[name] == value for name, value in exact.items() if value is not None]
+    for pair in wanted.metadata:
+        having = CASE_METADATA.c.pair_sha256 == pair_sha256(pair)
+        conditions.append(CASES.c.case_id.in_(select(CASE_METADATA.c.case_id).where(having)))
     if wanted.since:
         conditions.append(CASES.c.timestamp >= wanted.since)
     if wanted.until:

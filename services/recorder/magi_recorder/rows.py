@@ -1,5 +1,6 @@
 """From the log's records and items to rows. Pure."""
 
+import hashlib
 import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
@@ -26,6 +27,19 @@ def words(text: str) -> list[bytes]:
     """Each word once, with letter case and width folded here, since databases differ on that."""
     folded = unicodedata.normalize("NFKC", text).casefold()
     return [word.encode() for word in dict.fromkeys(folded.split())]
+
+
+def pair_sha256(pair: str) -> bytes:
+    """Of KEY=VALUE, which may be too long for an index."""
+    return hashlib.sha256(pair.encode()).digest()
+
+
+def metadata_rows(cases: Iterable[Row]) -> list[Row]:
+    return [
+        {"case_id": case["case_id"], "pair_sha256": pair_sha256(f"{key}={value}")}
+        for case in cases
+        for key, value in case["metadata"].items()
+    ]
 
 
 def in_utc(row: Mapping[Any, Any]) -> Row:

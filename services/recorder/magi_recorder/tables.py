@@ -36,7 +36,10 @@ CASES = Table(
     Column("verdict", Text),
     Column("split", Boolean),
     Column("cost_usd", Double),
-    # These two are not text, which in PostgreSQL cannot hold NUL and depends on its encoding.
+    Column("council", Text),
+    # These are not text, which in PostgreSQL cannot hold NUL and depends on its encoding.
+    Column("choice", JSON),
+    Column("metadata", JSON),
     Column("question", JSON, nullable=False),
     Column("words", LargeBinary, nullable=False),
     Index("magi_cases_by_time", *_NEWEST),
@@ -44,8 +47,16 @@ CASES = Table(
     Index("magi_cases_by_conversation", "conversation_id", "owner", *_NEWEST),
     *(
         Index(f"magi_cases_by_{name}", name, *_NEWEST)
-        for name in ("owner", "mode", "status", "verdict", "split")
+        for name in ("owner", "mode", "status", "verdict", "split", "council")
     ),
+)
+
+CASE_METADATA = Table(
+    "magi_case_metadata",
+    METADATA,
+    Column("pair_sha256", LargeBinary, primary_key=True),
+    Column("case_id", _ID, primary_key=True),
+    Index("magi_case_metadata_by_case", "case_id"),
 )
 
 ITEMS = Table(

@@ -9,13 +9,13 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from magi_recorder import rows
 from magi_recorder.activity_projection import ActivityProjection, Fact, account_of
 from magi_recorder.rows import Row, in_utc
-from magi_recorder.tables import ACTIVITY, CASES, HANDOFFS, ITEMS, LEDGER
+from magi_recorder.tables import ACTIVITY, CASE_METADATA, CASES, HANDOFFS, ITEMS, LEDGER
 from magi_shared.contract.items import Item, Removed
 from magi_shared.domain.case_state import CaseState, Tombstone
 
 
 async def clear(connection: AsyncConnection) -> None:
-    for table in (CASES, ITEMS, HANDOFFS, ACTIVITY, LEDGER):
+    for table in (CASES, CASE_METADATA, ITEMS, HANDOFFS, ACTIVITY, LEDGER):
         await connection.execute(delete(table))
 
 
@@ -25,6 +25,8 @@ async def write(connection: AsyncConnection, facts: dict[int, Fact]) -> None:
     if changes := rows.changes(fact for fact in facts.values() if isinstance(fact, CaseState)):
         kept = [row for row in changes.values() if row]
         await _replace(connection, CASES, CASES.c.case_id.in_(changes), kept)
+        pairs = rows.metadata_rows(kept)
+        await _replace(connection, CASE_METADATA, CASE_METADATA.c.case_id.in_(changes), pairs)
     if items := {
         (fact.was if isinstance(fact, Removed) else fact.kind, fact.id): fact
         for fact in facts.values()

@@ -20,7 +20,7 @@ def check_model(request: Request, seat: Seat, allowed: Sequence[str], *, fallbac
             f"The model {wanted} is not allowed for {seat.agent}. "
             f"Choose from {', '.join(allowed)}, or have it added to MAGI_MODELS",
         )
-    if fallback and (request.context or request.attachments) and not (wanted or seat.model):
+    if fallback and (request.context_text or request.attachments) and not (wanted or seat.model):
         raise Refusal(
             "unavailable",
             "No model is set, and the tiny local one may not stand in to judge material. "

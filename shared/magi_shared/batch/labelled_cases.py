@@ -5,16 +5,19 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from magi_shared.batch import columns, verdict_words
 from magi_shared.batch.questions import Questions
-from magi_shared.contract.councils import MAX_SEATS, Council
+from magi_shared.batch.verdict_words import Answers
+from magi_shared.contract.ballots import BallotTerms
+from magi_shared.contract.councils import MAX_SEATS, MEDIAN_NEEDS_ORDER, Council
 from magi_shared.contract.errors import Problem, Refusal, quote
 from magi_shared.contract.result import Vote
-from magi_shared.contract.seats import Seat
+from magi_shared.contract.seats import Seat, Stage
 from magi_shared.contract.trust import Strength
-from magi_shared.domain.tally import count_votes
+from magi_shared.domain.ballots.kind import Marks
+from magi_shared.domain.tally import count_in_stages
 from magi_shared.evaluation.trials import Trial
 from magi_shared.tables.rows import Row, plain_name
 from magi_shared.tables.table import Table
@@ -32,13 +35,17 @@ class LabelledCases:
         questions: Questions | None,
         where: Sequence[str],
         group: str | None,
+        terms: BallotTerms,
     ) -> None:
         self.table, self.questions = table, questions
         self.faults: dict[int, str] = {}
         self._label = table.require(label)
         self._group = table.require(group) if group else None
         self._where = [_condition(table, text) for text in where]
+        self.terms = terms
         self._voting = self._vote_columns()
+        if not terms.options and table.find(f"{columns.PREFIX}council_choice") is not None:
+            self.terms = self._options_of_the_batch()
         self.batched = table.find(f"{columns.PREFIX}council_verdict") is not None
 
     @property
@@ -55,14 +62,14 @@ class LabelledCases:
 
     def cases(self) -> Iterator[tuple[Row, Trial]]:
         """Before any council has ruled."""
-        seen = Counter[str]()
+        seen, answers = Counter[str](), Answers(self.terms.option_names)
         for row in self.table.rows():
             if not (row.fault or all(holds(row) for holds in self._where)):
                 continue
             try:
                 if row.fault:
                     raise verdict_words.BadCell(row.fault)
-                truth = verdict_words.side(row.text(self._label), "label")
+                truth = answers.side(row.text(self._label), "label")
             except verdict_words.BadCell as fault:
                 self.faults[row.number] = str(fault)
                 continue
@@ -74,7 +81,7 @@ class LabelledCases:
             group = row.text(self._group).casefold() or (case if asked else key)
             yield row, Trial(key, group, truth)
 
-    def counted(self, seats: Sequence[str], rule: str) -> list[Trial]:
+    def counted(self, seats: Sequence[str], rule: str, stages: Sequence[Stage] = ()) -> list[Trial]:
         """The recorded votes of these seats, counted afresh."""
         if not 0 < len(set(map(plain_name, seats))) == len(seats) <= MAX_SEATS:
             raise Refusal("invalid_request", f"Name 1 to {MAX_SEATS} seats, each of them once")
@@ -86,23 +93,29 @@ class LabelledCases:
             raise Refusal("invalid_request", "The column of labels cannot be a seat")
         stated = {seat: self.table.find(f"{seat}_confidence") for seat in seats}
         chairs = [Seat(name=seat, agent=seat) for seat in seats]
-        council = Council.model_validate({"seats": chairs, "rule": rule})
+        fields = {"seats": chairs, "rule": rule, "stages": stages} | self.terms.terms()
+        council, answers = Council.model_validate(fields), Answers(self.terms.option_names)
+        if rule == "median" and not council.ordered:
+            raise Refusal("invalid_request", MEDIAN_NEEDS_ORDER)
 
         def cast(row: Row, seat: str) -> Vote:
-            if not (side := verdict_words.vote(row.text(found[seat]), f"vote of {seat}")):
+            if not (side := answers.vote(row.text(found[seat]), f"vote of {seat}")):
                 return Vote.abstention(seat, None, _NOT_RECORDED)
             sure = verdict_words.number(row.text(stated[seat]), f"{seat}_confidence", 1)
-            return Vote(agent_name=seat, verdict=side, confidence=sure, reasoning="", model=None)
+            marks = Marks(verdict="choose", choice=side) if council.options else Marks(verdict=side)
+            return Vote(**marks, agent_name=seat, confidence=sure, reasoning="", model=None)
 
         def count(row: Row, trial: Trial) -> Trial:
-            votes = [cast(row, seat) for seat in seats]
-            return replace(trial.ruled(count_votes("", council, votes)), council=None, sha256=None)
+            final = count_in_stages(council, [cast(row, seat) for seat in seats])
+            return replace(trial.ruled(final), council=None, sha256=None)
 
         return self._each(count)
 
     def as_ruled(self) -> list[Trial]:
         """From a batch's output, whose council may have had weights, vetoes and debates."""
-        names = "status", "council_verdict", "agreement", "confidence", "cost_usd", "seconds"
+        ruling = "council_choice" if self.terms.options else "council_verdict"
+        names = "status", ruling, "agreement", "confidence", "cost_usd", "seconds"
+        answers = Answers(self.terms.option_names)
         at = {n: self.table.find(columns.PREFIX + n) for n in (*names, "council", "council_sha256")}
 
         def read(row: Row, trial: Trial) -> Trial:
@@ -112,16 +125,19 @@ class LabelledCases:
             agreement, sure = (
                 verdict_words.number(said[n], n, 1) for n in ("agreement", "confidence")
             )
-            verdict = verdict_words.vote(said["council_verdict"], "council's verdict")
+            verdict = answers.vote(said[ruling], "council's verdict")
             cast = {seat: row.text(column) for seat, column in self._voting.items()}
+            not_asked = tuple(seat for seat, text in cast.items() if text == columns.NOT_ASKED)
             return replace(
                 trial,
                 verdict=verdict,
                 votes={
-                    s: verdict_words.vote(v, f"vote of {s}") or "abstain"
-                    for s, v in cast.items()
-                    if v
+                    seat: answers.vote(text, f"vote of {seat}") or "abstain"
+                    for seat, text in cast.items()
+                    if text and seat not in not_asked
                 },
+                not_asked=not_asked,
+                order=tuple(answers.options) if self.terms.ordered else (),
                 strength=Strength(agreement=agreement, confidence=sure or 0) if agreement else None,
                 council=said["council"].lower() or None,
                 sha256=said["council_sha256"].lower() or None,
@@ -146,13 +162,29 @@ class LabelledCases:
         if ours:
             return ours
         filled, verdicts = Counter[int](), Counter[int]()
+        answers = Answers(self.terms.option_names)
         for row in self.table.rows():
             filled.update(filter(row.text, row.cells))
-            verdicts.update(
-                column for column in row.cells if verdict_words.is_verdict(row.text(column))
-            )
+            verdicts.update(column for column in row.cells if answers.is_named(row.text(column)))
         # A low bar: a seat with many bad cells must be reported, and not quietly lose its place.
         return {n: c for c, n in named if n and c != self._label and 10 * verdicts[c] > filled[c]}
+
+    def _options_of_the_batch(self) -> BallotTerms:
+        """It lists them if they are ordered. Any others are known by the votes and the labels."""
+        order, names = self.table.find(f"{columns.PREFIX}order"), dict[str, str]()
+        try:
+            if listed := next(filter(None, (row.text(order) for row in self.table.rows())), None):
+                return BallotTerms(options=from_json(listed), ordered=True)
+            for column in (*self._voting.values(), self._label):
+                for text in (row.text(column).removeprefix("'") for row in self.table.rows()):
+                    if not verdict_words.is_no_vote(text):
+                        names.setdefault(plain_name(text), text)
+            return BallotTerms.model_validate({"options": list(names.values())})
+        except ValueError:
+            message = (
+                f"The options cannot be told from {self.table.path.name}. Give each with --option"
+            )
+            raise Refusal("invalid_request", message) from None
 
     def _identity(self, row: Row) -> list[str]:
         """With no question, a case is known by all its cells that are no part of a ruling."""

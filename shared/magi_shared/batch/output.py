@@ -16,6 +16,7 @@ _FAULTS_SHOWN = 20
 _SAID = {
     "approved": "approved",
     "rejected": "rejected",
+    "chosen": "chosen",
     "held": "held",
     "waiting": "waiting for a person",
     "failed": "failed",

@@ -1,17 +1,21 @@
 """A council: who votes, and how the votes count."""
 
+from typing import Any, get_args
+
 from pydantic import Field
 
+from magi_shared.contract.ballots import BallotTerms
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.later_keys import unset
 from magi_shared.contract.request import OnSplit, Request, Rule
-from magi_shared.contract.seats import COUNCIL, Seat
+from magi_shared.contract.seats import COUNCIL, Seat, Stage
 
 MAX_SEATS = 64
+MEDIAN_NEEDS_ORDER = "The rule median is for options that are `ordered`"
 
 
-class Council(Frozen):
+class Council(Frozen, BallotTerms):
     name: str = "default"
     description: str = ""
     seats: tuple[Seat, ...] = COUNCIL
@@ -19,6 +23,9 @@ class Council(Frozen):
     rule: Rule = "majority"
     on_split: OnSplit = "rule"
     rounds: int = Field(2, description="The most rounds of voting in a debate, the first included")
+    stages: tuple[Stage, ...] = Field(
+        (), exclude_if=unset, description="The order in which the seats are asked"
+    )
     needs: frozenset[str] = Field(
         frozenset(), exclude_if=unset, description="The keys of its file that a first release lacks"
     )
@@ -26,16 +33,35 @@ class Council(Frozen):
     def adjusted_for(self, request: Request) -> "Council":
         """With what the request asks for. It may tighten a council, and never loosen one."""
         asked = request.model_dump(include={"rule", "on_split"} & request.model_fields_set)
-        amended = self.model_copy(update=asked)
-        if self.rule == "unanimous" != amended.rule:
-            raise self._loosened("its rule is unanimous")
+        amended = self.model_copy(update=asked | self._terms_for(request))
+        if amended.rule == "median" and not amended.ordered:
+            raise Refusal("invalid_request", MEDIAN_NEEDS_ORDER)
+        stricter = get_args(Rule).index(amended.rule) - get_args(Rule).index(self.rule)
+        # An ordered choice that a request brings has no rule yet, unless that is unanimity.
+        if stricter < 0 and (self.options or self.rule == "unanimous"):
+            raise self._loosened(f"its rule is {self.rule}")
         # A debate can talk a lone dissenter round, so only the default may be asked for one.
         open_to_debate = self.name == "default" and self.on_split == "rule"
         if amended.on_split not in (self.on_split, "human") and not open_to_debate:
             raise self._loosened(f"its on_split is {self.on_split}")
         if request.agent_configs and self.name != "default":
             raise self._loosened("agent_configs would change its seats")
+        if stricter > 0:
+            unscreened = tuple(Stage(seats=stage.seats) for stage in self.stages)
+            return amended.model_copy(update={"stages": unscreened})
         return amended
+
+    def _terms_for(self, request: Request) -> dict[str, Any]:
+        asked, own = request.terms(), self.terms()
+        if not asked or (self.name == "default" and not own):
+            return asked
+        if asked | {"pass_mark": None} != own | {"pass_mark": None}:
+            kind = "its own options" if self.options else "its own rubric" if own else "yes or no"
+            message = f"The council {self.name} votes on {kind}, and a request cannot change that"
+            raise Refusal("invalid_request", message)
+        if asked.get("pass_mark", 0) < own.get("pass_mark", 0):
+            raise self._loosened(f"its pass_mark is {self.pass_mark}")
+        return asked
 
     def _loosened(self, why: str) -> Refusal:
         message = f"A request may tighten the council {self.name}, and not loosen it: {why}"

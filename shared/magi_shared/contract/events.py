@@ -4,11 +4,12 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, TypedDict
 
 from pydantic import Field, JsonValue, TypeAdapter
+from pydantic_core import from_json
 
 from magi_shared.contract.base import Frozen, now
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.later_keys import unset
-from magi_shared.contract.request import Mode, StoredRequest
+from magi_shared.contract.request import Mode, OpenedRequest, tolerant
 from magi_shared.contract.result import Final, Result, Usage, Vote
 from magi_shared.contract.seats import Seat
 
@@ -21,12 +22,23 @@ class CaseEvent(Frozen):
 
 class CaseOpened(CaseEvent):
     type: Literal["case_opened"] = "case_opened"
-    request: StoredRequest | None = Field(description="Null if the request was refused")
+    request: Annotated[OpenedRequest, tolerant(OpenedRequest)] | None = Field(
+        description="Null if the request was refused"
+    )
     conversation_id: str
     owner: str
-    seats: tuple[Seat, ...]
+    seats: tuple[Seat, ...] = Field(description="Those asked first. A `handoff` may add another")
     deadline: datetime
     parent_case_id: str | None = Field(None, description="The case whose agent opened this one")
+    context_is_json: bool = Field(
+        False, exclude_if=unset, description="The request's `context` was JSON, and is text here"
+    )
+
+    @property
+    def context(self) -> JsonValue:
+        """As it was given."""
+        text = self.request.context if self.request else None
+        return from_json(text) if text and self.context_is_json else text
 
 
 class Handoff(CaseEvent):

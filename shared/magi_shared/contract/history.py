@@ -18,7 +18,7 @@ from pydantic import (
 from magi_shared.contract.base import AnyCase, Frozen, Strict
 from magi_shared.contract.dates import moment
 from magi_shared.contract.errors import Problem
-from magi_shared.contract.request import Id, Mode
+from magi_shared.contract.request import CouncilName, Id, Mode
 from magi_shared.contract.result import Result, Vote
 
 QUESTION_CHARS = 300
@@ -32,13 +32,14 @@ _SPELLINGS = {
     "承認": "approved",
     "否決": "rejected",
     "保留": "held",
+    "選択": "chosen",
     "follow-up": "followup",
     "canceled": "cancelled",
     "md": "markdown",
 }
 _AnySpelling = BeforeValidator(lambda word: _SPELLINGS.get(str(word), word))
 
-Ruling = Literal["approved", "rejected", "held"]
+Ruling = Literal["approved", "rejected", "chosen", "held"]
 Status = Literal["running", "waiting", "completed", "failed", "cancelled"]
 ExportFormat = Literal["json", "csv", "markdown"]
 
@@ -66,6 +67,12 @@ def cursor_at(timestamp: datetime, id: str) -> str:
 Cursor = Annotated[str, Field(max_length=200), AfterValidator(_cursor)]
 
 
+def _pair(text: str) -> str:
+    if "=" not in text:
+        raise ValueError("must be KEY=VALUE")
+    return text
+
+
 class Form(Strict):
     """The parameters of a query. An empty one is left out."""
 
@@ -74,7 +81,7 @@ class Form(Strict):
     def _without_blanks(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
-        return {k: v for k, v in given.items() if v != "" or k not in cls.model_fields}
+        return {k: v for k, v in given.items() if v not in ("", [""]) or k not in cls.model_fields}
 
 
 class Filters(Form):
@@ -88,6 +95,10 @@ class Filters(Form):
     since: AwareDatetime | None = Field(None, description="A timestamp, or a date in UTC")
     until: AwareDatetime | None = Field(None, description="The same. That day is included")
     conversation_id: Id | None = None
+    council: CouncilName | None = None
+    metadata: list[Annotated[str, AfterValidator(_pair)]] = Field(
+        [], max_length=16, description="KEY=VALUE, exactly as the request gave it. Repeatable"
+    )
 
     @field_validator("since", "until", mode="before")
     @classmethod
@@ -110,6 +121,7 @@ class Listing(Filters):
 
 class Export(Strict):
     format: Annotated[ExportFormat, _AnySpelling, AnyCase] = "json"
+    context: bool = Field(False, description="Include what was judged")
 
 
 def votes_in(result: Result) -> list[Vote]:
@@ -127,6 +139,9 @@ class Listed(Frozen):
     verdict: str | None
     split: bool | None = Field(description="The seats did not all agree. Null with no ruling")
     cost_usd: float | None
+    choice: str | None = None
+    council: str | None = None
+    metadata: dict[str, str] = {}
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -139,8 +154,11 @@ class Listed(Frozen):
             question=result.question[:QUESTION_CHARS],
             timestamp=result.timestamp,
             verdict=final.verdict if final else None,
-            split=len({vote.verdict for vote in final.agent_verdicts}) > 1 if final else None,
+            split=final.split if final else None,
             cost_usd=result.usage.cost_usd,
+            choice=final.choice if final else None,
+            council=final.council.name if final and final.council else result.council,
+            metadata=result.metadata,
         )
 
     def cursor(self) -> str:

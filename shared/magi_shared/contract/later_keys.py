@@ -10,7 +10,12 @@ from pydantic import BaseModel
 
 from magi_shared.contract.errors import Refusal
 
-ADDED = {"request.background"}
+_BALLOT = ("options", "ordered", "rubric", "pass_mark")
+
+ADDED = {
+    *(f"request.{key}" for key in ("background", "metadata", *_BALLOT)),
+    *(f"council.{key}" for key in ("stages", *_BALLOT)),
+}
 """Each is `request.`, `council.`, `seat.` or `agent.`, and then the key."""
 
 

@@ -1,10 +1,11 @@
 """What a case waits for."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, StrictBool
+from pydantic import Field, JsonValue, StrictBool, model_validator
 
+from magi_shared.contract.ballots import Name
 from magi_shared.contract.base import AnyCase, Frozen, Strict, now
 from magi_shared.contract.request import Filled, is_id
 
@@ -28,6 +29,7 @@ class Pending(Frozen):
     linked_case_id: str | None = Field(None, description="The case in which it was put to others")
     ts: datetime = Field(default_factory=now)
     expires: datetime | None = None
+    options: list[str] = Field([], description="What a person may pick, if the case is a choice")
 
     @property
     def token(self) -> str:
@@ -62,8 +64,15 @@ class Supplied(Strict):
 
 
 class PersonsRuling(Strict):
-    verdict: Annotated[Literal["approve", "approved", "reject", "rejected"], AnyCase]
+    verdict: Annotated[Literal["approve", "approved", "reject", "rejected"] | None, AnyCase] = None
+    choice: Name | None = Field(None, description="Or else, for a choice: the option")
     reason: Annotated[Filled, Field(max_length=10_000)]
+
+    @model_validator(mode="after")
+    def _says_it_once(self) -> Self:
+        if (self.verdict is None) == (self.choice is None):
+            raise ValueError("give either `verdict` or `choice`")
+        return self
 
 
 class Note(Strict):

@@ -1,6 +1,7 @@
 """What a user may ask, and how it is read from the wire."""
 
 import hashlib
+import json
 import re
 from typing import Annotated, Any, Literal, Self
 from uuid import uuid4
@@ -9,13 +10,15 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
+    JsonValue,
     StrictBool,
     StringConstraints,
     ValidationError,
     model_validator,
 )
-from pydantic_core import PydanticSerializationError, from_json
+from pydantic_core import PydanticSerializationError, from_json, to_json
 
+from magi_shared.contract.ballots import BallotTerms
 from magi_shared.contract.base import AnyCase, Strict
 from magi_shared.contract.errors import Refusal, explain, quote
 from magi_shared.contract.later_keys import unset
@@ -25,12 +28,15 @@ MAX_REQUEST_BYTES = 512 * 1024
 TOO_LARGE = "The request is over the limit of 512 KiB, encoded as JSON"
 
 Mode = Literal["judge", "chat", "followup", "task", "auto"]
-Rule = Literal["majority", "unanimous"]
+Rule = Literal["median", "majority", "unanimous"]
+"""From the loosest to the strictest."""
 OnSplit = Literal["rule", "debate", "human"]
 Persona = Literal["melchior", "balthasar", "casper"]
 
 _DEADLINES_S = {"task": 86_400, "auto": 3600}
+_MOST_NESTING, _MOST_METADATA_BYTES = 50, 2048
 _MODES_OF = {
+    **dict.fromkeys(BallotTerms.model_fields, ("judge",)),
     **dict.fromkeys(("council", "on_split", "early"), ("judge", "auto")),
     **dict.fromkeys(("agent", "success_criteria", "paused", "snapshot"), ("task",)),
 }
@@ -61,6 +67,37 @@ def _filled(text: str) -> str:
     return text
 
 
+def _fit_to_judge(context: JsonValue) -> JsonValue:
+    level = [context]
+    for _ in range(_MOST_NESTING):
+        nested = (node for node in level if isinstance(node, dict | list))
+        level = [
+            each for node in nested for each in (node.values() if isinstance(node, dict) else node)
+        ]
+    if level:
+        raise ValueError(f"is nested over {_MOST_NESTING} levels deep")
+    return _filled(context) if isinstance(context, str) else context
+
+
+def _small(metadata: dict[str, str]) -> dict[str, str]:
+    if len(to_json(metadata)) > _MOST_METADATA_BYTES:
+        raise ValueError("is over the limit of 2 KiB")
+    return metadata
+
+
+def as_text(context: JsonValue) -> str:
+    """A context as a model or a reader is shown it. Empty if there is none."""
+    if context is None or isinstance(context, str):
+        return context or ""
+    return json.dumps(context, ensure_ascii=False)
+
+
+Context = Annotated[JsonValue, AfterValidator(_fit_to_judge)]
+Metadata = Annotated[
+    dict[Annotated[str, StringConstraints(pattern=r"^[\w./-]{1,64}$")], str],
+    Field(max_length=16),
+    AfterValidator(_small),
+]
 Id = Annotated[str, AfterValidator(_id)]
 Filled = Annotated[str, AfterValidator(_filled)]
 _Name = Annotated[
@@ -91,11 +128,11 @@ def _once_each(configs: object) -> object:
     return configs
 
 
-class Request(Strict):
+class Request(Strict, BallotTerms):
     question: Filled
     mode: Annotated[Mode, AnyCase] = "judge"
     case_id: Id | None = Field(None, description="The same id and content gives the same case")
-    context: Filled | None = Field(None, description="Material to judge")
+    context: Context = Field(None, description="Material to judge: text, or any other JSON")
     conversation_id: Id | None = None
     conversation_history: list[HistoryMessage] | None = None
     agent_configs: Annotated[
@@ -124,6 +161,9 @@ class Request(Strict):
         exclude_if=unset,
         description="Nobody is waiting: it yields to other cases, and its time in a queue is free",
     )
+    metadata: Metadata = Field(
+        {}, exclude_if=unset, description="Yours, to find the case by. No model sees it"
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -140,6 +180,10 @@ class Request(Strict):
                 raise ValueError(f"{name!r} is for {modes[0]} mode, and this is {self.mode}")
         return self
 
+    @property
+    def context_text(self) -> str:
+        return as_text(self.context)
+
     def model_for(self, agent: str) -> str | None:
         chosen = (c.model_id for name, c in self.agent_configs.items() if name.upper() == agent)
         return next(chosen, None)
@@ -149,19 +193,32 @@ class Request(Strict):
         in_order = self.model_copy(
             update={"agent_configs": dict(sorted(self.agent_configs.items()))}
         )
-        incidental = {"case_id", "background"}
+        incidental = {"case_id", "background", "metadata"}
         return in_order.model_dump_json(exclude=incidental, exclude_defaults=True).encode()
 
     def sha256(self) -> str:
         return hashlib.sha256(self.content()).hexdigest()
 
 
-def _tolerantly(given: object) -> object:
-    return Request.model_validate(given, extra="ignore") if isinstance(given, dict) else given
+class OpenedRequest(Request):
+    """As `case_opened` shows it. Clients of the first release expect its context to be text."""
+
+    context: Filled | None = Field(None, description="Material to judge")
+
+    @classmethod
+    def of(cls, request: Request) -> Self:
+        # Those clients read it strictly, and a batch's case must not trouble them.
+        shown = {"context": request.context_text or None, "background": False}
+        return cls.model_construct(request.model_fields_set, **dict(request) | shown)
 
 
-StoredRequest = Annotated[Request, BeforeValidator(_tolerantly)]
-"""It was checked when it came in, so a key that is unknown here is from a later release."""
+def tolerant(kind: type[Request]) -> BeforeValidator:
+    """A request was checked when it came in, so a key that is unknown is from a later release."""
+    return BeforeValidator(
+        lambda given: (
+            kind.model_validate(given, extra="ignore") if isinstance(given, dict) else given
+        )
+    )
 
 
 def read_fields(body: bytes) -> dict[str, Any]:
@@ -187,8 +244,10 @@ def read_object(text: str | bytes) -> dict[str, Any]:
 def to_request(fields: dict[str, Any]) -> Request:
     try:
         request = Request.model_validate(fields)
-        # Plain text grows when it is escaped, and it is the escaped form that must fit a message.
+        # Text grows when it is escaped, and it is the escaped form that must fit a message.
         size = len(request.content())
+        if not isinstance(request.context, str | None):
+            size += len(to_json(request.context_text)) - len(to_json(request.context))
     except ValidationError as error:
         raise Refusal("invalid_request", explain(error)) from None
     except PydanticSerializationError:

@@ -4,14 +4,20 @@ Verdicts and statuses are plain strings, so that a client can read a newer serve
 """
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import Field
 
+from magi_shared.contract.ballots import BallotTerms, find_name, folded
 from magi_shared.contract.base import Frozen
-from magi_shared.contract.errors import Problem
-from magi_shared.contract.seats import Seat
+from magi_shared.contract.errors import Problem, Refusal, quote
+from magi_shared.contract.later_keys import unset
+from magi_shared.contract.seats import Seat, Stage
 
-LABELS = {"approved": "承認", "rejected": "否決", "held": "保留"}
+LABELS = {"approved": "承認", "rejected": "否決", "held": "保留", "chosen": "選択"}
+
+Side = Literal["approve", "reject"]
+SIDE_OF: dict[str, Side] = {"approved": "approve", "rejected": "reject"}
 
 
 class Usage(Frozen):
@@ -32,16 +38,32 @@ class Usage(Frozen):
         )
 
 
+class Score(Frozen):
+    """What one seat gave for one criterion of a rubric."""
+
+    score: int
+    reason: str
+
+
 class Vote(Frozen):
     """One seat's vote. A seat that failed abstains, with a null confidence and an `error`."""
 
     agent_name: str
-    verdict: str = Field(description="approve, reject or abstain")
-    reasoning: str
+    verdict: str = Field(description="approve, reject, choose or abstain")
+    reasoning: str = Field(description="The deciding point")
     confidence: float | None = Field(ge=0, le=1)
     model: str | None
     error: Problem | None = None
     prompt_sha256: str | None = Field(None, description="Of all that the seat is told but the case")
+    analysis: str = Field("", description="The seat's whole review, in Markdown")
+    choice: str | None = Field(None, description="The option that it chose")
+    scores: dict[str, Score] | None = Field(None, description="On a rubric, by criterion")
+    score: float | None = Field(None, description="What its scores come to, from 0 to 1")
+
+    @property
+    def answer(self) -> str:
+        """The side that it took: an option, or else its verdict."""
+        return self.choice or self.verdict
 
     @classmethod
     def abstention(cls, agent_name: str, model: str | None, cause: Problem) -> "Vote":
@@ -61,21 +83,22 @@ class VoteCount(Frozen):
     abstain: int
 
 
-class Makeup(Frozen):
+class Makeup(Frozen, BallotTerms):
     """The council exactly as it sat."""
 
     name: str
     rule: str
     on_split: str
     seats: tuple[Seat, ...]
+    stages: tuple[Stage, ...] = Field((), exclude_if=unset)
     sha256: str = Field(description="Of the rule, and of each seat's weight, model and prompt")
 
 
 class Final(Frozen):
     """The ruling."""
 
-    verdict: str = Field(description="approved, rejected or held")
-    label: str = Field(description="承認, 否決 or 保留")
+    verdict: str = Field(description="approved, rejected, chosen or held")
+    label: str = Field(description="承認, 否決, 選択 or 保留")
     summary: str
     degraded: bool = Field(description="A seat abstained")
     decided_by: str = Field("council", description="council or person")
@@ -89,14 +112,52 @@ class Final(Frozen):
     by: str | None = Field(None, description="The person who ruled")
     reason: str | None = Field(None, description="Why they did")
     council_verdict: str | None = Field(None, description="What the council would have ruled")
+    not_asked: list[str] = Field([], description="The seats of stages that were not needed")
+    choice: str | None = Field(None, description="The option that was chosen")
+    choice_count: dict[str, int] | None = Field(None, description="Seats, by the option they chose")
+    council_choice: str | None = Field(None, description="What the council would have chosen")
+    scores: dict[str, float] | None = Field(None, description="On a rubric: each one's median")
+    score: float | None = Field(None, description="What those come to, from 0 to 1")
 
-    def overruled(self, approve: bool, by: str, reason: str) -> "Final":
+    @property
+    def split(self) -> bool:
+        return len({vote.answer for vote in self.agent_verdicts}) > 1
+
+    @property
+    def answer(self) -> str | None:
+        """The side that won, as a vote's `answer` names it. None if it was held."""
+        return self.choice or SIDE_OF.get(self.verdict)
+
+    @property
+    def council_answer(self) -> str | None:
+        """The same, whatever a person has ruled since."""
+        if not self.council_verdict:
+            return self.answer
+        return self.council_choice or SIDE_OF.get(self.council_verdict)
+
+    @property
+    def options(self) -> list[str]:
+        """Empty unless it is a choice."""
+        return self.council.option_names if self.council else []
+
+    def read_answer(self, typed: str) -> str:
+        """The side that a person's word names, or a refusal that lists those there are."""
+        sides = self.options or list(SIDE_OF.values())
+        if found := find_name(sides, typed) or (not self.options and SIDE_OF.get(folded(typed))):
+            return found
+        message = f"{quote(typed)} is no answer to this case. Choose from {', '.join(sides)}"
+        raise Refusal("invalid_request", message)
+
+    def overruled(self, answer: str, by: str, reason: str) -> "Final":
         """A person's ruling, where this one was only proposed."""
-        verdict = "approved" if approve else "rejected"
-        said = f"{verdict.capitalize()} by {by}: {' '.join(reason.split())}"
-        ruled = {"verdict": verdict, "label": LABELS[verdict], "council_verdict": self.verdict}
+        choice = answer if self.options else None
+        verdict = "chosen" if choice else "approved" if answer == "approve" else "rejected"
+        what = f"{choice} was chosen" if choice else verdict.capitalize()
+        said = f"{what} by {by}: {' '.join(reason.split())}"
+        ruled = {"verdict": verdict, "label": LABELS[verdict], "choice": choice}
+        before = {"council_verdict": self.verdict, "council_choice": self.choice}
         told = {"summary": f"{said}\nThe council: {self.summary}", "by": by, "reason": reason}
-        return self.model_copy(update=ruled | told | {"decided_by": "person"})
+        return self.model_copy(update=ruled | before | told | {"decided_by": "person"})
 
 
 class Wait(Frozen):
@@ -128,6 +189,8 @@ class Result(Frozen):
     proposed: Final | None = Field(None, description="Not a ruling: it waits for a person")
     notice: str | None = Field(None, description="A caveat to show with the result")
     usage: Usage = Usage()
+    council: str | None = Field(None, description="The name of the one that was asked to vote")
+    metadata: dict[str, str] = Field({}, description="As the request gave it")
 
     @property
     def approved(self) -> bool:

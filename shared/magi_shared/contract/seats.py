@@ -1,6 +1,9 @@
 """Who sits on a case."""
 
+from pydantic import Field
+
 from magi_shared.contract.base import Frozen
+from magi_shared.contract.later_keys import unset
 
 
 class Seat(Frozen):
@@ -11,6 +14,17 @@ class Seat(Frozen):
     """In place of the agent's own."""
     weight: float = 1
     veto: bool = False
+    sha256: str | None = Field(
+        None, exclude_if=unset, description="In a ruling by stages: of all that the seat is told"
+    )
+
+
+class Stage(Frozen):
+    """Seats that are asked together."""
+
+    seats: tuple[str, ...]
+    approve_above: float | None = None
+    """Above this confidence, their approval stands without the later stages."""
 
 
 COUNCIL = (

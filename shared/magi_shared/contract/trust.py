@@ -5,13 +5,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StrictBool, computed_field, model_validator
 
+from magi_shared.contract.ballots import Name, Option
 from magi_shared.contract.base import AnyCase, Frozen, Strict, now
 from magi_shared.contract.history import QUESTION_CHARS
-from magi_shared.contract.result import Final, Result
+from magi_shared.contract.result import SIDE_OF, Final, Result
 
-Side = Literal["approve", "reject"]
-SIDE_OF: dict[str, Side] = {"approved": "approve", "rejected": "reject"}
-OTHER_SIDE: dict[Side, Side] = {"approve": "reject", "reject": "approve"}
 Screened = Literal["alone", "withheld", "void"]
 
 FORMAT = 1
@@ -35,13 +33,13 @@ class Strength(Frozen):
     @classmethod
     def of(cls, final: Final) -> Self | None:
         """None for a ruling that never stands alone: one that is held, or lacks a seat's vote."""
-        if not (side := SIDE_OF.get(final.council_verdict or final.verdict)):
-            return None
-        if final.degraded or final.not_cast:
-            return None
         weights = {seat.name: seat.weight for seat in final.council.seats} if final.council else {}
         votes = [(weights.get(vote.agent_name, 1), vote) for vote in final.agent_verdicts]
-        behind = [(weight, vote.confidence or 0) for weight, vote in votes if vote.verdict == side]
+        behind = [
+            (w, vote.confidence or 0) for w, vote in votes if vote.answer == final.council_answer
+        ]
+        if final.degraded or final.not_cast or not behind:
+            return None
         return cls(
             agreement=round(sum(w for w, _ in behind) / sum(w for w, _ in votes), 6),
             confidence=round(sum(c for _, c in behind) / len(behind), 6),
@@ -98,12 +96,13 @@ class LabelRequest(Strict):
         ]
         | None
     ) = Field(None, description="Or else: what it should have been")
+    choice: Name | None = Field(None, description="Or else, for a choice: the right option")
     note: str | None = Field(None, max_length=10_000)
 
     @model_validator(mode="after")
     def _says_it_once(self) -> Self:
-        if (self.right is None) == (self.verdict is None):
-            raise ValueError("give either `right` or `verdict`")
+        if [self.right, self.verdict, self.choice].count(None) != 2:
+            raise ValueError("give either `right` or `verdict`, or for a choice `choice`")
         return self
 
 
@@ -113,7 +112,8 @@ class Label(Frozen):
     format: int = FORMAT
     case_id: str
     owner: str
-    verdict: Side
+    verdict: Literal["approve", "reject", "choose"]
+    choice: str | None = None
     source: Literal["audit", "ruling", "volunteered"]
     sampled: bool = Field(description="The case was drawn at random, whatever its votes")
     by: str
@@ -127,27 +127,40 @@ class Label(Frozen):
     cost_usd: float | None = None
 
     @classmethod
-    def of(cls, owner: str, result: Result, **said: object) -> Self:
+    def of(cls, owner: str, result: Result, answer: str, **said: object) -> Self:
         assert result.final
-        votes = [v.model_copy(update={"reasoning": ""}) for v in result.final.agent_verdicts]
-        bare = {"agent_verdicts": votes, "first_votes": None, "summary": "", "reason": None}
+        chooses = bool(result.final.options)
         about = {
+            "verdict": "choose" if chooses else answer,
+            "choice": answer if chooses else None,
             "case_id": result.case_id,
             "owner": owner,
             "question": result.question[:QUESTION_CHARS],
             "request_sha256": result.request_sha256,
             "asked": result.timestamp,
             "council": result.final.council.name if result.final.council else "default",
-            "final": result.final.model_copy(update=bare),
+            "final": _without_prose(result.final),
             "cost_usd": result.usage.cost_usd,
         }
         return cls.model_validate(about | said)
 
+    @property
+    def answer(self) -> str:
+        return self.choice or self.verdict
+
     @computed_field(description="Of the council's own verdict. Null if it had none")  # type: ignore[prop-decorator]
     @property
     def right(self) -> bool | None:
-        side = SIDE_OF.get(self.final.council_verdict or self.final.verdict)
-        return side and side == self.verdict
+        return self.final.council_answer == self.answer if self.final.council_answer else None
+
+
+def _without_prose(final: Final) -> Final:
+    silent = {"reasoning": "", "analysis": "", "scores": None}
+    votes = [vote.model_copy(update=silent) for vote in final.agent_verdicts]
+    names = tuple(Option(name=name) for name in final.options)
+    council = final.council and final.council.model_copy(update={"options": names})
+    bare = {"agent_verdicts": votes, "first_votes": None, "summary": "", "reason": None}
+    return final.model_copy(update=bare | {"council": council})
 
 
 class Labels(Frozen):

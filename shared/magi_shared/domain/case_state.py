@@ -1,8 +1,8 @@
 """The three states of a case: claimed, decided and deleted.
 
 Each record is written only on top of the one before, so whoever writes first wins. A claim is
-filed again, amended, when its case is routed, debated or put to a person. Records are internal:
-clients see the events that derive from them.
+filed again, amended, when its case is routed, debated, taken to a later stage or put to a person.
+Records are internal: clients see the events that derive from them.
 """
 
 from collections.abc import Sequence
@@ -16,10 +16,11 @@ from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Answer, CaseOpened, NoResponse, Response, Verdict
 from magi_shared.contract.later_keys import unset
-from magi_shared.contract.request import Mode, StoredRequest
+from magi_shared.contract.request import Mode, OpenedRequest, Request, tolerant
 from magi_shared.contract.result import Final, Result, Usage, Wait
 from magi_shared.contract.seats import CLERK, COUNCIL, Seat
 from magi_shared.domain.ledger import LedgerLine
+from magi_shared.domain.stages import first_called
 
 WORKER = "WORKER"
 
@@ -67,7 +68,7 @@ class Claim(_State):
     kind: Literal["claim"] = "claim"
     key_id: str | None = None
     request_sha256: str
-    request: StoredRequest | None
+    request: Annotated[Request, tolerant(Request)] | None
     refusal: Problem | None = None
     """Stands in place of the request, for a sender who cannot be answered directly."""
     council: Council = Council()
@@ -84,6 +85,8 @@ class Claim(_State):
     notice: str | None = None
     needs: frozenset[str] = Field(frozenset(), exclude_if=unset)
     """See `later_keys`."""
+    called_later: tuple[str, ...] = Field((), exclude_if=unset)
+    """The seats that have been asked since the council's first stage."""
 
     @field_serializer("request", mode="wrap")
     def _shut_out_first_release(self, request: object, dump: SerializerFunctionWrapHandler) -> Any:
@@ -111,6 +114,14 @@ class Claim(_State):
         return {"judge": self.council.seats, "chat": COUNCIL, "followup": (CLERK,)}[self.mode]
 
     @property
+    def called(self) -> tuple[Seat, ...]:
+        """The seats that have been given work so far."""
+        if self.mode != "judge":
+            return self.seats
+        names = {*first_called(self.council), *self.called_later}
+        return tuple(seat for seat in self.seats if seat.name in names)
+
+    @property
     def origin(self) -> Origin | None:
         if self.route:
             return self.route.origin
@@ -132,11 +143,11 @@ class Claim(_State):
     def opened_event(self) -> CaseOpened:
         return CaseOpened(
             case_id=self.case_id,
-            # Released clients read this strictly.
-            request=self.request and self.request.model_copy(update={"background": False}),
+            request=OpenedRequest.of(self.request) if self.request else None,
+            context_is_json=bool(self.request and not isinstance(self.request.context, str | None)),
             conversation_id=self.conversation_id,
             owner=self.owner,
-            seats=self.seats,
+            seats=self.called,
             deadline=self._deadline_from_now(),
             parent_case_id=self.parent.case_id if self.parent else None,
         )
@@ -169,6 +180,8 @@ class Claim(_State):
             proposed=self.proposed if self.waiting else None,
             notice=" ".join(dict.fromkeys(filter(None, notices))) or None,
             usage=sum((a.usage for a in answers), self.spent),
+            council=self.council.name if self.request and self.mode == "judge" else None,
+            metadata=self.request.metadata if self.request else {},
         )
 
     def outcome(self, result: Result) -> "Outcome":

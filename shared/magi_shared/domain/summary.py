@@ -1,85 +1,60 @@
 """The ruling in words, composed from the votes and never by a model."""
 
-import re
-from collections.abc import Sequence
-
-from magi_shared.contract.councils import Council
-from magi_shared.contract.result import Vote, VoteCount
+from magi_shared.contract.result import Final, Vote
+from magi_shared.domain.ballots.kind import BallotKind
+from magi_shared.domain.stages import passes_screen
+from magi_shared.domain.wording import Words, words_for
 
 _QUOTED_CHARS = 400
-_KANA = re.compile("[\u3041-\u30fa]")
-
-_ENGLISH = {
-    "approved": "Approved",
-    "rejected": "Rejected",
-    "held": "Held",
-    "count": "{verdict}: {approve} for, {reject} against{abstained}{rule}.",
-    "abstained": ", {abstain} abstained",
-    "unanimous": " (every seat must approve)",
-    "weighted": " (votes are weighted)",
-    "veto": " (a seat with a veto did not approve)",
-    "early": " (the other votes could not have changed it)",
-    "leads": "{name}: {reasoning}",
-    "dissents": "Dissent from {name}: {reasoning}",
-    "approve": "{name} is for: {reasoning}",
-    "reject": "{name} is against: {reasoning}",
-    "abstain": "{name} abstained ({cause}).",
-}
-_JAPANESE = {
-    "approved": "承認",
-    "rejected": "否決",
-    "held": "保留",
-    "count": "{verdict}：賛成{approve}、反対{reject}{abstained}{rule}。",
-    "abstained": "、棄権{abstain}",
-    "unanimous": "（全会一致が必要）",
-    "weighted": "（重み付き）",
-    "veto": "（拒否権を持つ席が賛成せず）",
-    "early": "（残りの票では覆らない）",
-    "leads": "{name}：{reasoning}",
-    "dissents": "{name}の異論：{reasoning}",
-    "approve": "{name}は賛成：{reasoning}",
-    "reject": "{name}は反対：{reasoning}",
-    "abstain": "{name}は棄権（{cause}）。",
-}
 
 
-def summarise(
-    question: str, council: Council, verdict: str, count: VoteCount, votes: Sequence[Vote]
-) -> str:
-    """The count, the surest voice on the winning side, all dissent, and who abstained."""
-    words = _JAPANESE if _KANA.search(question) else _ENGLISH
-    lines = [
-        words["count"].format(
-            verdict=words[verdict],
-            approve=count.approve,
-            reject=count.reject,
-            abstained=words["abstained"].format(abstain=count.abstain) if count.abstain else "",
-            rule="".join(words[name] for name in _provisos(council, votes)),
-        )
-    ]
+def summarise(question: str, kind: BallotKind, final: Final) -> str:
+    """The count, the surest voice on the winning side, all dissent, and who gave no vote."""
+    words, votes = words_for(question), final.agent_verdicts
+    lines = [_first_line(words, kind, final)]
     cast = [vote for vote in votes if not vote.error]
-    if side := {"approved": "approve", "rejected": "reject"}.get(verdict):
-        winners = [vote for vote in cast if vote.verdict == side]
+    if winners := [vote for vote in cast if vote.answer == final.answer]:
         lines.append(_quote(words["leads"], max(winners, key=lambda vote: vote.confidence or 0)))
-        lines += [_quote(words["dissents"], vote) for vote in cast if vote.verdict != side]
-    else:
-        lines += [_quote(words[vote.verdict], vote) for vote in cast]
+    lines += [
+        _quote(words["dissents" if winners and not vote.choice else vote.verdict], vote)
+        for vote in cast
+        if vote not in winners
+    ]
     lines += [
         words["abstain"].format(name=vote.agent_name, cause=vote.error.code)
         for vote in votes
         if vote.error
     ]
+    if final.not_asked:
+        lines.append(words["not asked"].format(names=words["comma"].join(final.not_asked)))
     return "\n".join(lines)
 
 
-def _provisos(council: Council, votes: Sequence[Vote]) -> list[str]:
+def _first_line(words: Words, kind: BallotKind, final: Final) -> str:
+    abstained = final.degraded and words["abstained"].format(abstain=final.vote_count.abstain)
+    return words["first line"].format(
+        verdict=words[final.verdict],
+        tally=words["comma"].join(
+            filter(None, [kind.tally_in_words(final, words), abstained or ""])
+        ),
+        provisos="".join(words[name] for name in _provisos(kind, final)),
+    )
+
+
+def _provisos(kind: BallotKind, final: Final) -> list[str]:
     """Why the count alone may not explain the ruling."""
-    unwilling = {vote.agent_name for vote in votes if vote.verdict != "approve"}
+    council, votes = kind.council, final.agent_verdicts
+    chooses, vetoes = bool(council.options), {seat.name for seat in council.seats if seat.veto}
+    vetoed = any(vote.agent_name in vetoes and vote.verdict != "approve" for vote in votes)
+    incomplete = len(votes) < len(council.seats)
+    screened = incomplete and passes_screen(council, votes)
     holds = {
-        "unanimous": council.rule == "unanimous",
+        "all agree" if chooses else "unanimous": council.rule == "unanimous" and not screened,
+        "median": council.rule == "median",
         "weighted": len({seat.weight for seat in council.seats}) > 1,
-        "veto": any(seat.veto and seat.name in unwilling for seat in council.seats),
-        "early": len(votes) < len(council.seats),
+        "veto": vetoed and not chooses,
+        "veto differs": vetoed and chooses and not final.choice,
+        "screened" if screened else "early": incomplete,
     }
     return [name for name, applies in holds.items() if applies]
 
@@ -89,4 +64,4 @@ def _quote(form: str, vote: Vote) -> str:
     reasoning = " ".join(vote.reasoning.split())
     if len(reasoning) > _QUOTED_CHARS:
         reasoning = reasoning[:_QUOTED_CHARS] + "…"
-    return form.format(name=vote.agent_name, reasoning=reasoning)
+    return form.format(name=vote.agent_name, choice=vote.choice, reasoning=reasoning)

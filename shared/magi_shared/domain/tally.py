@@ -1,81 +1,76 @@
-"""Counting votes by a council's rule. Pure."""
+"""From a council's votes to its ruling. Pure."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Collection, Sequence
 
 from pydantic_core import to_json
 
 from magi_shared.contract.councils import Council
 from magi_shared.contract.result import LABELS, Final, Makeup, Vote, VoteCount
+from magi_shared.domain.ballots import kind_of
+from magi_shared.domain.stages import called_next, first_called, passes_screen
 from magi_shared.domain.summary import summarise
 
 
-def decide(council: Council, cast: Mapping[str, str]) -> str:
-    """A seat with no vote keeps its place in the count, so a failure never helps either side."""
-    weights = Counter[str | None]()
-    for seat in council.seats:
-        weights[cast.get(seat.name)] += round(Fraction(str(seat.weight)) * 10**9)
-    vetoes = [cast.get(s.name) for s in council.seats if s.veto or council.rule == "unanimous"]
-    if "reject" in vetoes or 2 * weights["reject"] > weights.total():
-        return "rejected"
-    cleared = all(verdict == "approve" for verdict in vetoes)
-    return "approved" if cleared and 2 * weights["approve"] > weights.total() else "held"
-
-
-def is_settled(council: Council, votes: Sequence[Vote]) -> bool:
-    """Whether it ends in the same way however the other seats vote."""
-    cast = _by_seat(votes)
-    # The count is monotonic, so the two extremes bound every other way.
-    verdicts = {
-        decide(council, {seat.name: rest for seat in council.seats} | cast)
-        for rest in ("approve", "reject")
-    }
-    # A held case fails if any seat abstains, which one of the others still might.
-    return len(verdicts) == 1 and (verdicts != {"held"} or "abstain" in cast.values())
-
-
-def count_votes(question: str, council: Council, votes: Sequence[Vote]) -> Final:
-    cast = _by_seat(votes)
-    sides = Counter(cast.values())
-    count = VoteCount(
-        approve=sides["approve"],
-        reject=sides["reject"],
-        abstain=len(votes) - sides["approve"] - sides["reject"],
-    )
-    verdict = decide(council, cast)
-    return Final(
-        verdict=verdict,
-        label=LABELS[verdict],
-        summary=summarise(question, council, verdict, count, votes),
-        degraded=count.abstain > 0,
-        vote_count=count,
+def count_votes(
+    question: str, council: Council, votes: Sequence[Vote], not_asked: Collection[str] = ()
+) -> Final:
+    kind, sides = kind_of(council), Counter(vote.verdict for vote in votes)
+    decision = kind.decide(votes)
+    if not_asked and passes_screen(council, votes):
+        decision["verdict"] = "approved"
+    heard = {vote.agent_name for vote in votes}
+    silent = [seat.name for seat in council.seats if seat.name not in heard]
+    final = Final(
+        **decision,
+        label=LABELS[decision["verdict"]],
+        summary="",
+        degraded=sides["abstain"] > 0,
+        vote_count=VoteCount(**{side: sides[side] for side in VoteCount.model_fields}),
         agent_verdicts=list(votes),
         council=_makeup(council, votes),
-        not_cast=[seat.name for seat in council.seats if seat.name not in cast],
+        not_cast=[name for name in silent if name not in not_asked],
+        not_asked=[name for name in silent if name in not_asked],
     )
+    return final.model_copy(update={"summary": summarise(question, kind, final)})
 
 
-def _by_seat(votes: Sequence[Vote]) -> dict[str, str]:
-    return {vote.agent_name: vote.verdict for vote in votes}
+def count_in_stages(council: Council, votes: Sequence[Vote]) -> Final:
+    """Given every seat's vote: the ruling from those that the stages would have asked for."""
+    called, more = set[str](), first_called(council)
+    while more:
+        called.update(more)
+        heard = [vote for vote in votes if vote.agent_name in called]
+        more = called_next(council, heard)
+    return count_votes("", council, heard, {seat.name for seat in council.seats} - called)
 
 
 def _makeup(council: Council, votes: Sequence[Vote]) -> Makeup:
     models = {vote.agent_name: vote.model for vote in votes}
     prompts = {vote.agent_name: vote.prompt_sha256 for vote in votes}
+    if council.stages:
+        # It must not matter who was asked, so this goes by what each agent says of itself.
+        models = {seat.name: models.get(seat.name) or seat.model for seat in council.seats}
+        prompts = {seat.name: seat.sha256 for seat in council.seats}
     seats = tuple(s.model_copy(update={"model": models.get(s.name)}) for s in council.seats)
     # Named one by one, so that a field added to a seat later voids no policy.
-    exactly = [
+    exactly: list[object] = [
         council.rule,
         council.on_split,
         council.rounds if council.on_split == "debate" else 1,
         [[s.name, s.agent, float(s.weight), s.veto, s.model, prompts.get(s.name)] for s in seats],
     ]
+    if terms := council.terms():
+        exactly.append(terms)
+    if council.stages:
+        exactly.append([[stage.seats, stage.approve_above] for stage in council.stages])
     return Makeup(
+        **terms,
         name=council.name,
         rule=council.rule,
         on_split=council.on_split,
         seats=seats,
+        stages=council.stages,
         sha256=hashlib.sha256(to_json(exactly)).hexdigest(),
     )

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from magi_shared.contract.base import Frozen
-from magi_shared.contract.trust import Side
 from magi_shared.evaluation.proportions import at_most
 from magi_shared.evaluation.trials import Trial, grouped
 
 SIGNIFICANT = 0.05
 
-Verdicts = Mapping[str, Side | None]
+Verdicts = Mapping[str, str | None]
 """By the key of the trial."""
 
 
@@ -41,7 +40,7 @@ class Comparison(Frozen):
         return self.accuracy.regressed or self.false_approvals.regressed
 
 
-def verdicts_of(trials: Sequence[Trial]) -> dict[str, Side | None]:
+def verdicts_of(trials: Sequence[Trial]) -> dict[str, str | None]:
     return {trial.key: trial.verdict for trial in trials}
 
 

@@ -1,14 +1,15 @@
 """What labelled cases say about a council. Pure."""
 
 import statistics
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations, groupby
 
 from magi_shared.contract.base import Frozen
-from magi_shared.contract.trust import Share, Side, Strength
+from magi_shared.contract.trust import Share, Strength
 from magi_shared.evaluation.comparison import Comparison, compare, verdicts_of
 from magi_shared.evaluation.proportions import share
-from magi_shared.evaluation.trials import Trial, by_chance, grouped, independent
+from magi_shared.evaluation.trials import Trial, are_choices, by_chance, grouped, independent
 
 _CURVE_POINTS = 100
 
@@ -37,6 +38,23 @@ class Point(Frozen):
     error: Share
 
 
+class Confusion(Frozen):
+    """How many cases of one label got one verdict."""
+
+    truth: str
+    verdict: str | None
+    cases: int
+
+
+class Distance(Frozen):
+    """How far off the verdicts were along ordered options, in steps. Held cases are left out."""
+
+    mean: float
+    bias: float
+    """Above 0, the council errs towards the later options."""
+    within_one: Share | None
+
+
 class Measures(Frozen):
     council: Score
     sha256: list[str]
@@ -57,26 +75,36 @@ class Measures(Frozen):
     median_seconds: float | None
     slowest_seconds: float | None
     curve: list[Point]
-    verdicts: dict[str, Side | None]
+    verdicts: dict[str, str | None]
+    chooses: bool
+    confusion: list[Confusion]
+    distance: Distance | None
+    asked: dict[str, float]
+    """For each seat, the share of the cases in which it was asked."""
+
+    @property
+    def skips_seats(self) -> bool:
+        return any(share < 1 for share in self.asked.values())
 
 
 def evaluate(name: str, trials: Sequence[Trial]) -> Measures:
-    seats = list(dict.fromkeys(seat for trial in trials for seat in trial.votes))
-    alone = {seat: [trial.by_seat(seat) for trial in trials] for seat in seats}
-    best = max(seats, key=lambda seat: sum(t.right for t in alone[seat]), default=None)
+    seats = list(dict.fromkeys(seat for t in trials for seat in (*t.votes, *t.not_asked)))
+    alone = {seat: [t.by_seat(seat) for t in trials if seat not in t.not_asked] for seat in seats}
+    # A later stage sees only the hard cases, so its seats cannot be compared with the council.
+    always = [seat for seat in seats if len(alone[seat]) == len(trials)]
+    best = max(always, key=lambda seat: sum(t.right for t in alone[seat]), default=None)
     pairs = [_pair(trials, *two) for two in combinations(seats, 2)]
     correlations = [pair.correlation for pair in pairs if pair.correlation is not None]
     mean = statistics.fmean(correlations) if correlations else None
     voted = [trial for trial in trials if trial.votes]
     costs = [trial.usd for trial in voted if trial.usd is not None]
     seconds = [trial.seconds for trial in trials if trial.seconds is not None]
-    good = sum(trial.truth == "approve" for trial in trials) / len(trials)
     return Measures(
         council=_score(name, trials),
         sha256=list(dict.fromkeys(t.sha256 for t in trials if t.whole and t.sha256)),
         cases=len(trials),
         groups=len(grouped(trials)),
-        commonest_label=max(good, 1 - good),
+        commonest_label=max(Counter(trial.truth for trial in trials).values()) / len(trials),
         p_chance=by_chance(independent(trials)),
         seats=[_score(seat, alone[seat]) for seat in seats],
         best_seat=compare(trials, best, verdicts_of(alone[best])) if best and pairs else None,
@@ -91,6 +119,10 @@ def evaluate(name: str, trials: Sequence[Trial]) -> Measures:
         slowest_seconds=max(seconds, default=None),
         curve=_curve(trials),
         verdicts=verdicts_of(trials),
+        chooses=are_choices(trials),
+        confusion=_confusion(trials),
+        distance=_distance(trials),
+        asked={seat: len(alone[seat]) / len(trials) for seat in seats},
     )
 
 
@@ -105,7 +137,7 @@ def rate(trials: Iterable[Trial], holds: Callable[[Trial], bool]) -> Share | Non
 
 
 def _score(name: str, trials: Sequence[Trial]) -> Score:
-    def given(verdict: Side, truth: Side) -> Share | None:
+    def given(verdict: str, truth: str) -> Share | None:
         return rate((t for t in trials if t.truth == truth), lambda t: t.verdict == verdict)
 
     return Score(
@@ -114,6 +146,26 @@ def _score(name: str, trials: Sequence[Trial]) -> Score:
         false_approvals=given("approve", "reject"),
         false_rejections=given("reject", "approve"),
         undecided=sum(trial.verdict is None for trial in trials),
+    )
+
+
+def _confusion(trials: Sequence[Trial]) -> list[Confusion]:
+    """In the options' own order, if they have one."""
+    order = next((trial.order for trial in trials if trial.order), ())
+    places = {option: place for place, option in enumerate(order)}
+    counts = Counter((trial.truth, trial.verdict) for trial in trials)
+    cells = [Confusion(truth=t, verdict=v, cases=cases) for (t, v), cases in counts.items()]
+    return sorted(cells, key=lambda cell: (places.get(cell.truth, 0), cell.truth, -cell.cases))
+
+
+def _distance(trials: Sequence[Trial]) -> Distance | None:
+    if not (placed := [trial for trial in trials if trial.steps_off is not None]):
+        return None
+    steps = [trial.steps_off or 0 for trial in placed]
+    return Distance(
+        mean=statistics.fmean(map(abs, steps)),
+        bias=statistics.fmean(steps),
+        within_one=rate(placed, lambda trial: abs(trial.steps_off or 0) <= 1),
     )
 
 

@@ -10,6 +10,7 @@ from magi_shared.evaluation.measures import Measures, Score
 
 FORMAT = 1
 _PAIRS_SHOWN = 10
+_WIDEST_MATRIX = 8
 
 
 class EvaluationReport(Measures):
@@ -45,7 +46,20 @@ def findings(of: Measures, comparisons: Sequence[Comparison]) -> Iterator[str]:
         yield f"Always giving the same verdict would do as well: {of.commonest_label:.1%}."
     if of.best_seat:
         yield _against_best_seat(of, of.best_seat)
-    if of.independent_votes and of.mean_correlation is not None:
+    if distance := of.distance:
+        lean = "later" if distance.bias > 0 else "earlier"
+        yield (
+            f"A choice is {distance.mean:.2f} steps off on average, and within one step in "
+            f"{distance.within_one} of the decided cases."
+            + (
+                f" It leans {abs(distance.bias):.2f} steps to the {lean} options."
+                * bool(distance.bias)
+            )
+        )
+    if of.skips_seats:
+        later = ", ".join(f"{seat} in {share:.1%}" for seat, share in of.asked.items() if share < 1)
+        yield f"The stages asked {later} of the cases. Such a seat is measured on those alone."
+    elif of.independent_votes and of.mean_correlation is not None:
         yield (
             f"The seats' errors have a mean correlation of {of.mean_correlation:.2f}, so "
             f"{len(of.seats)} seats are worth about {of.independent_votes:.1f} independent votes."
@@ -53,10 +67,8 @@ def findings(of: Measures, comparisons: Sequence[Comparison]) -> Iterator[str]:
     if len(of.sha256) > 1:
         yield f"These cases were ruled by {len(of.sha256)} versions of the council, mixed here."
     for each in comparisons:
-        yield (
-            f"Against {each.against}, on {each.cases:,} cases. Accuracy: {_said(each.accuracy)}. "
-            f"False approvals: {_said(each.false_approvals)}."
-        )
+        told = f"Against {each.against}, on {each.cases:,} cases. Accuracy: {_said(each.accuracy)}."
+        yield told if of.chooses else f"{told} False approvals: {_said(each.false_approvals)}."
 
 
 def failures(of: Measures, baseline: Comparison | None, limits: Limits) -> Iterator[str]:
@@ -80,8 +92,19 @@ def headline(report: EvaluationReport) -> str:
 def grids(report: EvaluationReport) -> Iterator[Grid]:
     councils = [report, *filter(None, [report.other])]
     scores = [*(each.council for each in councils), *report.seats]
-    headings = "", "Accuracy", "False approvals", "False rejections", "Undecided"
-    yield Grid("Accuracy", headings, [_scored(score) for score in scores])
+    if report.chooses:
+        rows = [(s.name, _shown(s.accuracy), f"{s.undecided:,}") for s in scores]
+        yield Grid("Accuracy", ("", "Accuracy", "Undecided"), rows)
+        yield _confusions(report)
+    else:
+        columns = "", "Accuracy", "False approvals", "False rejections", "Undecided"
+        yield Grid("Accuracy", columns, [_scored(score) for score in scores])
+    if any(each.skips_seats for each in councils):
+        rows = [
+            (e.council.name, _shown(e.council.accuracy), f"{sum(e.asked.values()):.2f}")
+            for e in councils
+        ]
+        yield Grid("Accuracy against cost", ("", "Accuracy", "Seats asked a case"), rows)
     yield Grid(
         "Agreement",
         ("", "Unanimous", "Right if unanimous", "Right if split"),
@@ -99,6 +122,19 @@ def grids(report: EvaluationReport) -> Iterator[Grid]:
     if any(each.cost_usd is not None or each.median_seconds for each in councils):
         headings = "", "Cost", "A case", "Median time", "Slowest"
         yield Grid("Cost and time", headings, [_spending(each) for each in councils])
+
+
+def _confusions(of: Measures) -> Grid:
+    """A matrix or, with too many options for one, the commonest mistakes."""
+    counts = {(cell.truth, cell.verdict): cell.cases for cell in of.confusion}
+    truths = list(dict.fromkeys(truth for truth, _ in counts))
+    options = list(dict.fromkeys([*truths, *(verdict for _, verdict in counts if verdict)]))
+    if len(options) > _WIDEST_MATRIX:
+        mistakes = sorted((c for c in of.confusion if c.truth != c.verdict), key=lambda c: -c.cases)
+        listed = [(c.truth, c.verdict or "(held)", f"{c.cases:,}") for c in mistakes[:_PAIRS_SHOWN]]
+        return Grid("Commonest mistakes", ("Label", "Chosen", "Cases"), listed)
+    rows = [[t, *(f"{counts.get((t, v), 0):,}" for v in (*options, None))] for t in truths]
+    return Grid("Confusion matrix", ("Label ↓  Chosen →", *options, "(held)"), rows)
 
 
 def _against_best_seat(of: Measures, best: Comparison) -> str:

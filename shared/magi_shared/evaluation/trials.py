@@ -1,25 +1,31 @@
 """A labelled case and what a council made of it. Pure."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from magi_shared.contract.result import Final
-from magi_shared.contract.trust import SIDE_OF, Side, Strength
-from magi_shared.evaluation.proportions import exceeds
+from magi_shared.contract.trust import Strength
+from magi_shared.evaluation.proportions import at_most, exceeds
 
 
 @dataclass(frozen=True, slots=True)
 class Trial:
+    """Its truth, verdict and votes are each `approve`, `reject` or the name of an option."""
+
     key: str
     """The same for the same case in another run."""
     group: str
     """Cases that share it are not independent."""
-    truth: Side
-    verdict: Side | None = None
+    truth: str
+    verdict: str | None = None
     votes: Mapping[str, str] = field(default_factory=dict)
+    """Of the seats that were asked."""
+    not_asked: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()
+    """The options, if they are ordered."""
     strength: Strength | None = None
     council: str | None = None
     sha256: str | None = None
@@ -32,19 +38,28 @@ class Trial:
 
     @property
     def whole(self) -> bool:
-        """Every seat voted."""
+        """Every seat that was asked voted."""
         return bool(self.votes) and "abstain" not in self.votes.values()
 
     @property
     def unanimous(self) -> bool:
         return self.whole and len(set(self.votes.values())) == 1
 
+    @property
+    def steps_off(self) -> int | None:
+        """How far along ordered options the verdict is from the truth. Later is positive."""
+        if self.verdict in self.order and self.truth in self.order:
+            return self.order.index(self.verdict) - self.order.index(self.truth)
+        return None
+
     def ruled(self, final: Final) -> Self:
-        cast = {vote.agent_name: vote.verdict for vote in final.agent_verdicts}
+        cast = {vote.agent_name: vote.answer for vote in final.agent_verdicts}
         return replace(
             self,
-            verdict=SIDE_OF.get(final.council_verdict or final.verdict),
+            verdict=final.council_answer,
             votes=cast | dict.fromkeys(final.not_cast, "abstain"),
+            not_asked=tuple(final.not_asked),
+            order=tuple(final.options) if final.council and final.council.ordered else (),
             strength=Strength.of(final),
             council=final.council.name if final.council else None,
             sha256=final.council.sha256 if final.council else None,
@@ -52,10 +67,16 @@ class Trial:
 
     def by_seat(self, seat: str) -> Self:
         """As if that seat had ruled alone."""
-        return replace(self, verdict=_SIDES.get(self.votes.get(seat, "")))
+        vote = self.votes.get(seat)
+        return replace(self, verdict=None if vote == "abstain" else vote)
 
 
-_SIDES: dict[str, Side] = {"approve": "approve", "reject": "reject"}
+def are_choices(trials: Iterable[Trial]) -> bool:
+    return not {side for t in trials for side in (t.truth, t.verdict)} <= {
+        "approve",
+        "reject",
+        None,
+    }
 
 
 def grouped(trials: Iterable[Trial]) -> list[list[Trial]]:
@@ -72,10 +93,15 @@ def independent(trials: Iterable[Trial], seed: int = 0) -> list[Trial]:
 
 
 def by_chance(trials: Sequence[Trial]) -> float:
-    """The p-value of a council that approves the good cases no more often than the bad."""
+    """The p-value of a council whose verdicts have nothing to do with the truth."""
+    decided = [trial for trial in trials if trial.verdict]
+    if decided and are_choices(trials):
+        truths = Counter[str | None](trial.truth for trial in decided)
+        lucky = sum(truths[trial.verdict] for trial in decided) / len(decided) ** 2
+        return at_most(sum(not trial.right for trial in decided), len(decided), 1 - lucky)
 
-    def approved(truth: Side) -> tuple[int, int]:
-        verdicts = [trial.verdict for trial in trials if trial.truth == truth and trial.verdict]
+    def approved(truth: str) -> tuple[int, int]:
+        verdicts = [trial.verdict for trial in decided if trial.truth == truth]
         return verdicts.count("approve"), len(verdicts)
 
     return exceeds(approved("approve"), approved("reject"))

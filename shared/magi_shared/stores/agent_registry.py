@@ -31,6 +31,7 @@ class Card(Frozen):
     slow_models: tuple[str, ...] = Field(
         (), exclude_if=unset, description="Those of its models that get a longer default deadline"
     )
+    sha256: str | None = Field(None, description="Of all that it is told in every case")
     fallback: bool = Field(description="No model was set, and the tiny local one stands in")
     intents: dict[str, str] = Field({}, description="What is routed to it, and how to tell")
     state: Literal["ready", "loading", "failed", "offline"]

@@ -34,8 +34,8 @@ async def test_the_comment_is_all_that_is_printed_and_the_exit_code_stands(deplo
         ran = await run("ask", "Merge? [CASPER:reject]", "--format", "Markdown", *flags)
         return ran.code, ran.out.partition("\n")[0], ran.out
 
-    assert (await asked())[:2] == (0, "### MAGI: approved (承認)")
-    assert (await asked("--rule", "unanimous"))[:2] == (1, "### MAGI: rejected (否決)")
+    assert (await asked())[:2] == (0, "### MAGI: approved")
+    assert (await asked("--rule", "unanimous"))[:2] == (1, "### MAGI: rejected")
     code, heading, whole = await asked("--on-split", "human")
     assert (code, heading, "CASPER-3: reject" in whole) == (
         3,

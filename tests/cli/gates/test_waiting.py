@@ -96,7 +96,7 @@ async def test_a_waiting_case_can_be_cancelled(deployment, run):
         (["approvals", "answer", "no-such", " "], "empty"),
         (["approvals", "--kind", "spilt"], "'split'"),
         (["rule", "nothing", "approve", "--reason", "x"], "no case"),
-        (["rule", "nothing", "maybe", "--reason", "x"], "'approve'"),
+        (["rule", "nothing", " ", "--reason", "x"], "at least 1 character"),
         (["rule", "nothing", "approve"], "--reason"),
     ],
 )

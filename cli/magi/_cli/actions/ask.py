@@ -1,17 +1,19 @@
-"""What `magi ask`, `magi rule` and `magi cases` do with one case."""
+"""What `magi ask`, `magi choose`, `magi rule` and `magi cases` do with one case."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from pathlib import Path
+from collections.abc import Awaitable, Callable
 
+from magi._cli.ask_options import CaseFlags
 from magi._cli.inputs import read_bytes
-from magi._cli.options import CouncilFlags, FormatName
+from magi._cli.options import CouncilFlags
 from magi._cli.session.connect import connect
 from magi._cli.session.follow import WaitPolicy, follow
-from magi._cli.session.local_services import connect_for, connect_for_case
+from magi._cli.session.local_services import connect_for, connect_for_case, council_of, councils_at
 from magi._cli.session.submit import submit_and_follow
-from magi._cli.views.output import screen_for
+from magi._cli.views.screen import Screen
 from magi._client import Client
 from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES
+from magi_shared.contract.councils import Council
+from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Result
 from magi_shared.settings import Settings
@@ -20,25 +22,36 @@ from magi_shared.settings import Settings
 async def ask_council(
     flags: CouncilFlags,
     request: Request,
-    attach: Sequence[Path],
-    format: FormatName,
+    case: CaseFlags,
+    screen: Screen,
     *,
-    stays: bool,
+    choosing: bool = False,
 ) -> Result:
     settings = flags.settings
-    files = [(path.name, read_bytes(path, MAX_ATTACHMENT_BYTES)) for path in attach]
+    files = [(path.name, read_bytes(path, MAX_ATTACHMENT_BYTES)) for path in case.attach or ()]
     # Their names stand in for their ids until there is a gateway to give them to.
     request = request.model_copy(update={"attachments": [name for name, _ in files]})
     async with connect_for(settings, request, own_files=flags.own_files) as gateway:
+        if request.mode in ("judge", "auto") and not request.options:
+            _check_kind(council_of(request, await councils_at(gateway.api)), choosing)
         ids = [await gateway.client.attach(name, data) for name, data in files]
         request = request.model_copy(update={"attachments": ids})
-        wait_policy = WaitPolicy(stays=stays)
-        return await submit_and_follow(gateway, settings, request, screen_for(format), wait_policy)
+        wait_policy = WaitPolicy(stays=case.wait)
+        return await submit_and_follow(gateway, settings, request, screen, wait_policy)
 
 
-async def await_case(settings: Settings, case_id: str, format: FormatName) -> Result:
+def _check_kind(council: Council, choosing: bool) -> None:
+    if council.options and not choosing:
+        message = f"The council {council.name} chooses, and approves nothing. Use `magi choose`"
+        raise Refusal("invalid_request", message)
+    if choosing and not council.options:
+        message = "Give two or more options with -o, or name a --council that has its own"
+        raise Refusal("invalid_request", message)
+
+
+async def await_case(settings: Settings, case_id: str, screen: Screen) -> Result:
     async with connect_for_case(settings, case_id) as gateway:
-        return await follow(gateway, settings, case_id, screen_for(format), WaitPolicy(stays=True))
+        return await follow(gateway, settings, case_id, screen, WaitPolicy(stays=True))
 
 
 async def close_case(settings: Settings, decide: Callable[[Client], Awaitable[Result]]) -> Result:

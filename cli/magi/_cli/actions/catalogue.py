@@ -8,7 +8,7 @@ from magi._cli.session.local_services import councils_at
 from magi._cli.views.terminal import one_line, plain, table
 from magi._connection import Connection
 from magi_shared.contract.councils import Council
-from magi_shared.contract.seats import Seat
+from magi_shared.contract.seats import Seat, Stage
 from magi_shared.models.catalogue import Catalogue, catalogue_of
 from magi_shared.settings import Settings
 
@@ -51,9 +51,25 @@ def described(council: Council) -> Text:
         "human": "a split goes to a person",
     }
     terms = ", ".join(filter(None, [council.rule, splits.get(council.on_split)]))
-    lines = [one_line(council.description, 1000), *map(_seat, council.seats)]
+    lines = [one_line(council.description, 1000), _ballot(council), *map(_seat, council.seats)]
+    lines += [_stage(number, stage) for number, stage in enumerate(council.stages, 1)]
     body = "".join(f"\n  {line}" for line in lines if line)
     return Text.assemble(plain(council.name, "bold"), plain(f" ({terms}){body}"))
+
+
+def _ballot(council: Council) -> str:
+    if council.rubric:
+        names = ", ".join(criterion.name for criterion in council.rubric)
+        return f"Scores {names}, against a pass mark of {council.pass_mark}"
+    names = (" → " if council.ordered else ", ").join(council.option_names)
+    return names and one_line(f"Chooses from {names}", 1000)
+
+
+def _stage(number: int, stage: Stage) -> str:
+    alone = (
+        "" if stage.approve_above is None else f", enough to approve above {stage.approve_above}"
+    )
+    return f"Stage {number}: {', '.join(stage.seats)}{alone}"
 
 
 def _seat(seat: Seat) -> str:

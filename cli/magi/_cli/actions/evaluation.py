@@ -9,7 +9,7 @@ from magi._cli.actions.policies import set_policy
 from magi._cli.actions.trial_sources import CouncilSpec, TrialSource
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
-from magi_shared.contract.trust import Fit, Side
+from magi_shared.contract.trust import Fit
 from magi_shared.evaluation.comparison import Verdicts, compare
 from magi_shared.evaluation.measures import evaluate
 from magi_shared.evaluation.report import FORMAT, EvaluationReport, Limits, failures, findings
@@ -18,7 +18,7 @@ from magi_shared.evaluation.trials import Trial
 
 class _Baseline(Frozen):
     format: int
-    verdicts: dict[str, Side | None]
+    verdicts: dict[str, str | None]
 
 
 def check_page(path: Path, source: Path | None) -> None:
@@ -51,6 +51,7 @@ def examine(
         told = ". ".join(["No case of this council has a label to go by", *source.notes])
         raise Refusal("invalid_request", f"{told}. Give a FILE, or see `magi label --help`")
     ours = evaluate(name, trials)
+    against = against or (spec.seats if spec.stages else None)
     other = evaluate(*source.rival(spec, against)) if against else None
     comparisons = [compare(trials, other.council.name, other.verdicts)] if other else []
     since = None if baseline is None else compare(trials, "the baseline", baseline)

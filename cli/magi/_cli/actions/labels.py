@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from magi._cli.session.connect import connect
+from magi_shared.contract.ballots import BallotTerms
 from magi_shared.contract.trust import Label, Labels
 from magi_shared.evaluation.trials import Trial
 from magi_shared.settings import Settings
@@ -42,8 +43,13 @@ async def material_of(settings: Settings, labels: Sequence[Label]) -> list[dict[
         return await asyncio.gather(*(asked(label.case_id) for label in labels))
 
 
+def is_of_ballot(label: Label, terms: BallotTerms) -> bool:
+    sat = label.final.council or BallotTerms()
+    return (sat.option_names, sat.rubric) == (terms.option_names, terms.rubric)
+
+
 def unruled(label: Label) -> Trial:
-    return Trial(label.case_id, label.request_sha256, label.verdict)
+    return Trial(label.case_id, label.request_sha256, label.answer)
 
 
 def trial_of(label: Label) -> Trial:

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,21 +10,26 @@ from pathlib import Path
 from typing import Any
 
 from magi._cli.actions import labels
+from magi._cli.actions.catalogue import councils_of
 from magi._cli.exits import Exit
 from magi._cli.options import CouncilFlags
 from magi._cli.session.batch_run import BatchOptions, run_batch
+from magi._cli.session.local_services import council_of
 from magi._cli.table_options import LabelledFlags
 from magi._cli.views.terminal import complain, err, plain
 from magi_shared.batch.columns import ruling_in
 from magi_shared.batch.journal import journal_at
 from magi_shared.batch.labelled_cases import LabelledCases
 from magi_shared.batch.questions import Questions, shared_fields
-from magi_shared.contract.errors import Refusal
+from magi_shared.contract.councils import Council
+from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.request import Request, to_request
+from magi_shared.contract.seats import Stage
 from magi_shared.evaluation.trials import Trial
 from magi_shared.tables.table import Table
 
 _FAULTS_SHOWN = 20
+_STAGE = re.compile(r"\s*([^@,\s][^@]*)(?:@\s*(0?\.\d+)\s*)?")
 
 Cases = list[tuple[Request, Trial]]
 
@@ -37,11 +43,26 @@ class CouncilSpec:
     rule: str | None = None
     on_split: str | None = None
     deadline: float | None = None
+    ballot: dict[str, Any] = field(default_factory=dict)
+    stages: tuple[Stage, ...] = ()
+    """Of the columns of recorded votes."""
 
     def fields(self) -> dict[str, Any]:
         return shared_fields(
-            council=self.council, rule=self.rule, on_split=self.on_split, deadline_s=self.deadline
+            council=self.council,
+            rule=self.rule,
+            on_split=self.on_split,
+            deadline_s=self.deadline,
+            **self.ballot,
         )
+
+    def request(self) -> Request:
+        return to_request(self.fields() | {"question": "?"})
+
+    def of_council(self, name: str) -> "CouncilSpec":
+        """Any but the default has a ballot of its own."""
+        ballot = self.ballot if name.strip().lower() == "default" else {}
+        return CouncilSpec(council=name, deadline=self.deadline, ballot=ballot)
 
     @property
     def name(self) -> str:
@@ -110,6 +131,11 @@ class TrialSource(ABC):
                 trials.append(replace(ruled, usd=usd, seconds=answered.seconds))
         return spec.name, trials
 
+    def _council(self, spec: CouncilSpec) -> Council:
+        request, run = spec.request(), self.run
+        councils = asyncio.run(councils_of(run.settings, own_files=run.own_files))
+        return council_of(request, councils).adjusted_for(request)
+
     def _note(self, note: str) -> None:
         if note not in self.notes and len(self.notes) < _FAULTS_SHOWN:
             self.notes.append(note)
@@ -123,6 +149,7 @@ class FileSource(TrialSource):
     def trials(self, spec: CouncilSpec) -> tuple[str, list[Trial]]:
         labelled = self._labelled
         if not self._is_recorded(spec):
+            labelled.terms = self._council(spec)
             found = self._ask(spec, self._cases(spec))
         elif labelled.batched and not (spec.seats or spec.rule):
             trials = labelled.as_ruled()
@@ -133,8 +160,8 @@ class FileSource(TrialSource):
                 err.print(plain(f"Counting the votes of {', '.join(seats)}.", "dim"))
             else:
                 seats = [seat.strip() for seat in spec.seats.split(",") if seat.strip()]
-            rule = to_request(spec.fields() | {"question": "?"}).rule
-            found = "council", labelled.counted(seats, rule)
+            trials = labelled.counted(seats, spec.request().rule, spec.stages)
+            found = "in stages" if spec.stages else "council", trials
         self.bad_rows = len(labelled.faults)
         for number, fault in sorted(labelled.faults.items()):
             self._note(f"Row {number}: {fault}")
@@ -145,12 +172,14 @@ class FileSource(TrialSource):
 
     def rival(self, spec: CouncilSpec, named: str) -> tuple[str, list[Trial]]:
         if not self._labelled.questions or self._labelled.has_seat(named.partition(",")[0]):
-            return named, self.trials(CouncilSpec(seats=named, rule=spec.rule))[1]
-        return self.trials(CouncilSpec(council=named, deadline=spec.deadline))
+            return named, self.trials(CouncilSpec(seats=named, rule=spec.rule, ballot=spec.ballot))[
+                1
+            ]
+        return self.trials(spec.of_council(named))
 
     def _is_recorded(self, spec: CouncilSpec) -> bool:
         another = spec.council and not self._labelled.was_ruled_by(spec.council)
-        asks = bool(self.ask_again or another or spec.on_split)
+        asks = bool(self.ask_again or another or spec.on_split or "rubric" in spec.ballot)
         if asks and spec.seats is not None:
             message = "--seats counts recorded votes, and asks no council. Give one or the other"
             raise Refusal("invalid_request", message)
@@ -175,9 +204,16 @@ class FileSource(TrialSource):
 
 
 class PeopleSource(TrialSource):
-    def __init__(self, run: BatchOptions, ask_again: bool, council: str, every_label: bool) -> None:
+    def __init__(
+        self, run: BatchOptions, ask_again: bool, spec: CouncilSpec, every_label: bool
+    ) -> None:
         super().__init__(run, ask_again)
-        given = asyncio.run(labels.labels_of(run.settings, council))
+        every = asyncio.run(labels.labels_of(run.settings, spec.council or "default"))
+        # Requests may put any ballot to the default council, and the answers cannot be mixed.
+        wanted = self._council(spec) if spec.request().council == "default" else None
+        given = [label for label in every if not wanted or labels.is_of_ballot(label, wanted)]
+        if others := len(every) - len(given):
+            self._note(f"Labels left out because they are of another ballot: {others:,}")
         self._labels = [label for label in given if every_label or label.sampled]
         if picked := len(given) - len(self._labels):
             self._note(
@@ -191,7 +227,7 @@ class PeopleSource(TrialSource):
         return spec.name, [labels.trial_of(label) for label in self._labels]
 
     def rival(self, spec: CouncilSpec, named: str) -> tuple[str, list[Trial]]:
-        return self._again(CouncilSpec(council=named, deadline=spec.deadline))
+        return self._again(spec.of_council(named))
 
     def _again(self, spec: CouncilSpec) -> tuple[str, list[Trial]]:
         material = asyncio.run(labels.material_of(self.run.settings, self._labels))
@@ -202,19 +238,33 @@ class PeopleSource(TrialSource):
 def open_source(
     file: Path | None, given: LabelledFlags, flags: CouncilFlags
 ) -> tuple[TrialSource, CouncilSpec]:
-    spec = CouncilSpec(given.seats, given.council, given.rule, given.on_split, given.deadline)
+    if given.seats and given.stage:
+        raise Refusal("invalid_request", "Give --seats or --stage, and not both")
+    stages = tuple(map(_stage, given.stage or ()))
+    seats = ",".join(seat for stage in stages for seat in stage.seats) if stages else given.seats
+    asking = given.council, given.rule, given.on_split, given.deadline
+    spec = CouncilSpec(seats, *asking, given.ballot_fields(), stages)
+    if spec.request().options and any(stage.approve_above is not None for stage in stages):
+        raise Refusal("invalid_request", "A choice approves nothing, so no stage can screen it")
     run = BatchOptions(
         flags.settings, given.concurrency, given.max_cost, flags.own_files, trial=True
     )
     ask_again = given.ask_again or bool(flags.model) or flags.own_files
     label, question, context = given.label_column, given.question_column, given.context_column
     if not file:
-        if given.seats or given.where or given.group or given.sheet or context:
+        if seats or given.where or given.group or given.sheet or context:
             message = "--seats, --where, --group and the options for columns need a FILE"
             raise Refusal("invalid_request", message)
-        return PeopleSource(run, ask_again, spec.council or "default", given.all_labels), spec
+        return PeopleSource(run, ask_again, spec, given.all_labels), spec
     table = Table(file, label, given.sheet)
     asks = question != "question" or context or table.find(question) is not None
     questions = Questions(table, question, context) if asks else None
-    cases = LabelledCases(table, label, questions, given.where or (), given.group)
+    cases = LabelledCases(table, label, questions, given.where or (), given.group, spec.request())
     return FileSource(run, ask_again, cases), spec
+
+
+def _stage(typed: str) -> Stage:
+    if not (found := _STAGE.fullmatch(typed)):
+        raise Refusal("invalid_request", f"--stage takes A,B or A,B@0.9, and not {quote(typed)}")
+    seats = tuple(seat.strip() for seat in found[1].split(",") if seat.strip())
+    return Stage(seats=seats, approve_above=found[2] and float(found[2]))

@@ -33,7 +33,11 @@ def batch(
 
     options = BatchOptions(flags.settings, table.concurrency, table.max_cost, flags.own_files)
     fields = shared_fields(
-        council=table.council, rule=table.rule, on_split=table.on_split, deadline_s=table.deadline
+        council=table.council,
+        rule=table.rule,
+        on_split=table.on_split,
+        deadline_s=table.deadline,
+        **table.ballot_fields(),
     )
     rows = Table(file, table.question_column, table.sheet)
     questions = Questions(rows, table.question_column, table.context_column)

@@ -26,17 +26,22 @@ Split = Annotated[bool | None, Option("--split/--no-split", help="The seats did 
 @dataclass(kw_only=True)
 class FilterFlags:
     search: Search = None
-    verdict: Annotated[str | None, Option(help="approved, rejected or held.")] = None
+    verdict: Annotated[str | None, Option(help="approved, rejected, chosen or held.")] = None
     mode: Annotated[str | None, Option(help="judge, chat, followup or task.")] = None
     status: Status = None
     split: Split = None
     since: Annotated[str | None, Option(help="A date or a time, in this machine's zone.")] = None
     until: Annotated[str | None, Option(help="The same. That day is included.")] = None
     conversation: Annotated[str | None, Option(help="A conversation's id.")] = None
+    council: Annotated[str | None, Option(help="The council that was asked.")] = None
+    metadata: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="As the request gave it. Repeatable.")
+    ] = None
 
     def by_field(self) -> dict[str, object]:
         names = {"search": "q", "conversation": "conversation_id"}
-        return {names.get(flag, flag): value for flag, value in asdict(self).items()}
+        given = asdict(self) | {"metadata": self.metadata or []}
+        return {names.get(flag, flag): value for flag, value in given.items()}
 
 
 @app.command("list")
@@ -85,16 +90,28 @@ def show(case_id: CaseId, as_json: AsJson = False, *, flags: ServerFlags) -> Non
 
 @app.command()
 def wait(
-    case_id: CaseId, format: Format = None, as_json: AsJson = False, *, flags: CouncilFlags
+    case_id: CaseId,
+    choice: Annotated[
+        bool, Option("--choice", help="The case is a choice: end as `magi choose` would.")
+    ] = False,
+    format: Format = None,
+    as_json: AsJson = False,
+    *,
+    flags: CouncilFlags,
 ) -> Exit:
     """Follow a case until it closes, and exit as `magi ask` would. Ctrl-C leaves it as it is."""
     import asyncio
 
     from magi._cli.actions.ask import await_case
-    from magi._cli.views.output import show_result
+    from magi._cli.views.output import screen_for, show_choice, show_result
+    from magi._cli.views.terminal import complain
 
     format = format_from(format, as_json)
-    return show_result(asyncio.run(await_case(flags.settings, case_id.strip(), format)), format)
+    screen = screen_for(format, choosing=choice)
+    result = asyncio.run(await_case(flags.settings, case_id.strip(), screen))
+    if result.final and result.final.choice and not choice:
+        complain("A choice approves nothing. Pass --choice to exit with 0 on one")
+    return (show_choice if choice else show_result)(result, format)
 
 
 @app.command()
@@ -117,6 +134,7 @@ def export(
     output: Annotated[
         Path | None, Option("--output", "-o", dir_okay=False, help="Else standard output.")
     ] = None,
+    context: Annotated[bool, Option("--context", help="Include what was judged.")] = False,
     *,
     wanted: FilterFlags,
     flags: ServerFlags,
@@ -131,6 +149,7 @@ def export(
         raise BadParameter("Give a case's id or filters, and not both.")
     path = "export" if case_id is None else f"{cases.path_of(case_id)}/export"
     asked = filters | {"format": cases.format_from(format, output)}
+    asked |= {"context": True} if context else {}
     with cases.destination(output) as write:
         asyncio.run(cases.export(flags.settings, path, asked, write))
 

@@ -19,6 +19,7 @@ def label(
         str | None,
         Argument(help="right or wrong, or what it should have been: approve or reject."),
     ] = None,
+    choice: Annotated[str | None, Option(help="For a choice: the right option.")] = None,
     note: Annotated[str | None, Option(help="Why.")] = None,
     remove: Annotated[bool, Option("--remove", help="Take the label away.")] = False,
     as_json: AsJson = False,
@@ -31,9 +32,11 @@ def label(
     from magi._cli.views.terminal import out, plain, print_json
     from magi_shared.contract.trust import Label
 
-    said = None if mark is None else _MARKS.get(mark.strip().lower())
-    if (mark is not None or note) and (remove or not said):
-        raise BadParameter("say right, wrong, approve or reject, or else --remove.")
+    said = {"choice": choice} if choice else _MARKS.get((mark or "").strip().lower())
+    if (choice and mark) or ((mark is not None or note or choice) and (remove or not said)):
+        raise BadParameter(
+            "say right, wrong, approve, reject or --choice OPTION, or else --remove."
+        )
     path = f"{path_of(case_id)}/label"
     settings = flags.settings
     if remove:
@@ -46,5 +49,5 @@ def label(
         return
     given = Label.model_validate_json(answer.content)
     council = {True: "was right", False: "was wrong", None: "gave no verdict"}[given.right]
-    told = f"{given.by} says {given.verdict}: the council {council}. {given.note or ''}"
+    told = f"{given.by} says {given.answer}: the council {council}. {given.note or ''}"
     out.print(plain(told.strip()), soft_wrap=True)

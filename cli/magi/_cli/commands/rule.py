@@ -9,7 +9,7 @@ from magi._cli.options import AsJson, ServerFlags
 
 def rule(
     case_id: Annotated[str, Argument(help="From `magi approvals`.")],
-    verdict: Annotated[str, Argument(help="approve or reject.")],
+    verdict: Annotated[str, Argument(help="approve or reject or, for a choice, the option.")],
     reason: Annotated[str, Option(help="Why. It goes on the record, with your key's owner.")],
     as_json: AsJson = False,
     *,

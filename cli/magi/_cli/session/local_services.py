@@ -34,7 +34,7 @@ async def connect_for(
         if not (works or settings.chosen_model()) and all(seat.model for seat in seats):
             # Else the agents would first download the tiny model, which no seat is going to use.
             settings = settings.model_copy(update={"model": seats[0].model})
-        on_split = request.on_split, _council_of(request, councils).on_split
+        on_split = request.on_split, council_of(request, councils).on_split
         # Only a closed case outlives a scratch store, so one that may wait takes the data folder.
         may_wait = has_tools or works or "human" in on_split
         refers = request.conversation_id or request.case_id or request.attachments
@@ -71,12 +71,12 @@ async def councils_at(api: Connection) -> list[Council]:
 
 def seats_for(request: Request, councils: list[Council]) -> tuple[Seat, ...]:
     """In auto mode, those of the council that it may be routed to."""
-    council = _council_of(request, councils)
+    council = council_of(request, councils)
     blank = Claim(case_id="", owner="", conversation_id="", request_sha256="", request=None)
     return blank.amended(request=request, council=council).seats or council.seats
 
 
-def _council_of(request: Request, councils: list[Council]) -> Council:
+def council_of(request: Request, councils: list[Council]) -> Council:
     for council in councils:
         if council.name == request.council:
             return council
@@ -111,8 +111,9 @@ def _check_seats(settings: Settings, request: Request, seats: Sequence[Seat]) ->
 
     agents = load_agents(settings.agents, [seat.agent for seat in seats])
     beyond_the_tiny_model = {
-        "with --context": request.context,
+        "with --context": request.context_text,
         "with --attach": request.attachments,
+        "with options or a rubric": request.terms(),
         f"in {request.mode} mode": request.mode in ("task", "auto"),
     }
     where = next((where for where, applies in beyond_the_tiny_model.items() if applies), None)

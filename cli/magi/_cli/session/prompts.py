@@ -12,6 +12,7 @@ from rich.panel import Panel
 from magi._cli.session.connect import Gateway
 from magi._cli.views.terminal import err, exactly, one_line, plain
 from magi._connection import Connection
+from magi_shared.contract.ballots import find_name
 from magi_shared.contract.pending import Pending
 from magi_shared.contract.result import Result
 from magi_shared.settings import Settings
@@ -37,6 +38,8 @@ def card(pending: Pending) -> RenderableType:
     parts = [plain(pending.summary)]
     if pending.kind == "approval":
         parts.append(plain(exactly(pending.input, indent=2), "cyan"))
+    if pending.options:
+        parts.append(plain(f"The options: {', '.join(pending.options)}"))
     if pending.linked_case_id:
         parts.append(plain(f"The council did not settle it: case {pending.linked_case_id}", "dim"))
     if pending.expires:
@@ -54,7 +57,7 @@ def commands_for(pending: Pending, settings: Settings) -> list[str]:
         case "route":
             words = [["inbox", "confirm", pending.case_id]]
         case kind if kind in _RULED:
-            verdicts = ("approve", "reject")
+            verdicts = ["OPTION"] if pending.options else ["approve", "reject"]
             words = [["rule", pending.case_id, v, "--reason", "WHY"] for v in verdicts]
         case _:
             words = []
@@ -71,7 +74,8 @@ def page(url: str, settings: Settings) -> str:
 
 def to_follow(case: Result, settings: Settings) -> str:
     words = ("task", "follow") if case.mode == "task" else ("cases", "wait")
-    return command(settings, *words, case.case_id, runs_agents=True)
+    chooses = ["--choice"] if case.proposed and case.proposed.options else []
+    return command(settings, *words, case.case_id, *chooses, runs_agents=True)
 
 
 def command(settings: Settings, *words: str, runs_agents: bool = False) -> str:
@@ -97,15 +101,16 @@ async def ask_person(gateway: Gateway, pending: Pending) -> bool:
             if answer := await _read("Your answer (or Enter for later): "):
                 await gateway.api.request("POST", f"inputs/{pending.id}", json={"output": answer})
             return bool(answer)
-        if (approves := await _yes_or_no()) is None:
+        if not (answer := await (_pick(pending.options) if pending.options else _yes_or_no())):
             return False
         if pending.kind == "approval":
+            approves = answer == "approve"
             reason = None if approves else await _read("Why not? The agent is told (optional): ")
             await gateway.client.approve(pending.id, approves, reason or None)
         else:
             while not (reason := await _read("Why? It goes on the record: ")):
                 pass
-            await gateway.client.rule(pending.case_id, "approve" if approves else "reject", reason)
+            await gateway.client.rule(pending.case_id, answer, reason)
     except EOFError:
         return False
     return True
@@ -123,8 +128,24 @@ def _forget_typing() -> None:
     clear_typeahead(keyboard)
 
 
-async def _yes_or_no() -> bool | None:
-    answers = {"y": True, "yes": True, "n": False, "no": False, "l": None, "later": None}
+async def _pick(options: list[str]) -> str:
+    """Empty for later, as `_yes_or_no` is."""
+    while (typed := await _read("Which option (or Enter for later)? ")) and not find_name(
+        options, typed
+    ):
+        pass
+    return typed
+
+
+async def _yes_or_no() -> str:
+    answers = {
+        "y": "approve",
+        "yes": "approve",
+        "n": "reject",
+        "no": "reject",
+        "l": "",
+        "later": "",
+    }
     while (typed := (await _read("Approve? [y]es, [n]o or [l]ater: ")).lower()) not in answers:
         pass
     return answers[typed]

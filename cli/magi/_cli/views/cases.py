@@ -9,6 +9,7 @@ from magi._cli.views.terminal import plain, table
 from magi._cli.views.vote_view import ending
 from magi_shared.contract.history import Listed, votes_in
 from magi_shared.contract.result import Result, Vote
+from magi_shared.domain.wording import in_full, position
 
 _WIDE = 110
 
@@ -35,12 +36,15 @@ def table_of(cases: Sequence[Listed], width: int) -> RenderableType:
 
 
 def whole(result: Result) -> RenderableType:
-    said = [(_signature(vote), vote.reasoning) for vote in result.votes or votes_in(result)]
+    said = [(_signature(vote), in_full(vote)) for vote in result.votes or votes_in(result)]
     said += [(persona.upper(), text) for persona, text in (result.responses or {}).items()]
     said += [("Answer", result.response)] if result.response else []
+    council = Listed.of(result).council
+    facts = [_when(result), result.mode, council and f"council {council}"]
+    facts += [f"conversation {result.conversation_id}", *map("=".join, result.metadata.items())]
     return Group(
         plain(result.question, "bold"),
-        plain(f"{_when(result)} · {result.mode} · conversation {result.conversation_id}", "dim"),
+        plain(" · ".join(filter(None, facts)), "dim"),
         *(Panel(plain(text), title=plain(title), title_align="left") for title, text in said),
         ending(result),
     )
@@ -48,7 +52,7 @@ def whole(result: Result) -> RenderableType:
 
 def _signature(vote: Vote) -> str:
     detail = vote.error.code if vote.error else f"{vote.confidence or 0:.0%}"
-    return f"{vote.agent_name} · {vote.verdict.upper()} · {detail}"
+    return f"{vote.agent_name} · {vote.choice or position(vote).upper()} · {detail}"
 
 
 def _when(case: Listed | Result) -> str:
@@ -58,4 +62,5 @@ def _when(case: Listed | Result) -> str:
 def _outcome(case: Listed) -> str:
     if case.status != "completed":
         return case.status
-    return f"{case.verdict}, split" if case.split else case.verdict or case.mode
+    outcome = f"chose {case.choice}" if case.choice else case.verdict or case.mode
+    return f"{outcome}, split" if case.split else outcome

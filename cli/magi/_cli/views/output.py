@@ -3,13 +3,13 @@
 from magi._cli.exits import Exit, for_result
 from magi._cli.options import FormatName
 from magi._cli.views.screen import Screen
-from magi._cli.views.terminal import out, plain, print_json, print_utf8
+from magi._cli.views.terminal import err, out, plain, print_json, print_utf8
 from magi._cli.views.vote_view import ending
 from magi_shared.contract.result import Result
 
 
-def screen_for(format: FormatName) -> Screen:
-    return Screen(out if format == "text" else None)
+def screen_for(format: FormatName, *, choosing: bool = False) -> Screen:
+    return Screen((err if choosing else out) if format == "text" else None)
 
 
 def show_result(result: Result, format: FormatName) -> Exit:
@@ -24,6 +24,18 @@ def show_result(result: Result, format: FormatName) -> Exit:
             out.print(plain(result.response), soft_wrap=True)
         out.print(ending(result))
     return exit_for(result)
+
+
+def show_choice(result: Result, format: FormatName) -> Exit:
+    """As text, standard output is the option and nothing else, for a script to take."""
+    choice = result.final.choice if result.final and result.status == "completed" else None
+    if format != "text":
+        show_result(result, format)
+    else:
+        err.print(ending(result))
+        if choice:
+            print_utf8(choice)
+    return Exit.APPROVED if choice else exit_for(result)
 
 
 def exit_for(result: Result) -> Exit:

@@ -16,7 +16,7 @@ from magi_shared.contract.result import Final, Result, Vote
 
 _SEAT_COLOURS = {"MELCHIOR": "#0891B2", "BALTHASAR": "#DC2626", "CASPER": "#7C3AED"}
 _VOTES = {"approve": ("✔ APPROVE", "green"), "reject": ("✘ REJECT", "red")}
-_RULINGS = {"approved": "green", "rejected": "red"}
+_RULINGS = {"approved": "green", "rejected": "red", "chosen": "cyan"}
 _NARROWEST_COLUMN = 24
 _REASONS = {
     "split": "the council is split",
@@ -167,8 +167,10 @@ def why_waiting(reason: str) -> str:
 def _vote(vote: Vote, said: str) -> Text:
     if vote.error:
         return plain(f"○ ABSTAIN ({vote.error.code})\n", "bold yellow") + plain(vote.error.message)
-    word, colour = _VOTES.get(vote.verdict, (vote.verdict.upper(), "yellow"))
+    word, colour = _VOTES.get(vote.verdict, (f"● {vote.answer}", "cyan"))
+    word += "" if vote.score is None else f" with {vote.score:g}"
     heading = Text.assemble((harmless(word), f"bold {colour}"), f"  {vote.confidence or 0:.0%}")
+    heading += plain("".join(f"\n{name}: {s.score}" for name, s in (vote.scores or {}).items()))
     return heading if vote.reasoning in said else heading + plain(f"\n{vote.reasoning}")
 
 

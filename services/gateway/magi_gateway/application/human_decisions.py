@@ -57,8 +57,8 @@ async def rule(service: CaseService, caller: Caller, case_id: str, ruling: Perso
         require_known(state.needs)
         if not (state.waiting and state.proposed):
             raise Refusal("conflict", f"Case {case_id} is not waiting for a person's ruling")
-        approves = ruling.verdict.startswith("approve")
-        final = state.proposed.overruled(approves, caller.owner, ruling.reason)
+        answer = state.proposed.read_answer(ruling.choice or ruling.verdict or "")
+        final = state.proposed.overruled(answer, caller.owner, ruling.reason)
         ruled = {"status": "completed", "final": final, "votes": []}
         outcome = state.outcome((await cases.result(state)).model_copy(update=ruled))
         if await cases.append_state(outcome, after=seq):

@@ -5,7 +5,8 @@ from magi_gateway.auth.caller import Caller
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.pending import pending_id
 from magi_shared.contract.request import is_id
-from magi_shared.contract.trust import OTHER_SIDE, SIDE_OF, Label, LabelRequest, Labels
+from magi_shared.contract.result import Final
+from magi_shared.contract.trust import Label, LabelRequest, Labels
 from magi_shared.domain.case_state import Claim, Outcome, Tombstone
 from magi_shared.stores.cases import StoredState
 
@@ -21,15 +22,11 @@ async def give(service: CaseService, caller: Caller, case_id: str, said: LabelRe
         raise Refusal("conflict", f"Case {case_id} is still open. A label is for a closed ruling")
     if not (final := state.result.final) or state.result.status != "completed":
         raise Refusal("conflict", f"Case {case_id} has no ruling to label")
-    side = SIDE_OF.get(final.verdict)
-    if not (verdict := said.verdict or (side and (side if said.right else OTHER_SIDE[side]))):
-        message = f"Case {case_id} was held. Say what its `verdict` should have been"
-        raise Refusal("invalid_request", message)
     audit = await bus.pending.find(pending_id(case_id, "audit"))
     label = Label.of(
         state.owner,
         state.result,
-        verdict=verdict,
+        _right_answer(final, said),
         source=earlier.source if earlier else "audit" if audit else "volunteered",
         sampled=earlier.sampled if earlier else audit is not None,
         by=caller.owner,
@@ -42,6 +39,18 @@ async def give(service: CaseService, caller: Caller, case_id: str, said: LabelRe
         case StoredState(_, Tombstone()):
             await bus.labels.remove(case_id)
     return label
+
+
+def _right_answer(final: Final, said: LabelRequest) -> str:
+    if named := said.choice or said.verdict:
+        return final.read_answer(named)
+    sides = final.options or ["approve", "reject"]
+    meant = [side for side in sides if (side == final.answer) == said.right]
+    if final.answer and len(meant) == 1:
+        return meant[0]
+    why = "There are several other options" if final.answer else "The case was held"
+    key = "choice" if final.options else "verdict"
+    raise Refusal("invalid_request", f"{why}. Say what its `{key}` should have been")
 
 
 async def read(service: CaseService, caller: Caller, case_id: str) -> Label:

@@ -16,7 +16,7 @@ from magi_shared.contract.request import Request, is_id, new_id, to_request
 
 _UPLOAD = re.compile(r"(?:https?://[^?#]*)?/api/v1/attachments/([A-Za-z0-9_-]{1,64})")
 _FROM_THE_CHAT = ("question", "conversation_id", "conversation_history")
-_GUARDING = ("rule", "council", "on_split", "context", "attachments")
+_GUARDING = ("rule", "council", "on_split", "context", "attachments", "options", "rubric")
 
 
 def conversation_of(chat_id: str) -> str:

@@ -4,35 +4,35 @@ from collections.abc import AsyncIterable, AsyncIterator, Callable
 from dataclasses import dataclass
 
 from magi_gateway.export import markdown, spreadsheet
+from magi_gateway.export.exported import Exported
 from magi_shared.contract.history import ExportFormat
-from magi_shared.contract.result import Result
 
 
 @dataclass(frozen=True)
 class Format:
     media_type: str
     suffix: str
-    piece: Callable[[Result], str]
+    piece: Callable[[Exported], str]
     head: str = ""
     between: str = ""
-    log_reader: str = ""
+    tail: str = ""
 
-    def one(self, result: Result) -> str:
+    def one(self, result: Exported) -> str:
         # One case in JSON is its result, as everywhere else.
-        return self.piece(result) + "\n" if self.log_reader else self.head + self.piece(result)
+        return self.piece(result) + "\n" if self.tail else self.head + self.piece(result)
 
-    async def many(self, results: AsyncIterable[Result]) -> AsyncIterator[str]:
+    async def many(self, results: AsyncIterable[Exported]) -> AsyncIterator[str]:
         yield self.head
         between = ""
         async for result in results:
             yield between + self.piece(result)
             between = self.between
-        yield self.log_reader
+        yield self.tail
 
 
 FORMATS: dict[ExportFormat, Format] = {
     "json": Format(
-        "application/json", "json", Result.model_dump_json, '{"cases":[\n', ",\n", "\n]}\n"
+        "application/json", "json", Exported.model_dump_json, '{"cases":[\n', ",\n", "\n]}\n"
     ),
     "csv": Format("text/csv", "csv", spreadsheet.row, spreadsheet.HEAD),
     "markdown": Format("text/markdown", "md", markdown.document, between="\n"),

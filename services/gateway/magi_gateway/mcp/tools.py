@@ -11,11 +11,13 @@ from typing import Annotated, Any, ClassVar, Protocol
 import anyio
 from pydantic import Field
 
+from magi_shared.contract.ballots import BallotTerms
 from magi_shared.contract.base import AnyCase, Frozen, Strict
 from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Problem
-from magi_shared.contract.request import Filled, Id, OnSplit, Request, Rule, to_request
+from magi_shared.contract.request import Context, Filled, Id, OnSplit, Request, Rule, to_request
 from magi_shared.contract.result import Result, Usage, Vote, Wait
+from magi_shared.domain.wording import position
 
 Json = dict[str, Any]
 
@@ -50,7 +52,12 @@ class Standing(Frozen):
     case_id: str
     status: str = Field(description="running, waiting (for a person), completed, failed, cancelled")
     approved: bool = Field(description="True for a completed case that was approved, and no other")
-    verdict: str | None = Field(description="approved, rejected or held. Null with no ruling")
+    verdict: str | None = Field(
+        description="approved, rejected, chosen or held. Null with no ruling"
+    )
+    choice: str | None = Field(description="The option that was chosen")
+    scores: dict[str, float] | None = Field(description="On a rubric: each criterion's median")
+    score: float | None = Field(description="What those come to, from 0 to 1")
     summary: str | None = Field(description="The ruling in words, dissent included")
     decided_by: str | None = Field(description="council or person")
     votes: list[Vote]
@@ -73,6 +80,9 @@ class Standing(Frozen):
             **result.model_dump(include=set(cls.model_fields) - {"votes"}),
             approved=result.approved,
             verdict=final.verdict if final else None,
+            choice=final.choice if final else None,
+            scores=final.scores if final else None,
+            score=final.score if final else None,
             summary=final.summary if final else None,
             decided_by=final.decided_by if final else None,
             votes=result.final.agent_verdicts if result.final else result.votes,
@@ -101,14 +111,17 @@ Patience = Annotated[
 ]
 
 
-class AskCouncil(McpTool):
-    """Put a yes-or-no question to the council, and get its ruling with each seat's reasons.
+class AskCouncil(McpTool, BallotTerms):
+    """Put a question to the council, and get its ruling with each seat's reasons.
+
+    The question is one of yes or no. To pick among alternatives, give them as `options`. To
+    grade a piece of work, give a `rubric` and its `pass_mark`.
 
     If it takes longer than `wait_s`, the status is `running`: come back with get_case.
     """
 
-    question: Filled = Field(description="What is to be approved or rejected")
-    context: Filled | None = Field(None, description="Material to judge, such as a diff or a plan")
+    question: Filled = Field(description="What is to be approved, chosen or graded")
+    context: Context = Field(None, description="Material to judge, such as a diff or a plan")
     council: str | None = Field(None, description="One from list_councils")
     rule: Annotated[Rule | None, AnyCase] = Field(None, description="Else the council's own")
     on_split: Annotated[OnSplit | None, AnyCase] = Field(
@@ -216,8 +229,8 @@ def _news(event: Json) -> str | None:
             return f"{seat} is studying it" + (f" again, in round {round}" if round > 1 else "")
         case {"type": "tool_use", "seat": seat}:
             return f"{seat} is using a tool"
-        case {"type": "verdict", "seat": seat, "data": {"verdict": verdict}}:
-            return f"{seat}: {verdict}"
+        case {"type": "verdict", "seat": seat, "data": vote}:
+            return f"{seat}: {position(Vote.model_validate(vote))}"
         case {"type": "waiting", "reason": reason}:
             return f"Waiting for a person ({reason})"
     return None

@@ -10,10 +10,19 @@ from fastapi.responses import StreamingResponse
 from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
 from magi_gateway.export import FORMATS, Format
+from magi_gateway.export.exported import Exported
 from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract import history
 from magi_shared.contract.errors import Refusal, quote
-from magi_shared.contract.history import MOST_PER_PAGE, Export, Filters, Listing, Page, Progress
+from magi_shared.contract.history import (
+    MOST_PER_PAGE,
+    Export,
+    Filters,
+    Listed,
+    Listing,
+    Page,
+    Progress,
+)
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim, Outcome
 from magi_shared.stores.cases import StoredState
@@ -32,7 +41,7 @@ async def each_once(request: Request) -> None:
     """FastAPI would keep the last, and say nothing."""
     seen = set()
     for name, _ in request.query_params.multi_items():
-        if name in seen:
+        if name in seen and name != "metadata":
             raise Refusal("invalid_request", f"{quote(name)} is given twice, and takes one value")
         seen.add(name)
 
@@ -53,7 +62,8 @@ async def export_case(
     case_id: str, wanted: Annotated[Export, Query()], service: TheService, caller: TheCaller
 ) -> Response:
     """One case as a file. It comes from the log, so it needs no recorder."""
-    form, result = FORMATS[wanted.format], await service.result(caller, case_id)
+    form = FORMATS[wanted.format]
+    result = await _exported(service, await service.result(caller, case_id), wanted)
     return Response(form.one(result), 200, _saved_as(f"magi-{case_id}", form), form.media_type)
 
 
@@ -62,12 +72,13 @@ async def export_cases(
     wanted: Annotated[FilteredExport, Query()], service: TheService, caller: TheCaller
 ) -> Response:
     """Every case that passes the filters. A failure midway breaks the connection."""
-    listing = Listing(**wanted.model_dump(exclude={"format"}), limit=MOST_PER_PAGE)
+    listing = Listing(**wanted.model_dump(exclude=set(Export.model_fields)), limit=MOST_PER_PAGE)
     # The first page is asked for now, while a refusal can still be sent.
     results = _results(service, caller, listing, await _page(service, caller, listing))
     form = FORMATS[wanted.format]
+    exported = (await _exported(service, result, wanted) async for result in results)
     return StreamingResponse(
-        form.many(results), 200, _saved_as("magi-cases", form), form.media_type
+        form.many(exported), 200, _saved_as("magi-cases", form), form.media_type
     )
 
 
@@ -107,6 +118,13 @@ async def _results(
         if not page.next_cursor:
             return
         page = await _page(service, caller, listing.model_copy(update={"cursor": page.next_cursor}))
+
+
+async def _exported(service: CaseService, result: Result, wanted: Export) -> Exported:
+    opened = await service.bus.cases.opened(result.case_id) if wanted.context else None
+    context = opened.context if opened else None
+    council = Listed.of(result).council
+    return Exported(**dict(result) | {"council": council, "context": context})
 
 
 def _saved_as(name: str, form: Format) -> dict[str, str]:

@@ -1,9 +1,11 @@
 """An agent is a YAML file. This is its format."""
 
+import hashlib
 from functools import cached_property
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
+from pydantic_core import to_json
 
 from magi_persona.config.entries import BrowserTool, FunctionTool, NamedMiddleware, TypedPolicy
 from magi_persona.config.mcp_server import McpServers
@@ -51,6 +53,18 @@ class Agent(Strict):
         """All but those of MCP servers."""
         added = [tool for each in self.middleware for tool in each.tools()]
         return [*added, *self.tools, *(each.tool() for each in self.browser_tools)]
+
+    @cached_property
+    def sha256(self) -> str:
+        """Policies of councils with stages are tied to it, so its parts are named one by one."""
+        told = [
+            [self.role, self.role_description, self.tiny],
+            [self.interleaved_thinking, self.thinking_budget_tokens, self.web_search],
+            [each.prompt() for each in self.middleware],
+            [tool.spec for tool in self.own_tools],
+            list(self.mcp_servers),
+        ]
+        return hashlib.sha256(to_json(told)).hexdigest()
 
     @property
     def title(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from magi_shared.contract.result import Final, Result
+from magi_shared.domain.wording import in_full, position
 from magi_shared.models.vocabulary import Message
 
 
@@ -61,17 +62,25 @@ def last_ruling(turns: Sequence[PastTurn]) -> PastTurn | None:
     return next((turn for turn in reversed(turns) if turn.result.final), None)
 
 
-def ruling_in_words(final: Final, reason_chars: int) -> str:
-    count = final.vote_count
-    lines = [
-        f"The council's ruling: {final.verdict} "
-        f"({count.approve} approve, {count.reject} reject, {count.abstain} abstain)."
-    ]
+def ruling_in_words(final: Final, reason_chars: int, *, whole: bool = False) -> str:
+    """`whole` adds each seat's analysis to its deciding point."""
+    lines = [f"The council's ruling: {final.choice or final.verdict} ({_count(final)})."]
     for vote in final.agent_verdicts:
         sure = "" if vote.confidence is None else f", confidence {vote.confidence:g}"
-        reason = shortened(vote.reasoning, reason_chars)
-        lines.append(f"{vote.agent_name} ({vote.verdict}{sure}): {reason}")
-    return "\n".join(lines)
+        reason = shortened(in_full(vote) if whole else vote.reasoning, reason_chars)
+        lines.append(f"{vote.agent_name} ({position(vote)}{sure}): {reason}")
+    return "\n".join([*lines, *(f"{seat} was not asked." for seat in final.not_asked)])
+
+
+def _count(final: Final) -> str:
+    count = final.vote_count
+    if final.choice_count is None:
+        sides = [f"{count.approve} approve", f"{count.reject} reject"]
+    else:
+        sides = [f"{seats} for {option}" for option, seats in final.choice_count.items()]
+    if final.council and final.score is not None:
+        sides.insert(0, f"score {final.score:g} against a pass mark of {final.council.pass_mark}")
+    return ", ".join([*sides, f"{count.abstain} abstain"])
 
 
 def _answer(result: Result, chars: int) -> str:

@@ -51,7 +51,7 @@ def agreed(result: Result) -> bool | None:
     if result.status != "completed" or not (final := result.final):
         return None
     # A notice says that the ruling is not to be trusted, as with the tiny model's.
-    doubtful = result.notice or len({vote.verdict for vote in final.agent_verdicts}) > 1
+    doubtful = result.notice or final.split
     return None if doubtful and final.decided_by == "council" else result.approved
 
 

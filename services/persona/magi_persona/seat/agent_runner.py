@@ -24,7 +24,7 @@ from magi_persona.runtime.thread import Thread
 from magi_persona.seat.attachments import attachments_of
 from magi_persona.seat.missteps import Missteps
 from magi_persona.seat.prompt_builder import first_call
-from magi_persona.seat.voting import get_ballot
+from magi_persona.seat.voting import get_vote, vote_from
 from magi_persona.tools.toolbox import Toolbox
 from magi_shared.admission.admission import Admission
 from magi_shared.admission.model_check import check_model
@@ -32,8 +32,9 @@ from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import Answer, NoResponse, Response, Verdict
 from magi_shared.contract.later_keys import later_keys
-from magi_shared.contract.result import Vote
 from magi_shared.contract.seats import Seat
+from magi_shared.domain.ballots import kind_of
+from magi_shared.domain.ballots.yes_no import Ballot
 from magi_shared.domain.case_state import Claim
 from magi_shared.models.clock import Clock
 from magi_shared.models.material import TEXT
@@ -131,7 +132,9 @@ class AgentRunner:
         writer, config = run.seat.writer, self._agent.tiny
         if not pooled.tiny:
             prompt_sha256 = fingerprint(replace(framed(run), material=""))
-            ballot = await get_ballot(run)
+            vote = await get_vote(run)
+        elif kind_of(run.seat.claim.council).form is not Ballot:
+            raise ModelFailure("unavailable", tiny.ONLY_YES_OR_NO)
         elif run.tools or run.brief.web_search:
             raise pooled.tiny.cannot_call_tools()
         elif config:
@@ -144,17 +147,11 @@ class AgentRunner:
                 context=_for_tiny(run),
                 sink=writer,
             )
+            vote = vote_from(run, ballot)
         else:
             message = f"{self._agent.name} needs `tiny:` for so small a model."
             raise ModelFailure("unavailable", message)
-        vote = Vote(
-            agent_name=writer.speaker["seat"],
-            verdict=ballot.verdict,
-            reasoning=ballot.rationale,
-            confidence=ballot.confidence,
-            model=pooled.name,
-            prompt_sha256=prompt_sha256,
-        )
+        vote = vote.model_copy(update={"prompt_sha256": prompt_sha256})
         return Verdict(**writer.speaker, data=vote, notice=pooled.tiny and tiny.NOTICE)
 
 
@@ -179,4 +176,4 @@ def _for_tiny(run: Run) -> str | None:
     claim, own = run.seat.claim, run.seat.writer.speaker["seat"]
     votes = claim.proposed.agent_verdicts if claim.proposed else []
     heard = (vote.reasoning for vote in votes if vote.agent_name != own and not vote.error)
-    return "\n\n".join(filter(None, [*texts, run.request.context, *heard])) or None
+    return "\n\n".join(filter(None, [*texts, run.request.context_text, *heard])) or None

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from magi_persona.ballot import BALLOT_SCHEMA
 from magi_persona.config.agent import Agent
 from magi_persona.history.past_turns import (
     HistoryLimits,
@@ -17,6 +16,7 @@ from magi_persona.prompting import prompt
 from magi_shared.contract.request import AgentConfig, Request
 from magi_shared.contract.result import Vote
 from magi_shared.contract.seats import Seat
+from magi_shared.domain.ballots import kind_of
 from magi_shared.domain.case_state import Claim
 from magi_shared.models.material import fenced
 from magi_shared.models.vocabulary import Attachment, Call, Message, Thinking
@@ -47,14 +47,15 @@ def first_call(
     """`earlier` is oldest first, and reaches back to the last ruling if this is a follow-up."""
     request, mode = claim.request, claim.mode
     assert request
-    config = config_for(agent, request)
+    config, kind = config_for(agent, request), kind_of(claim.council) if mode == "judge" else None
     system = [
-        prompt(mode).format(
+        prompt(kind.prompt if kind else mode).format(
             title=seat.name,
             role=config.role or agent.role,
             role_description=(config.role_description or agent.role_description).strip(),
         ),
-        claim.council.instructions.strip() if mode == "judge" else "",
+        claim.council.instructions.strip() if kind else "",
+        kind.briefing(seat) if kind else "",
         prompt("tools") if mode != "task" and (has_tools or agent.web_search) else "",
     ]
     if request.conversation_history is None:
@@ -69,7 +70,7 @@ def first_call(
     return Call(
         system="\n\n".join(filter(None, system)),
         messages=(*window.over(history), Message("user", asked, attachments=tuple(attachments))),
-        schema=BALLOT_SCHEMA if mode == "judge" else None,
+        schema=kind.schema(seat) if kind else None,
         thinking=Thinking(config.interleaved_thinking, budget) if budget else None,
         max_tokens=agent.max_tokens,
         web_search=agent.web_search,
@@ -82,15 +83,15 @@ def _lasting_material(claim: Claim, earlier: Sequence[PastTurn]) -> str:
     assert claim.request
     if claim.mode == "followup" and (ruling := last_ruling(earlier)):
         return fenced("ruling", _record_of(ruling))
-    if claim.mode == "judge" and claim.council.on_split == "debate" and claim.request.context:
-        return fenced("context", claim.request.context)
+    if claim.mode == "judge" and claim.council.on_split == "debate" and claim.request.context_text:
+        return fenced("context", claim.request.context_text)
     return ""
 
 
 def _material(claim: Claim, seat: Seat) -> Iterator[str]:
     assert claim.request
-    if claim.request.context:
-        yield fenced("context", claim.request.context)
+    if claim.request.context_text:
+        yield fenced("context", claim.request.context_text)
     if claim.route and claim.route.note:
         yield fenced("context", claim.route.note)
     if claim.round > 1 and claim.proposed:
@@ -103,12 +104,18 @@ def _debate(votes: Sequence[Vote], seats: Sequence[Seat], own: Seat) -> str:
     names = sorted({name for seat in seats for name in (seat.name, seat.agent)}, key=len)
     named = re.compile(rf"\b({'|'.join(reversed(names))})\b")
     lines = [
-        f"{'You' if vote.agent_name == own.name else 'Another seat'} voted to {vote.verdict}: "
+        f"{'You' if vote.agent_name == own.name else 'Another seat'} {_stand(vote)}: "
         + named.sub("[a seat]", " ".join(vote.reasoning.split()))
         for vote in votes
         if not vote.error
     ]
     return "\n".join(sorted(lines))
+
+
+def _stand(vote: Vote) -> str:
+    if vote.scores:
+        return "scored " + ", ".join(f"{name} {each.score}" for name, each in vote.scores.items())
+    return f"chose {vote.choice}" if vote.choice else f"voted to {vote.verdict}"
 
 
 def _criteria(request: Request) -> Iterator[str]:
@@ -121,4 +128,4 @@ def _record_of(turn: PastTurn) -> str:
     parts = [f"The question: {turn.result.question}"]
     if turn.context:
         parts.append(fenced("context", shortened(turn.context, _RULING_CHARS)))
-    return "\n\n".join([*parts, ruling_in_words(turn.result.final, _RULING_CHARS)])
+    return "\n\n".join([*parts, ruling_in_words(turn.result.final, _RULING_CHARS, whole=True)])

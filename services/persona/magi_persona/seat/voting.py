@@ -1,40 +1,82 @@
 """Getting a vote out of a model. It is never read out of prose."""
 
 from dataclasses import replace
+from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
-from magi_persona.ballot import Ballot
 from magi_persona.prompting import prompt
 from magi_persona.runtime.interruptions import Stop
 from magi_persona.runtime.loop import work
 from magi_persona.runtime.run import Run
 from magi_persona.seat.missteps import send_back_if_no_answer
+from magi_shared.contract.result import Vote
+from magi_shared.domain.ballots import kind_of
+from magi_shared.domain.ballots.yes_no import Ballot
+from magi_shared.domain.case_state import Claim
 from magi_shared.models.replies import BadForm, filled, unfenced
 
-_ALL_RATIONALES_BYTES = 400_000
-"""A result holds each up to three times, beside the question, and must fit one NATS message."""
+_MESSAGE_BYTES, _ALL_VOTES_BYTES = 1_000_000, 400_000
+_BESIDE_A_VOTE_BYTES = 3300
+"""Its other fields, and its line of the summary."""
+_CUT = "\n\n[The rest is in the case's events.]"
 
 
 class Repair(BaseModel):
     tried: bool = False
 
 
-async def get_ballot(run: Run) -> Ballot:
+async def get_vote(run: Run) -> Vote:
     """An answer that is no valid ballot gets one chance of repair."""
+    form = kind_of(run.seat.claim.council).form
     while True:
         answer = await work(run, analysis_in)
         try:
-            return _ballot_in(answer, seats=len(run.seat.claim.seats))
+            return vote_from(run, filled(form, answer))
         except BadForm as fault:
             if not (run.tools and send_back_if_no_answer(run, answer)):
-                _ask_again(run, fault)
+                _ask_again(run, form, fault)
         run.brief = replace(run.brief, constrain=True)
         await run.save()
 
 
-def _ask_again(run: Run, fault: BadForm) -> None:
+def vote_from(run: Run, ballot: Any) -> Vote:
+    """`ballot` is the filled form of the council's kind."""
+    claim = run.seat.claim
+    try:
+        marks = kind_of(claim.council).marks(ballot)
+    except ValueError as fault:
+        raise BadForm(str(fault)) from None
+    room = _room_for_one(claim)
+    if (left := room - len(to_json([ballot.rationale, marks]))) < 0:
+        raise BadForm(f"'rationale' is over {room} bytes, with any other reasons")
+    return Vote(
+        **marks,
+        agent_name=run.seat.writer.speaker["seat"],
+        reasoning=ballot.rationale,
+        analysis=_within(left, ballot.analysis.strip()),
+        confidence=ballot.confidence,
+        model=run.seat.caller.name,
+    )
+
+
+def _room_for_one(claim: Claim) -> int:
+    """One NATS message holds the request, the council twice, and each vote up to three times."""
+    taken = len(to_json(claim.request)) + 2 * len(to_json(claim.council))
+    taken += _BESIDE_A_VOTE_BYTES * len(claim.seats)
+    return min(_MESSAGE_BYTES - taken, _ALL_VOTES_BYTES) // (2 * len(claim.seats) + 3)
+
+
+def _within(room: int, analysis: str) -> str:
+    """`room` is in bytes of JSON."""
+    kept = analysis
+    while kept and (size := len(to_json(kept))) > room:
+        kept = kept[: len(kept) * room // size]
+    return analysis if kept == analysis else kept + _CUT
+
+
+def _ask_again(run: Run, form: type[BaseModel], fault: BadForm) -> None:
     if (repair := run.state(Repair)).tried:
         raise Stop(
             "invalid_output",
@@ -43,14 +85,10 @@ def _ask_again(run: Run, fault: BadForm) -> None:
         )
     repair.tried = True
     run.seat.writer.start_over()
-    run.tell(prompt("repair").format(fault=fault))
-
-
-def _ballot_in(answer: str, seats: int) -> Ballot:
-    ballot = filled(Ballot, answer)
-    if len(to_json(ballot.rationale)) > (room := _ALL_RATIONALES_BYTES // (2 * seats + 3)):
-        raise BadForm(f"'rationale' is over {room} bytes")
-    return ballot
+    fields = ", ".join(f"`{name}`" for name in form.model_fields)
+    run.tell(
+        prompt("repair" if form is Ballot else "repair_form").format(fault=fault, fields=fields)
+    )
 
 
 def analysis_in(answer: str) -> str:

@@ -2,6 +2,6 @@
 
 from magi_persona.tiny.config import TinyConfig
 from magi_persona.tiny.language import require_english
-from magi_persona.tiny.voting import NOTICE, vote
+from magi_persona.tiny.voting import NOTICE, ONLY_YES_OR_NO, vote
 
-__all__ = ["NOTICE", "TinyConfig", "require_english", "vote"]
+__all__ = ["NOTICE", "ONLY_YES_OR_NO", "TinyConfig", "require_english", "vote"]

@@ -4,10 +4,10 @@ import asyncio
 from importlib.resources import files
 from typing import Literal
 
-from magi_persona.ballot import Ballot
 from magi_persona.tiny.config import TinyConfig
 from magi_persona.tiny.language import require_english
 from magi_shared.contract.result import Usage
+from magi_shared.domain.ballots.yes_no import Ballot
 from magi_shared.models.local.model import LocalModel
 from magi_shared.models.output_sink import OutputSink
 from magi_shared.models.vocabulary import Call, Message, ModelFailure
@@ -15,6 +15,10 @@ from magi_shared.models.vocabulary import Call, Message, ModelFailure
 NOTICE = (
     "A tiny local model was used: it is for trying MAGI out, not for real decisions. For one "
     "that gives reasons, use --model local:capable, or set ANTHROPIC_API_KEY."
+)
+ONLY_YES_OR_NO = (
+    "The tiny local model can only say yes or no. For any other ballot, use --model local:capable, "
+    "or set ANTHROPIC_API_KEY."
 )
 
 Verdict = Literal["approve", "reject"]
