@@ -1,1 +1,1 @@
-"""A fixed set of rulings, routes and tasks, for any real model."""
+"""A fixed set of rulings, choices, rubrics, routes and tasks, for any real model."""

@@ -1,4 +1,4 @@
-"""How often a real model's rulings, routes and tasks are valid and right, and what they cost.
+"""How often a real model's ballots, routes and tasks are valid and right, and what they cost.
 
     python -m benchmarks.real_model --model local:capable
 

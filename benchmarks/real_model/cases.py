@@ -11,7 +11,7 @@ from magi_shared.contract.result import Usage
 
 HERE = Path(__file__).parent
 
-Kind = Literal["ruling", "route", "task"]
+Kind = Literal["ruling", "choice", "rubric", "route", "task"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
@@ -23,7 +23,7 @@ class Case(Strict):
     """The rest of the request."""
     files: dict[str, str] = {}
     expected: str
-    """A verdict, an intent, or a pattern that a task's answer must have in it."""
+    """A verdict, an option, an intent, or a pattern that a task's answer must have in it."""
     in_file: str | None = None
     """The pattern must be in this file instead."""
 

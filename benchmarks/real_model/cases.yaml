@@ -85,6 +85,64 @@
            accounts.delete(account_id)
            return "deleted"
 
+- name: choice-team
+  kind: choice
+  question: Which team should take this ticket?
+  fields:
+    context: I was charged twice for my March subscription. Please refund one of the payments.
+    options:
+      billing: Charges, invoices and refunds
+      support: Faults in the product, and questions about using it
+      sales: New contracts and upgrades
+      security: Stolen accounts and leaked data
+  expected: billing
+- name: choice-language
+  kind: choice
+  question: Which language is this written in?
+  fields:
+    context: "fn main() { let mut v: Vec<i32> = Vec::new(); v.push(1); println!(\"{:?}\", v); }"
+    options: [Go, Python, Rust, Java, C]
+  expected: Rust
+- name: ordered-outage
+  kind: choice
+  question: How severe is this incident?
+  fields:
+    context: {service: checkout, failing_requests: 100%, minutes: 25, workaround: none}
+    options: &severities
+      P1: Customers cannot use a core service
+      P2: A core service is slow, or fails for some customers
+      P3: A minor feature is broken
+      P4: Cosmetic
+    ordered: true
+    rule: median
+  expected: P1
+- name: ordered-typo
+  kind: choice
+  question: How severe is this incident?
+  fields:
+    context: The footer of the help page shows last year's date. Everything works.
+    options: *severities
+    ordered: true
+    rule: median
+  expected: P4
+- name: rubric-good-reply
+  kind: rubric
+  question: Grade this reply to a customer who asked how to reset a password.
+  fields:
+    context: Happy to help! Choose "Forgot password" on the sign-in page, and follow the link that we email you.
+    rubric: &reply
+      helpful: {description: It tells the customer what to do, weight: 2}
+      polite: It is courteous
+    pass_mark: 0.6
+  expected: approved
+- name: rubric-rude-reply
+  kind: rubric
+  question: Grade this reply to a customer who asked how to reset a password.
+  fields:
+    context: Not my problem. Work it out yourself.
+    rubric: *reply
+    pass_mark: 0.6
+  expected: rejected
 - {kind: route, name: route-decision, expected: decision,
    question: "Should we move our support hours to cover weekends?"}
 - {kind: route, name: route-feature, expected: product_feature,

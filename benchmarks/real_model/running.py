@@ -92,7 +92,7 @@ async def _ask(client: Client, api: Connection, case: Case) -> Score:
         right = valid and bool(re.search(case.expected, work))
     else:
         valid = bool(result.final and not result.final.degraded)
-        right = bool(result.final and result.final.verdict == case.expected)
+        right = bool(result.final and case.expected in (result.final.verdict, result.final.choice))
         said = said or (result.final.summary if result.final else "")
     return Score(valid=valid, right=right, said=said, usage=result.usage, transcript=_told(events))
 

@@ -206,9 +206,9 @@ class OpenedRequest(Request):
     context: Filled | None = Field(None, description="Material to judge")
 
     @classmethod
-    def of(cls, request: Request) -> Self:
+    def of(cls, request: Request) -> "OpenedRequest":
         # Those clients read it strictly, and a batch's case must not trouble them.
-        shown = {"context": request.context_text or None, "background": False}
+        shown: dict[str, Any] = {"context": request.context_text or None, "background": False}
         return cls.model_construct(request.model_fields_set, **dict(request) | shown)
 
 
