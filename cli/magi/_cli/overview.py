@@ -9,7 +9,7 @@ from typer import Typer
 from magi._cli.app import ABOUT, load, names
 
 _PANELS = {
-    "Ask": ("ask", "choose", "chat", "task", "batch"),
+    "Ask": ("ask", "choose", "chat", "review", "task", "batch"),
     "What waits for you": ("inbox", "approvals", "rule"),
     "Coding agents": ("hook", "mcp"),
     "The record": ("cases", "record", "replay"),

@@ -60,7 +60,10 @@ class Repository:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         # From a folder inside it, git would list and search only that folder.
-        self._folder = folder / self._line("rev-parse", "--show-cdup")
+        try:
+            self._folder = folder / self._line("rev-parse", "--show-cdup")
+        except Refusal as failure:
+            raise Refusal("invalid_request", str(failure)) from None
 
     def find(self, revision: str, kind: str = "commit") -> str | None:
         name = f"{revision}^{{{kind}}}"

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from magi._review import leaving_out
 from magi._review.earlier import Earlier
 from magi._review.git import LINK, SUBMODULE, Edit, Entry, Repository, Version
 from magi._review.hunks import hunks_of
+from magi._review.span import Span
 from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES
 from magi_shared.contract.change import Change, FileChange
 from magi_shared.contract.findings import Finding
@@ -24,17 +24,10 @@ _SCANNED = (None, "lock", "generated")
 """Nobody reads a lock file, but a secret in one has leaked all the same."""
 
 
-class Span(NamedTuple):
-    base: str
-    head: str
-    messages: Sequence[str] = ()
-
-
 def read_change(
     repository: Repository,
     span: Span,
     earlier: Earlier,
-    *,
     description: str = "",
     excluded: Sequence[str] = (),
 ) -> Change:

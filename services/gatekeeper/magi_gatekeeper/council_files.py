@@ -17,6 +17,7 @@ from magi_shared.contract.seats import Seat, Stage
 from magi_shared.yaml_files import read_folder
 
 _BUILT_IN = Path(__file__).parent / "councils"
+_MOST_REVIEWERS = 9
 
 
 class _SeatEntry(Strict):
@@ -25,6 +26,7 @@ class _SeatEntry(Strict):
     model: ModelName | None = None
     weight: float = Field(1, gt=0, le=1_000_000)
     veto: bool = False
+    focus: str = Field("", max_length=4000)
 
     @model_validator(mode="before")
     @classmethod
@@ -34,7 +36,9 @@ class _SeatEntry(Strict):
         return {"agent": given} if isinstance(given, str) else given
 
     def at(self, place: int) -> Seat:
-        return Seat(**self.model_dump(exclude={"name"}), name=self.name or f"{self.agent}-{place}")
+        return Seat(
+            **self.model_dump(exclude={"name", "focus"}), name=self.name or f"{self.agent}-{place}"
+        )
 
 
 class _StageEntry(Strict):
@@ -59,6 +63,21 @@ class _CouncilFile(Strict, BallotTerms):
     rule: Annotated[Rule, AnyCase] = "majority"
     on_split: Annotated[OnSplit, AnyCase] = "rule"
     rounds: int = Field(2, ge=2, le=5)
+    findings: bool = False
+    redact: tuple[Annotated[Literal["secrets"], AnyCase], ...] = ()
+
+    @model_validator(mode="after")
+    def _fits_a_review(self) -> Self:
+        if not self.findings:
+            if any(entry.focus for entry in self._entries):
+                raise ValueError("a seat's `focus` is for a council with `findings: true`")
+            return self
+        counting = self.stages or self.terms() or (self.rule, self.on_split) != ("majority", "rule")
+        if counting or any(entry.veto or entry.weight != 1 for entry in self.seats):
+            raise ValueError("findings need a second voice, and take no other rule of counting")
+        if not 2 <= len(self.seats) <= _MOST_REVIEWERS:
+            raise ValueError(f"findings need 2 to {_MOST_REVIEWERS} seats")
+        return self
 
     @model_validator(mode="after")
     def _makes_a_council(self) -> Self:
@@ -83,6 +102,9 @@ class _CouncilFile(Strict, BallotTerms):
         seats = tuple(entry.at(place) for place, entry in enumerate(self._entries, 1))
         needs = later_keys("council", self).union(*(later_keys("seat", e) for e in self._entries))
         fields = self.model_dump(exclude={"version", "seats", "stages"})
+        fields["focus"] = {
+            s.name: e.focus for s, e in zip(seats, self._entries, strict=True) if e.focus
+        }
         return Council(**fields, seats=seats, stages=self._stages(seats), needs=frozenset(needs))
 
     def _stages(self, seats: Sequence[Seat]) -> tuple[Stage, ...]:

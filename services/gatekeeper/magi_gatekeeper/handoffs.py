@@ -13,6 +13,8 @@ def handoff(claim: Claim, seat: Seat, deadline: datetime, leg: int = 1) -> Hando
     sender, intent = GATEKEEPER, claim.route.intent if claim.route else claim.mode
     if leg > 1:
         intent = "resume"
+    elif claim.review:
+        intent = "check" if claim.review.asked else "review"
     elif claim.round > 1:
         intent = "debate"
     elif claim.parent:

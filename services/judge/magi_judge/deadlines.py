@@ -27,7 +27,9 @@ class Deadlines:
     async def watch(self, message: Msg) -> RetryAfter | None:
         """The timer is the opening event itself, put off again and again until it is due."""
         opening = CaseOpened.model_validate_json(message.data)
-        if message.metadata.num_delivered == 1 and (left := _seconds_until(opening.deadline)) > 0:
+        # With nothing to review no seat is called, so no answer would wake the counter.
+        is_new = message.metadata.num_delivered == 1 and opening.seats
+        if is_new and (left := _seconds_until(opening.deadline)) > 0:
             return RetryAfter(min(left, _LOOK_AGAIN_S))
         if not (undecided := await self._bus.cases.open_claim(opening.case_id)):
             return None

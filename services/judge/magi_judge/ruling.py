@@ -12,26 +12,31 @@ from magi_shared.domain.tally import count_votes
 
 
 def conclude(claim: Claim, answers: Iterable[Answer]) -> Result | None:
-    """The result, once enough seats have answered. A seat's first answer is the one that counts."""
-    first: dict[str, Answer] = {}
-    for answer in answers:
-        first.setdefault(answer.seat, answer)
-    counted = [first[seat.name] for seat in claim.called if seat.name in first]
+    """The result, once enough seats have answered."""
+    counted = first_answers(claim, answers)
     result = claim.result_so_far(counted).model_copy(update={"status": "completed"})
     if not counted or (len(counted) < len(claim.called) and not _ends_early(claim, result.votes)):
         return None
     if claim.mode != "judge":
         causes = {a.seat: a.error for a in counted if isinstance(a, NoResponse)}
         unanswered = len(causes) == len(counted)
-        return failed(result, _together("No answer", causes)) if unanswered else result
+        return failed(result, together("No answer", causes)) if unanswered else result
     not_asked = {seat.name for seat in claim.seats} - {seat.name for seat in claim.called}
     final = count_votes(result.question, claim.council, result.votes, not_asked)
     final = _after_debate(claim, final)
     result = result.model_copy(update={"final": final, "votes": []})
     if final.verdict == "held" and final.degraded:
         causes = {vote.agent_name: vote.error for vote in final.agent_verdicts if vote.error}
-        return failed(result, _together("No decision", causes))
+        return failed(result, together("No decision", causes))
     return result
+
+
+def first_answers(claim: Claim, answers: Iterable[Answer]) -> list[Answer]:
+    """A seat's first answer is the one that counts."""
+    first: dict[str, Answer] = {}
+    for answer in answers:
+        first.setdefault(answer.seat, answer)
+    return [first[seat.name] for seat in claim.called if seat.name in first]
 
 
 def next_state(claim: Claim, result: Result, public_url: str) -> Claim | Outcome:
@@ -72,7 +77,7 @@ def _after_debate(claim: Claim, final: Final) -> Final:
     )
 
 
-def _together(lead: str, causes: dict[str, Problem]) -> Problem:
+def together(lead: str, causes: dict[str, Problem]) -> Problem:
     """One problem for several seats: the commonest code, and each message once."""
     seats: dict[str, list[str]] = {}
     for seat, cause in causes.items():

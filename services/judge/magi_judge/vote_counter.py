@@ -4,7 +4,7 @@ Each step goes by the log, so replicas can share the work. What one remembers on
 """
 
 import asyncio
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
 import structlog
@@ -12,10 +12,12 @@ from cachetools import LRUCache
 from nats.aio.msg import Msg
 
 from magi_judge.policy_check import under_policy
+from magi_judge.reviewing import after_round
 from magi_judge.ruling import conclude, next_state
 from magi_judge.staging import still_to_ask, with_seats_described
 from magi_shared import telemetry
 from magi_shared.bus import subjects
+from magi_shared.contract.events import Answer
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim
 from magi_shared.stores.connection import Bus
@@ -61,6 +63,8 @@ class VoteCounter:
         """False if the answers that are in do not make a result."""
         cases = self._bus.cases
         answers = await cases.answers(claim.case_id, claim.called, claim.round)
+        if claim.review:
+            return await self._go_on_with_review(seq, claim, answers)
         staged = claim.mode == "judge" and claim.council.stages
         seated = await with_seats_described(claim, self._bus.agents) if staged else claim
         if not (result := conclude(seated, answers)):
@@ -78,6 +82,15 @@ class VoteCounter:
             result = result.model_copy(update={"usage": sum(spent, result.usage)})
         await self._store(seq, claim, result)
         return True
+
+    async def _go_on_with_review(self, seq: int, claim: Claim, answers: Sequence[Answer]) -> bool:
+        assert claim.request
+        following = after_round(claim, answers, await self._bus.changes.of(claim.request))
+        if isinstance(following, Result):
+            await self._store(seq, claim, following)
+        elif following:
+            await self._bus.cases.append_state(following, after=seq)
+        return following is not None
 
     async def _store(self, seq: int, claim: Claim, result: Result) -> None:
         """The outcome, another round, or a wait for a person. A policy may turn one into a wait."""

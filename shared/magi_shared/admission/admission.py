@@ -6,14 +6,19 @@ import structlog
 
 from magi_shared.admission.capacity import Capacity
 from magi_shared.admission.model_check import check_model
+from magi_shared.admission.redacting import redacted
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.later_keys import later_keys, require_known
 from magi_shared.contract.request import Request, new_id
 from magi_shared.domain import local_speed
 from magi_shared.domain.case_state import CaseState, Claim, Link, Outcome, Route, Tombstone
+from magi_shared.domain.review.progress import begin
 from magi_shared.settings import Settings
 from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
+
+_REVIEW_ROUND_S = 600
+_SLOW_PART_SIZE = 12_000
 
 NO_RULING = (
     "A follow-up asks about a ruling, and this conversation has none. "
@@ -60,8 +65,12 @@ class Admission:
             await self._check_models(claim, request)
             await self._check_task(claim, request)
             await self._check_ruling(claim)
-            attached_bytes = await self._bus.attachments.hold(case_id, owner, request.attachments)
-            if "deadline_s" not in request.model_fields_set:
+            assert claim.request
+            attached = claim.request.attachments
+            attached_bytes = await self._bus.attachments.hold(case_id, owner, attached)
+            if request.review:
+                claim = await self._with_review_begun(claim, attached_bytes)
+            elif "deadline_s" not in request.model_fields_set:
                 claim = await self._allow_for_slow_models(claim, attached_bytes)
         except Refusal:
             # A repeat gets its stored case even when a new one would be refused.
@@ -71,7 +80,7 @@ class Admission:
             if seq := await self._bus.cases.append_state(claim):
                 await self._bus.conversations.join(claim)
                 self.capacity.count_one()
-                self._log(claim, request)
+                self._log(claim)
                 return Admitted(case_id, seq)
         match await self._bus.cases.latest_state(case_id):
             case StoredState(_, earlier) if _is_repeat(claim, earlier):
@@ -82,7 +91,9 @@ class Admission:
                 raise Refusal("conflict", f"Case {case_id} was deleted, and its id is spent")
         raise Refusal("conflict", f"The id {case_id} belongs to a different request")
 
-    def _log(self, claim: Claim, request: Request) -> None:
+    def _log(self, claim: Claim) -> None:
+        request = claim.request
+        assert request
         shown = {"question": request.question} if self._settings.log_questions else {}
         structlog.get_logger().info(
             "request stored", case_id=claim.case_id, owner=claim.owner, mode=request.mode, **shown
@@ -96,16 +107,42 @@ class Admission:
         applied = {"case_id": claim.case_id, "rule": council.rule, "on_split": council.on_split}
         require_known(council.needs)
         request, needs = request.model_copy(update=applied), claim.needs | council.needs
+        if council.redact:
+            request = await redacted(request, claim.owner, self._bus.attachments)
         return claim.amended(council=council, request=request, needs=needs)
 
-    async def _allow_for_slow_models(self, claim: Claim, attached_bytes: int) -> Claim:
+    async def _with_review_begun(self, claim: Claim, attached_bytes: int) -> Claim:
+        """Each round has the whole deadline, and a slow model reads smaller parts."""
+        request, slow_seats = claim.request, await self._slow_seats(claim)
+        assert request
+        assert request.review
+        options, seconds = request.review, float(_REVIEW_ROUND_S)
+        if slow_seats and "part_size" not in options.model_fields_set:
+            options = options.model_copy(update={"part_size": _SLOW_PART_SIZE})
+        if "deadline_s" in request.model_fields_set:
+            seconds = request.deadline_s
+        elif slow_seats:
+            seconds += local_speed.deadline_s(
+                min(attached_bytes, 2 * options.part_size), slow_seats
+            )
+        request = request.model_copy(update={"review": options, "deadline_s": seconds})
+        change, parts = await self._bus.changes.of(request)
+        progress = begin(change, len(parts), options.fail_on, [seat.name for seat in claim.seats])
+        return claim.amended(request=request, review=progress)
+
+    async def _slow_seats(self, claim: Claim) -> int:
         assert claim.request
         request, slow_seats = claim.request, 0
         for seat in claim.seats:
             if card := await self._bus.agents.card(seat.agent):
                 model = request.model_for(seat.agent) or seat.model or card.model
                 slow_seats += model in card.slow_models or model.startswith("local:")
-        if not slow_seats:
+        return slow_seats
+
+    async def _allow_for_slow_models(self, claim: Claim, attached_bytes: int) -> Claim:
+        request = claim.request
+        assert request
+        if not (slow_seats := await self._slow_seats(claim)):
             return claim
         seconds = local_speed.deadline_s(len(request.content()) + attached_bytes, slow_seats)
         return claim.amended(request=request.model_copy(update={"deadline_s": seconds}))

@@ -1,6 +1,6 @@
 """A council: who votes, and how the votes count."""
 
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from pydantic import Field
 
@@ -26,6 +26,11 @@ class Council(Frozen, BallotTerms):
     stages: tuple[Stage, ...] = Field(
         (), exclude_if=unset, description="The order in which the seats are asked"
     )
+    findings: bool = Field(False, exclude_if=unset, description="It reviews a change to code")
+    focus: dict[str, str] = Field({}, exclude_if=unset, description="In a review, by seat")
+    redact: tuple[Literal["secrets"], ...] = Field(
+        (), exclude_if=unset, description="What is masked before a request is stored"
+    )
     needs: frozenset[str] = Field(
         frozenset(), exclude_if=unset, description="The keys of its file that a first release lacks"
     )
@@ -34,6 +39,8 @@ class Council(Frozen, BallotTerms):
         """With what the request asks for. It may tighten a council, and never loosen one."""
         asked = request.model_dump(include={"rule", "on_split"} & request.model_fields_set)
         amended = self.model_copy(update=asked | self._terms_for(request))
+        if self.findings or request.review:
+            return self._for_review(request, amended)
         if amended.rule == "median" and not amended.ordered:
             raise Refusal("invalid_request", MEDIAN_NEEDS_ORDER)
         stricter = get_args(Rule).index(amended.rule) - get_args(Rule).index(self.rule)
@@ -50,6 +57,17 @@ class Council(Frozen, BallotTerms):
             unscreened = tuple(Stage(seats=stage.seats) for stage in self.stages)
             return amended.model_copy(update={"stages": unscreened})
         return amended
+
+    def _for_review(self, request: Request, amended: "Council") -> "Council":
+        if not request.review:
+            why = "reviews a change to code. Ask it with `magi review`"
+        elif not self.findings:
+            why = "gives no findings. Name one whose file has `findings: true`"
+        elif amended != self or request.agent_configs:
+            why = "rules by its findings, and takes no rule, on_split or agent_configs"
+        else:
+            return self
+        raise Refusal("invalid_request", f"The council {self.name} {why}")
 
     def _terms_for(self, request: Request) -> dict[str, Any]:
         asked, own = request.terms(), self.terms()

@@ -1,13 +1,23 @@
 """What a code review finds, and what it did and did not read."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, StrictBool
 
-from magi_shared.contract.base import Frozen
+from magi_shared.contract.base import AnyCase, Frozen, Strict
 
 Severity = Literal["low", "medium", "high"]
 SEVERITIES: tuple[Severity, ...] = ("low", "medium", "high")
+
+
+class ReviewOptions(Strict):
+    """How to review the `Change` that is the request's one attachment."""
+
+    fail_on: Annotated[Severity, AnyCase] = Field("high", description="The least that rejects it")
+    part_size: int = Field(48_000, ge=2000, le=400_000, description="Characters read in one call")
+    tools: StrictBool = Field(
+        False, description="The client stays to answer `read_file` and `search_code`"
+    )
 
 
 class Finding(Frozen):
@@ -33,6 +43,14 @@ class Finding(Frozen):
 
     def reaches(self, severity: Severity) -> bool:
         return SEVERITIES.index(self.severity) >= SEVERITIES.index(severity)
+
+
+class Check(Frozen):
+    """A seat's word on a finding that was put to it."""
+
+    id: str
+    holds: bool
+    reason: str
 
 
 class LeftOut(Frozen):

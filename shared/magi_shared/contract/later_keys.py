@@ -13,8 +13,8 @@ from magi_shared.contract.errors import Refusal
 _BALLOT = ("options", "ordered", "rubric", "pass_mark")
 
 ADDED = {
-    *(f"request.{key}" for key in ("background", "metadata", *_BALLOT)),
-    *(f"council.{key}" for key in ("stages", *_BALLOT)),
+    *(f"request.{key}" for key in ("background", "metadata", "review", *_BALLOT)),
+    *(f"council.{key}" for key in ("stages", "findings", "redact", *_BALLOT)),
 }
 """Each is `request.`, `council.`, `seat.` or `agent.`, and then the key."""
 

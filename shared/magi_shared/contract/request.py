@@ -21,6 +21,7 @@ from pydantic_core import PydanticSerializationError, from_json, to_json
 from magi_shared.contract.ballots import BallotTerms
 from magi_shared.contract.base import AnyCase, Strict
 from magi_shared.contract.errors import Refusal, explain, quote
+from magi_shared.contract.findings import ReviewOptions
 from magi_shared.contract.later_keys import unset
 from magi_shared.contract.model_spec import ModelName
 
@@ -36,7 +37,7 @@ Persona = Literal["melchior", "balthasar", "casper"]
 _DEADLINES_S = {"task": 86_400, "auto": 3600}
 _MOST_NESTING, _MOST_METADATA_BYTES = 50, 2048
 _MODES_OF = {
-    **dict.fromkeys(BallotTerms.model_fields, ("judge",)),
+    **dict.fromkeys((*BallotTerms.model_fields, "review"), ("judge",)),
     **dict.fromkeys(("council", "on_split", "early"), ("judge", "auto")),
     **dict.fromkeys(("agent", "success_criteria", "paused", "snapshot"), ("task",)),
 }
@@ -164,6 +165,9 @@ class Request(Strict, BallotTerms):
     metadata: Metadata = Field(
         {}, exclude_if=unset, description="Yours, to find the case by. No model sees it"
     )
+    review: ReviewOptions | None = Field(
+        None, exclude_if=unset, description="For a council that gives findings"
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -178,6 +182,8 @@ class Request(Strict, BallotTerms):
         for name, modes in _MODES_OF.items():
             if self.mode not in modes and getattr(self, name) != Request.model_fields[name].default:
                 raise ValueError(f"{name!r} is for {modes[0]} mode, and this is {self.mode}")
+        if self.review and (len(self.attachments) != 1 or self.context is not None or self.early):
+            raise ValueError("a review takes its change as one attachment, and no context or early")
         return self
 
     @property

@@ -11,6 +11,7 @@ from pydantic import Field
 from magi_shared.contract.ballots import BallotTerms, find_name, folded
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Problem, Refusal, quote
+from magi_shared.contract.findings import Check, Finding, Review
 from magi_shared.contract.later_keys import unset
 from magi_shared.contract.seats import Seat, Stage
 
@@ -59,6 +60,10 @@ class Vote(Frozen):
     choice: str | None = Field(None, description="The option that it chose")
     scores: dict[str, Score] | None = Field(None, description="On a rubric, by criterion")
     score: float | None = Field(None, description="What its scores come to, from 0 to 1")
+    findings: list[Finding] = Field(
+        [], exclude_if=unset, description="In a round of a review, as the seat gave them"
+    )
+    checks: list[Check] = Field([], exclude_if=unset, description="Of other seats' findings")
 
     @property
     def answer(self) -> str:
@@ -118,6 +123,8 @@ class Final(Frozen):
     council_choice: str | None = Field(None, description="What the council would have chosen")
     scores: dict[str, float] | None = Field(None, description="On a rubric: each one's median")
     score: float | None = Field(None, description="What those come to, from 0 to 1")
+    findings: list[Finding] = Field([], description="Those with a second voice, worst first")
+    review: Review | None = Field(None, description="The rest of a code review")
 
     @property
     def split(self) -> bool:

@@ -160,7 +160,7 @@ def _without_prose(final: Final) -> Final:
     names = tuple(Option(name=name) for name in final.options)
     council = final.council and final.council.model_copy(update={"options": names})
     bare = {"agent_verdicts": votes, "first_votes": None, "summary": "", "reason": None}
-    return final.model_copy(update=bare | {"council": council})
+    return final.model_copy(update=bare | {"council": council, "findings": [], "review": None})
 
 
 class Labels(Frozen):

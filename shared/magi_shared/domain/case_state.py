@@ -20,6 +20,7 @@ from magi_shared.contract.request import Mode, OpenedRequest, Request, tolerant
 from magi_shared.contract.result import Final, Result, Usage, Wait
 from magi_shared.contract.seats import CLERK, COUNCIL, Seat
 from magi_shared.domain.ledger import LedgerLine
+from magi_shared.domain.review.progress import Progress
 from magi_shared.domain.stages import first_called
 
 WORKER = "WORKER"
@@ -87,6 +88,7 @@ class Claim(_State):
     """See `later_keys`."""
     called_later: tuple[str, ...] = Field((), exclude_if=unset)
     """The seats that have been asked since the council's first stage."""
+    review: Progress | None = Field(None, exclude_if=unset)
 
     @field_serializer("request", mode="wrap")
     def _shut_out_first_release(self, request: object, dump: SerializerFunctionWrapHandler) -> Any:
@@ -118,6 +120,8 @@ class Claim(_State):
         """The seats that have been given work so far."""
         if self.mode != "judge":
             return self.seats
+        if self.review:
+            return tuple(seat for seat in self.seats if self.review.calls(seat.name))
         names = {*first_called(self.council), *self.called_later}
         return tuple(seat for seat in self.seats if seat.name in names)
 

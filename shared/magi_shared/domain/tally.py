@@ -29,7 +29,7 @@ def count_votes(
         degraded=sides["abstain"] > 0,
         vote_count=VoteCount(**{side: sides[side] for side in VoteCount.model_fields}),
         agent_verdicts=list(votes),
-        council=_makeup(council, votes),
+        council=makeup(council, votes),
         not_cast=[name for name in silent if name not in not_asked],
         not_asked=[name for name in silent if name in not_asked],
     )
@@ -46,7 +46,7 @@ def count_in_stages(council: Council, votes: Sequence[Vote]) -> Final:
     return count_votes("", council, heard, {seat.name for seat in council.seats} - called)
 
 
-def _makeup(council: Council, votes: Sequence[Vote]) -> Makeup:
+def makeup(council: Council, votes: Sequence[Vote]) -> Makeup:
     models = {vote.agent_name: vote.model for vote in votes}
     prompts = {vote.agent_name: vote.prompt_sha256 for vote in votes}
     if council.stages:

@@ -49,26 +49,27 @@ def for_claude(model_id: str, call: Call) -> ClaudeThinking:
     version, wish = claude_version(model_id), call.thinking
     # From version 5 a model may think unasked and refuse to stop, so it gets the lowest effort.
     if wish is None and (version is None or version < (5, 0)):
-        return ClaudeThinking(call.max_tokens)
+        return ClaudeThinking(call.capped(call.max_tokens))
     if wish and version and version <= (4, 5):
         budget = min(max(wish.budget_tokens, SMALLEST_BUDGET), ROOM["high"])
         beta = "interleaved-thinking-2025-05-14" if wish.interleaved else None
         config = {"type": "enabled", "budget_tokens": budget}
-        return ClaudeThinking(call.max_tokens + budget, config, beta=beta)
+        return ClaudeThinking(call.capped(call.max_tokens + budget), config, beta=beta)
     effort = _effort(wish)
     # Without `display`, the thinking blocks come empty.
     config = {"type": "adaptive", "display": "summarized"}
-    return ClaudeThinking(call.max_tokens + ROOM[effort], config, effort)
+    return ClaudeThinking(call.capped(call.max_tokens + ROOM[effort]), config, effort)
 
 
 def for_openai(spec: ModelSpec, options: ModelOptions, call: Call) -> OpenAIThinking:
     effort = _effort(call.thinking)
     if options.reasons or (options.reasons is None and OPENAI_REASONER.match(spec.id)):
         fixed = OPENAI_FIXED_EFFORT.search(spec.id)
-        limit = options.capped(call.max_tokens + ROOM[effort])
+        limit = options.capped(call.capped(call.max_tokens + ROOM[effort]))
         return OpenAIThinking(limit, reasons=True, effort=None if fixed else effort)
     # Other servers disagree on how to ask, and some refuse an effort. Their default stands.
-    return OpenAIThinking(options.capped(call.max_tokens + (ROOM["low"] if can_think(spec) else 0)))
+    room = ROOM["low"] if can_think(spec) else 0
+    return OpenAIThinking(options.capped(call.capped(call.max_tokens + room)))
 
 
 def _effort(wish: Thinking | None) -> Effort:

@@ -101,6 +101,11 @@ class Call:
     """The model has gone astray. A server that can should hold it to a call or an answer."""
     steady: bool = False
     """Keep to the likeliest words, where the model lets that be chosen."""
+    ceiling: int | None = None
+    """The most output that may be paid for, thinking included."""
+
+    def capped(self, tokens: int) -> int:
+        return min(tokens, self.ceiling or tokens)
 
     @property
     def characters(self) -> int:

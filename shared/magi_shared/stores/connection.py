@@ -21,6 +21,7 @@ from magi_shared.stores.agent_registry import AgentRegistry
 from magi_shared.stores.attachments import Attachments
 from magi_shared.stores.blobs import Blobs
 from magi_shared.stores.cases import Cases
+from magi_shared.stores.changes import Changes
 from magi_shared.stores.conversations import Conversations
 from magi_shared.stores.councils import CouncilStore
 from magi_shared.stores.deadline_extensions import DeadlineExtensions
@@ -47,6 +48,7 @@ class Bus:
         self.deadline_extensions = DeadlineExtensions(self.work)
         self.blobs = Blobs(self.work)
         self.attachments = Attachments(self.work)
+        self.changes = Changes(self.attachments)
         self.councils = CouncilStore(self.js)
         self.conversations = Conversations(self.log, self.cases)
         self.agents = AgentRegistry(self.js)

@@ -111,6 +111,7 @@ def _check_seats(settings: Settings, request: Request, seats: Sequence[Seat]) ->
 
     agents = load_agents(settings.agents, [seat.agent for seat in seats])
     beyond_the_tiny_model = {
+        "for a review": request.review,
         "with --context": request.context_text,
         "with --attach": request.attachments,
         "with options or a rubric": request.terms(),

@@ -14,6 +14,9 @@ from magi_persona.middleware.budget import Budget
 from magi_persona.middleware.checkpoints import Checkpoints
 from magi_persona.middleware.evaluation import Evaluation
 from magi_persona.model_pool import ModelPool, PooledModel
+from magi_persona.review.asking import REPOSITORY_TOOLS, review_call
+from magi_persona.review.limits import Allowance, FewLookups
+from magi_persona.review.voting import get_review_vote
 from magi_persona.runtime.checkpoint_store import CheckpointStore
 from magi_persona.runtime.loop import fingerprint, framed, work
 from magi_persona.runtime.middleware import Middleware
@@ -39,7 +42,7 @@ from magi_shared.domain.case_state import Claim
 from magi_shared.models.clock import Clock
 from magi_shared.models.material import TEXT
 from magi_shared.models.model_caller import NOTHING
-from magi_shared.models.vocabulary import ModelFailure
+from magi_shared.models.vocabulary import Call, ModelFailure
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus
 
@@ -103,12 +106,10 @@ class AgentRunner:
         self, claim: Claim, seat: Seat, pooled: PooledModel, clock: Clock, writer: SeatWriter
     ) -> Run:
         agent, settings = self._agent, self._settings
-        earlier = await retry_forever(lambda: load_history(self._bus, claim, self._window))
         tools = await self._toolbox.tools()
-        call = first_call(agent, claim, seat, earlier, self._window, has_tools=bool(tools))
-        if attachments := await retry_forever(lambda: attachments_of(self._bus, claim)):
-            asking = replace(call.messages[-1], attachments=tuple(attachments))
-            call = replace(call, messages=(*call.messages[:-1], asking))
+        if claim.request and claim.request.review and claim.request.review.tools:
+            tools |= REPOSITORY_TOOLS
+        call = await self._first_call(claim, seat, has_tools=bool(tools))
         held = SeatContext(
             self._bus,
             self._admission,
@@ -126,14 +127,27 @@ class AgentRunner:
             CheckpointStore(self._bus, claim.case_id, seat.name, claim.round) if lasting else None
         )
         middleware = _with_essentials(agent.middleware, claim, lasting)
+        if claim.review:
+            middleware += [FewLookups(), Allowance.at(pooled.endpoint)]
         return Run(held, call, middleware, tools, Thread(messages=list(call.messages)), checkpoints)
+
+    async def _first_call(self, claim: Claim, seat: Seat, *, has_tools: bool) -> Call:
+        if claim.review and (request := claim.request):
+            under = await retry_forever(lambda: self._bus.changes.of(request))
+            return review_call(self._agent, claim, seat, under, has_tools)
+        earlier = await retry_forever(lambda: load_history(self._bus, claim, self._window))
+        call = first_call(self._agent, claim, seat, earlier, self._window, has_tools=has_tools)
+        if attachments := await retry_forever(lambda: attachments_of(self._bus, claim)):
+            asking = replace(call.messages[-1], attachments=tuple(attachments))
+            call = replace(call, messages=(*call.messages[:-1], asking))
+        return call
 
     async def _vote(self, run: Run, pooled: PooledModel) -> Verdict:
         writer, config = run.seat.writer, self._agent.tiny
         if not pooled.tiny:
             prompt_sha256 = fingerprint(replace(framed(run), material=""))
-            vote = await get_vote(run)
-        elif kind_of(run.seat.claim.council).form is not Ballot:
+            vote = await (get_review_vote if run.seat.claim.review else get_vote)(run)
+        elif run.seat.claim.review or kind_of(run.seat.claim.council).form is not Ballot:
             raise ModelFailure("unavailable", tiny.ONLY_YES_OR_NO)
         elif run.tools or run.brief.web_search:
             raise pooled.tiny.cannot_call_tools()

@@ -1,7 +1,9 @@
 """Getting a vote out of a model. It is never read out of prose."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
@@ -15,7 +17,9 @@ from magi_shared.contract.result import Vote
 from magi_shared.domain.ballots import kind_of
 from magi_shared.domain.ballots.yes_no import Ballot
 from magi_shared.domain.case_state import Claim
-from magi_shared.models.replies import BadForm, filled, unfenced
+from magi_shared.models.replies import BadForm, Form, filled, unfenced
+
+Read = TypeVar("Read")
 
 _MESSAGE_BYTES, _ALL_VOTES_BYTES = 1_000_000, 400_000
 _BESIDE_A_VOTE_BYTES = 3300
@@ -28,12 +32,15 @@ class Repair(BaseModel):
 
 
 async def get_vote(run: Run) -> Vote:
-    """An answer that is no valid ballot gets one chance of repair."""
-    form = kind_of(run.seat.claim.council).form
+    return await get_filled(run, kind_of(run.seat.claim.council).form, partial(vote_from, run))
+
+
+async def get_filled(run: Run, form: type[Form], read: Callable[[Form], Read]) -> Read:
+    """An answer that does not fill the form, or that `read` finds bad, gets one repair."""
     while True:
         answer = await work(run, analysis_in)
         try:
-            return vote_from(run, filled(form, answer))
+            return read(filled(form, answer))
         except BadForm as fault:
             if not (run.tools and send_back_if_no_answer(run, answer)):
                 _ask_again(run, form, fault)

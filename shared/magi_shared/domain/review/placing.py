@@ -10,6 +10,7 @@ from magi_shared.contract.findings import Finding
 
 _MARGIN = re.compile(r"^\s*(?:\d+(?:\s*[-+]?\s*\||$)|[-+])", re.M)
 """The number and sign that a line is shown with, which a model may copy."""
+_SENTENCE = re.compile(r"[A-Z][a-z]+ .*\.")
 
 
 def lines_of(file: FileChange) -> list[Line]:
@@ -92,7 +93,10 @@ def _at(finding: Finding, path: str, run: Sequence[Line], lines: Sequence[Line])
     if removal := next((line for line in run if line.sign == "-"), None):
         line = min(removal.new, _last(lines))
         place, meant = {"line": line, "end_line": line, "old_line": removal.old}, False
-    suggestion = _indented(finding.suggestion, quote) if meant and differs else None
+    is_advice = _SENTENCE.fullmatch(finding.suggestion or "") and not _SENTENCE.fullmatch(quote)
+    suggestion = (
+        _indented(finding.suggestion, quote) if meant and differs and not is_advice else None
+    )
     rest = {"path": path, "quote": quote[:2000], "suggestion": suggestion}
     return finding.model_copy(update=place | rest)
 
