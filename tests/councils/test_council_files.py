@@ -11,7 +11,7 @@ def load(folder, text, name="panel.yaml"):
 
 def test_a_file_with_a_built_in_name_holds_only_what_differs(tmp_path):
     councils = load(tmp_path, "\ufeffOn_Split: Human\r\n", "Code-Review.YML")
-    assert set(councils) == {"default", "code-review", "tool-guard"}
+    assert set(councils) == {council.name for council in load_councils(None)}
     review = councils["code-review"]
     assert (review.on_split, [seat.veto for seat in review.seats]) == (
         "human",

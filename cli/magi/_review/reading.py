@@ -16,9 +16,9 @@ from magi_shared.redaction import find_secrets, mask
 
 MAX_FILE_BYTES = 2 << 20
 
-_ROOM_BYTES = MAX_ATTACHMENT_BYTES - (1 << 20)
+_ROOM_BYTES = MAX_ATTACHMENT_BYTES - (2 << 20)
 _READ_AT_ONCE_BYTES = 4 << 20
-_MOST_SECRETS = 50
+_MOST_SECRETS = 1000
 _GUIDELINES = ("REVIEW.md", "AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md", ".github/CONTRIBUTING.md")
 _SCANNED = (None, "lock", "generated")
 """Nobody reads a lock file, but a secret in one has leaked all the same."""
@@ -165,7 +165,7 @@ def _added_secrets(path: str, old: str, new: str) -> Iterator[Finding]:
     lines = split(mask(new)) if added else []
     taken: set[str] = set()
     last_line, last_kind = 0, ""
-    for secret in added[:1000]:
+    for secret in added[: 10 * _MOST_SECRETS]:
         line = new.count("\n", 0, secret.start) + 1
         if not (secret.kind == last_kind == "Private Key" and line <= last_line + 1):
             finding = Finding(

@@ -2,8 +2,9 @@
 
 import hashlib
 import re
+from bisect import bisect
 from collections.abc import Container, Iterator, Sequence
-from itertools import count
+from itertools import accumulate, count
 
 from magi_shared.contract.change import FileChange, Line
 from magi_shared.contract.findings import Finding
@@ -68,10 +69,10 @@ def _matches(quote: str, lines: Sequence[Line], sign: str) -> Iterator[list[Line
     """The runs of lines that hold the quote, however it is spaced, on one side of the diff."""
     side = [line for line in lines if line.sign in (sign, " ")]
     texts = [_squeezed(line.text) for line in side]
-    owners = [index for index, text in enumerate(texts) for _ in text]
+    ends = list(accumulate(map(len, texts)))
     if wanted := _squeezed(quote):
         for match in re.finditer(re.escape(wanted), "".join(texts)):
-            run = side[owners[match.start()] : owners[match.end() - 1] + 1]
+            run = side[bisect(ends, match.start()) : bisect(ends, match.end() - 1) + 1]
             if sign == "+" or any(line.sign == "-" for line in run):
                 yield run
 

@@ -106,7 +106,8 @@ def _inherited(change: Change) -> list[Finding]:
             note = "It is gone from the change. Revoke it if it was pushed."
             findings.append(finding.model_copy(update={"state": "fixed", "note": note}))
         else:
-            findings.append(secrets.pop(finding.id, finding).model_copy(update={"state": state}))
+            kept = {"state": state, "note": finding.note}
+            findings.append(secrets.pop(finding.id, finding).model_copy(update=kept))
     return [*findings, *secrets.values()]
 
 
