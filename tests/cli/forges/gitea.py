@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import httpx2
 
-from tests.cli.forges.stand_in import Said
+from tests.cli.forges.comments import Said
 from tests.deploy.tools import free_ports, tool
 from tests.waiting import eventually
 

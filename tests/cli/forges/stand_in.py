@@ -2,25 +2,14 @@
 
 import re
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
 
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
+from tests.cli.forges.comments import Said
+
 TOKEN = "dummy-forge-token"
 PAGE = 2
-
-
-@dataclass
-class Said:
-    """A comment, as the tests see one on any forge."""
-
-    id: int
-    author: str
-    body: str
-    line: int | None = None
-    thread: int | None = None
-    resolved: bool = False
 
 
 class StandIn:

@@ -66,7 +66,7 @@ def test_what_models_and_authors_wrote_stays_text(text):
 
 def test_markdown_folds_away_all_but_what_stands(shown):
     open_part, folded = shown(BUSY, "markdown").split("<details>", 1)
-    assert open_part.startswith("### MAGI review: rejected (否決)")
+    assert open_part.startswith("### MAGI review: rejected")
     assert "With <code>verify</code> off" in open_part
     assert "```\nverify = True\n```" in open_part
     for words in ("Lonely", "It is guarded", "Mended", "Lock files: uv.lock and 2 more"):

@@ -8,6 +8,7 @@ from aiohttp import web
 from magi._cli.actions.review_posting import posting
 from magi._forges.address import Address, at_url
 from magi_shared.contract.errors import Refusal
+from tests.cli.forges.comments import on_lines, summary
 from tests.cli.forges.repository import AFTER, FAULT, PATH
 from tests.cli.forges.results import finding, reviewed, undecided
 from tests.waiting import eventually
@@ -17,15 +18,6 @@ async def post(*findings, url=None, **rest):
     async with posting(url) as pull:
         await pull.post(reviewed(*findings, **{"head": pull.head} | rest))
     return pull
-
-
-async def summary(forge):
-    (one,) = [c for c in await forge.comments() if c.author == forge.account and not c.line]
-    return one.body
-
-
-async def on_lines(forge):
-    return [c for c in await forge.comments() if c.author == forge.account and c.line]
 
 
 async def test_a_finding_is_posted_once_and_then_marked_as_fixed(forge):
@@ -114,13 +106,13 @@ async def test_only_those_who_may_write_can_dismiss(forge):
     await forge.say("maintainer", "Thanks.\r\n`MAGI dismiss`: it is a test server\r\n", under)
     await forge.say("maintainer", "/magi dismiss 2222AAAA")
 
-    pull = await post(dismissed=[finding(state="dismissed", note="It is a test server")])
+    pull = await post(dismissed=[finding(state="dismissed", note="Dismissed by maintainer")])
     assert sorted(pull.dismissed) == [
         ("0a1b2c3d", "maintainer", "it is a test server"),
         ("2222aaaa", "maintainer", ""),
     ]
     bodies = {comment.line: comment.body for comment in await on_lines(forge)}
-    assert "**Dismissed.** It is a test server" in bodies[11]
+    assert "**Closed.** Dismissed by maintainer" in bodies[11]
     assert "**No longer raised**" in bodies[10]
 
 

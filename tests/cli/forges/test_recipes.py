@@ -55,12 +55,12 @@ async def test_each_run_rewrites_the_gates_own_comment(magi, forge, recipe, tmp_
     check_out_merged(forge.repository)
     await forge.say("stranger", f"{MARKER} Mine")
     await forge.say(forge.account, "An earlier workflow's")
-    assert await job("reject") == (1, "### MAGI: rejected (否決)")
+    assert await job("reject") == (1, "### MAGI: rejected")
     prompt = magi.model.calls[0].prompt
     assert (f"+{FAULT}" in prompt, THEIRS in prompt) == (True, False)
 
     await forge.say(forge.account, "A later workflow's")
-    assert await job("approve") == (0, "### MAGI: approved (承認)")
+    assert await job("approve") == (0, "### MAGI: approved")
     assert await job("approve", url="not a URL") == (2, "### MAGI: no decision")
     others = [one.body for one in forge.said if one.id != 3]
     assert others == [f"{MARKER} Mine", "An earlier workflow's", "A later workflow's"]

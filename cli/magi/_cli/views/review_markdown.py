@@ -3,9 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from magi_gateway.export.escaping import inline, quoted
-
 from magi._cli.views import review_wording as wording
+from magi_gateway.export.escaping import inline, quoted
 from magi_shared.contract.findings import Finding, Review
 from magi_shared.contract.result import Final, Result
 
@@ -51,7 +50,7 @@ def closing(finding: Finding | None, commit: str) -> str:
     at = inline(wording.short(commit))
     if finding is None:
         return f"**No longer raised** in the review of {at}."
-    outcome = f"**Fixed** as of {at}." if finding.state == "fixed" else "**Dismissed.**"
+    outcome = f"**Fixed** as of {at}." if finding.state == "fixed" else "**Closed.**"
     return f"{outcome} {_line(finding.note or '')}".rstrip()
 
 
@@ -59,7 +58,7 @@ def _blocks(
     result: Result, final: Final, review: Review, commented: Collection[str] | None, most: int
 ) -> Iterator[str]:
     """No list has more than `most` entries."""
-    yield f"### MAGI review: {inline(final.verdict)} ({inline(final.label)})"
+    yield f"### MAGI review: {inline(final.verdict)}"
     if result.notice:
         yield f"**Notice:** {_line(result.notice, 1000)}"
     yield _prose(final.summary)
