@@ -25,7 +25,7 @@ from testbed.processes import MAGI, Up, environment, magi_up
 from testbed.scripted_model import Reply, ScriptedModel, Seen
 
 MOST_COMMAND_MIB, MOST_GROWTH_MIB = 200, 300
-SMALL_BUDGET, AMPLE_BUDGET = 2, 20
+SMALL_BUDGET, AMPLE_BUDGET = 0.5, 20
 EDITED = "    return total * 50"
 
 
@@ -38,12 +38,16 @@ def source(number: int, edited: str = EDITED) -> str:
     return "".join(functions).replace(EDITED, edited)
 
 
+def git(folder: Path, *arguments: str) -> None:
+    who = ["-c", "user.name=MAGI", "-c", "user.email=magi@localhost"]
+    subprocess.run(["git", "-C", str(folder), *who, *arguments], check=True)
+
+
 def commit(folder: Path, files: dict[int, str]) -> None:
     for number, text in files.items():
         (folder / f"module_{number}.py").write_text(text)
-    git = ["git", "-C", str(folder), "-c", "user.name=MAGI", "-c", "user.email=magi@localhost"]
-    subprocess.run([*git, "add", "--all"], check=True)
-    subprocess.run([*git, "commit", "--quiet", "--message=Change prices"], check=True)
+    git(folder, "add", "--all")
+    git(folder, "commit", "--quiet", "--message=Change prices")
 
 
 def seat(seen: Seen) -> Reply:
@@ -78,9 +82,10 @@ def tokens(result: Result) -> int:
 
 
 async def measure(server: Up, folder: Path, files: int) -> bool:
-    subprocess.run(["git", "init", "--quiet", str(folder)], check=True)
+    folder.mkdir()
+    git(folder, "init", "--quiet")
     commit(folder, {number: source(number) for number in range(files)})
-    subprocess.run(["git", "-C", str(folder), "tag", "base"], check=True)
+    git(folder, "tag", "base")
     commit(folder, {number: source(number, "    return total * 0.5") for number in range(files)})
     idle = resident_mib(server.process.pid)
     capped, *_ = await review(server, folder, f"--max-cost={SMALL_BUDGET}")

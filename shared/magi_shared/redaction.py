@@ -13,7 +13,6 @@ from typing import NamedTuple
 from pydantic import JsonValue
 
 _DETECTORS = {
-    "artifactory": "ArtifactoryDetector",
     "aws": "AWSKeyDetector",
     "discord": "DiscordBotTokenDetector",
     "github_token": "GitHubTokenDetector",
@@ -27,11 +26,11 @@ _DETECTORS = {
 }
 _NOT_IN_THE_LIBRARY = {
     "Model API Key": r"\bsk-(?:(?:ant|proj|svcacct|or)-[\w-]{32,}|[A-Za-z0-9]{48}\b)",
-    "GitHub Token": r"\bgithub_pat_\w{60,}",
-    "GitLab Token": r"\bglpat-[\w-]{20,}",
+    "GitHub Token": r"github_pat_\w{60,}",
+    "GitLab Token": r"glpat-[\w-]{20,}",
     "Google API Key": r"\bAIza[\w-]{35}",
     "Hugging Face Token": r"\bhf_[A-Za-z]{34}\b",
-    "PyPI Token": r"\bpypi-AgE[\w-]{50,}",
+    "PyPI Token": r"pypi-AgE[\w-]{50,}",
     "Azure Storage Key": r"AccountKey=([A-Za-z0-9+/]{86}==)",
 }
 _VALUE = r"[\w+/=.~!@#%^*-]"
@@ -124,10 +123,13 @@ def _patterns() -> list[tuple[str, re.Pattern[str], bool]]:
         for module, name in _DETECTORS.items()
     ]
     named = rf"(?i:{'|'.join(DENYLIST)})\w{{0,30}}"
+    after_a_name = [
+        rf"""\\?["']?\]? ?(?::=|=>|[:=]) ?\\?["']({_VALUE}{{8,}})\\?["']""",
+        r"""=([\w+/=~!@#%^*-]{8,})(?=[\s"'&;]|$)""",
+        r": ([\w+/=~!@#%^*-]{12,})\r?$",
+    ]
     by_place = [
-        rf"""{named}\\?["']?\]? ?(?::=|=>|[:=]) ?\\?["']({_VALUE}{{8,}})\\?["']""",
-        rf"""{named}=([\w+/=~!@#%^*-]{{8,}})(?=[\s"'&;]|$)""",
-        rf"(?m){named}: ([\w+/=~!@#%^*-]{{12,}})\r?$",
+        rf"(?m){named}(?:{'|'.join(after_a_name)})",
         rf"\b(?:Bearer|Basic) ({_VALUE}{{16,}})",
         r"://[\w.%-]*:([\w+=.~!%^*-]{6,})@",
     ]

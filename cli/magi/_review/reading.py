@@ -12,7 +12,7 @@ from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES
 from magi_shared.contract.change import Change, FileChange
 from magi_shared.contract.findings import Finding
 from magi_shared.domain.review.placing import with_id
-from magi_shared.redaction import find_secrets, mask
+from magi_shared.redaction import Secret, find_secrets, mask
 
 MAX_FILE_BYTES = 2 << 20
 
@@ -44,9 +44,15 @@ def read_change(
             continue
         reasons[entry] = reasons[entry] or leaving_out.by_content(entry, *contents)
         old, new = map(text_of, contents)
-        if reasons[entry] in _SCANNED and len(secrets) < _MOST_SECRETS:
-            secrets += _added_secrets(entry.path, old, new)
-        if not reasons[entry] and (file := _file(repository, entry, earlier, old, new)):
+        if reasons[entry] not in _SCANNED:
+            continue
+        masked = mask(new, found := find_secrets(new))
+        if len(secrets) < _MOST_SECRETS:
+            added = [
+                each for each in found if each.certain and new[each.start : each.end] not in old
+            ]
+            secrets += _as_findings(entry.path, added, new, masked)
+        if not reasons[entry] and (file := _file(repository, entry, earlier, old, masked)):
             if (size := len(file.model_dump_json(exclude={"text"}).encode())) > room:
                 reasons[entry] = "size"
             else:
@@ -117,14 +123,13 @@ def _too_large(repository: Repository, entry: Entry) -> str:
 def _file(
     repository: Repository, entry: Entry, earlier: Earlier, old: str, new: str
 ) -> FileChange | None:
-    """What is new in it since the earlier review. None if there is no need to send it."""
+    """What is new in it since the earlier review, if it need be sent. `new` is masked already."""
     if (unread := earlier.unread(entry)) is None:
         wanted = earlier.has_finding_in(entry.path)
-        return FileChange(path=entry.path, status="unchanged", text=mask(new)) if wanted else None
+        return FileChange(path=entry.path, status="unchanged", text=new) if wanted else None
     before, after = unread
     if before != entry.old:
         old = text_of(repository.read([before.blob])[before.blob]) if before else ""
-    new = mask(new)
     old_lines, new_lines = split(mask(old)), split(new)
     if before and after and old_lines and new_lines:
         edits = repository.edits(before.blob, after.blob)
@@ -159,10 +164,9 @@ def _with_texts_that_fit(files: Sequence[FileChange], room: int) -> Iterator[Fil
             yield file
 
 
-def _added_secrets(path: str, old: str, new: str) -> Iterator[Finding]:
+def _as_findings(path: str, added: Sequence[Secret], new: str, masked: str) -> Iterator[Finding]:
     """One for each, and one for all the lines of a private key."""
-    added = [s for s in find_secrets(new) if s.certain and new[s.start : s.end] not in old]
-    lines = split(mask(new)) if added else []
+    lines = split(masked)
     taken: set[str] = set()
     last_line, last_kind = 0, ""
     for secret in added[: 10 * _MOST_SECRETS]:
