@@ -16,7 +16,9 @@ def trials(count, wrong=0, *, agreement=1, copies=1, truths=("approve", "reject"
         truth, case = truths[number % len(truths)], f"{agreement}-{number}"
         verdict = {"approve": "reject", "reject": "approve"}[truth] if number < wrong else truth
         strength = Strength(agreement=agreement)
-        made += [Trial(f"{case}-{n}", case, truth, verdict, {}, strength) for n in range(copies)]
+        made += [
+            Trial(f"{case}-{n}", case, truth, verdict, strength=strength) for n in range(copies)
+        ]
     return made
 
 

@@ -177,7 +177,7 @@ class LabelledCases:
                 return BallotTerms(options=from_json(listed), ordered=True)
             for column in (*self._voting.values(), self._label):
                 for text in (row.text(column).removeprefix("'") for row in self.table.rows()):
-                    if not verdict_words.is_no_vote(text):
+                    if text not in ("", "abstain", columns.NOT_ASKED):
                         names.setdefault(plain_name(text), text)
             return BallotTerms.model_validate({"options": list(names.values())})
         except ValueError:

@@ -40,15 +40,12 @@ class Answers:
         return found
 
     def vote(self, text: str, what: str) -> str | None:
-        return None if is_no_vote(text) and not self.is_named(text) else self.side(text, what)
+        silent = plain_name(text) in _NO_VOTE and not self.is_named(text)
+        return None if silent else self.side(text, what)
 
     def is_named(self, text: str) -> bool:
         """In so many words: a column of yes and no may be about anything."""
         return _bare(text) in self._named
-
-
-def is_no_vote(text: str) -> bool:
-    return plain_name(text) in _NO_VOTE
 
 
 def _bare(text: str) -> str:

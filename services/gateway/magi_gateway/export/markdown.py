@@ -27,9 +27,9 @@ def comment(result: Result) -> str:
     while True:
         written = "\n\n".join(_Writer(result, text_chars).comment())
         # Counted as UTF-16 counts, which is never less, with room for a line or two around it.
-        if len(written.encode("utf-16-le")) // 2 < COMMENT_CHARS - 500:
+        if (size := len(written.encode("utf-16-le")) // 2 + 500) <= COMMENT_CHARS:
             return written
-        text_chars = text_chars * 3 // 4
+        text_chars = int(0.9 * text_chars * COMMENT_CHARS / size)
 
 
 @dataclass(frozen=True)

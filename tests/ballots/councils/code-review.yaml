@@ -1,0 +1,1 @@
+stages: [[melchior, casper], [balthasar]]

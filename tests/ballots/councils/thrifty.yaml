@@ -1,0 +1,3 @@
+stages:
+  - [melchior, balthasar]
+  - casper
