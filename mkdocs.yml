@@ -24,6 +24,7 @@ nav:
       - guides/local-model.md
       - guides/gates.md
       - guides/councils.md
+      - guides/ballots.md
       - guides/batches.md
       - guides/trust.md
       - guides/console.md

@@ -28,6 +28,7 @@ async def test_two_cheap_models_and_then_gpt4_rule_as_all_three_do(run, llmbar):
     found = await report(run, *staged)
     assert percent(found["council"]["accuracy"]) == 90.0
     assert found["verdicts"] == found["other"]["verdicts"]
+    assert found["best_seat"] is None
     assert 0 < found["asked"]["gpt4"] < 0.2
     assert "Seats asked a case" in (await run("eval", *staged)).out
 

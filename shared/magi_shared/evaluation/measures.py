@@ -90,9 +90,9 @@ class Measures(Frozen):
 def evaluate(name: str, trials: Sequence[Trial]) -> Measures:
     seats = list(dict.fromkeys(seat for t in trials for seat in (*t.votes, *t.not_asked)))
     alone = {seat: [t.by_seat(seat) for t in trials if seat not in t.not_asked] for seat in seats}
-    # A later stage sees only the hard cases, so its seats cannot be compared with the council.
-    always = [seat for seat in seats if len(alone[seat]) == len(trials)]
-    best = max(always, key=lambda seat: sum(t.right for t in alone[seat]), default=None)
+    # A later stage sees only the hard cases, so then no seat can be called the best.
+    ranked = [] if any(trial.not_asked for trial in trials) else seats
+    best = max(ranked, key=lambda seat: sum(t.right for t in alone[seat]), default=None)
     pairs = [_pair(trials, *two) for two in combinations(seats, 2)]
     correlations = [pair.correlation for pair in pairs if pair.correlation is not None]
     mean = statistics.fmean(correlations) if correlations else None
