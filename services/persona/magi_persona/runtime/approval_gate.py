@@ -1,19 +1,15 @@
 """Whether a call may run. No hook comes between this and the tool."""
 
-import json
 import secrets
 
-from magi_persona.prompting import prompt
 from magi_persona.runtime.interruptions import Fenced, Suspended, ToolError
+from magi_persona.runtime.ladder import Verdict, judge
 from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use, digest
 from magi_shared.bus import subjects
 from magi_shared.bus.faults import retry_forever
-from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import ApprovalRequest, ApprovalResponse
 from magi_shared.contract.pending import pending_id
-from magi_shared.contract.request import to_request
-from magi_shared.contract.result import Result
 
 DENIED = "Denied"
 
@@ -46,34 +42,24 @@ async def require_approval(use: Use, tool: Tool) -> None:
         raise ToolError(_UNKNOWN)
 
 
-def agreed(result: Result) -> bool | None:
-    """What a council's result allows, or None where it takes a person."""
-    if result.status != "completed" or not (final := result.final):
-        return None
-    # A notice says that the ruling is not to be trusted, as with the tiny model's.
-    doubtful = result.notice or len({vote.verdict for vote in final.agent_verdicts}) > 1
-    return None if doubtful and final.decided_by == "council" else result.approved
-
-
 async def _seek(use: Use, *, by_council: bool) -> ApprovalResponse:
     run, approval_id = use.run, pending_id(use.run.case_id, use.token)
     if ("approval_request", approval_id) not in run.announced:
         await _refuse_repeats(use)
-        ruling = await _put_to_council(use) if by_council else None
-        if ruling and ruling.final and (approved := agreed(ruling)) is not None:
+        verdict = await judge(use) if by_council else Verdict()
+        if verdict.approved is not None:
             response = ApprovalResponse(
                 case_id=run.case_id,
                 approval_id=approval_id,
                 tool_use_id=use.call.id,
-                approved=approved,
-                reason=ruling.final.summary,
-                by=ruling.final.by or "(council)",
+                approved=verdict.approved,
+                reason=verdict.reason,
+                by=verdict.by,
             )
             await retry_forever(lambda: run.seat.bus.cases.append_once(response))
             return response
-        linked = ruling.case_id if ruling else None
         summary = f"{run.agent} asks to call {use.call.name}"
-        pending = await use.post("approval", use.token, summary, linked)
+        pending = await use.post("approval", use.token, summary, verdict.case_id)
         assert pending.expires
         use.announce(
             ApprovalRequest(
@@ -81,29 +67,10 @@ async def _seek(use: Use, *, by_council: bool) -> ApprovalResponse:
                 approval_id=approval_id,
                 input=use.input,
                 expires=pending.expires,
-                linked_case_id=linked,
+                linked_case_id=verdict.case_id,
             )
         )
     raise Suspended("approval", approval_id)
-
-
-async def _put_to_council(use: Use) -> Result | None:
-    material = {
-        "the user's request": use.run.request.question[:20_000],
-        "tool": use.call.name,
-        "what the tool does": use.run.tools[use.call.name].description,
-        "arguments": use.input,
-    }
-    request = {
-        "question": prompt("guard").format(agent=use.run.agent, tool=use.call.name),
-        "context": json.dumps(material, ensure_ascii=False, indent=1),
-        "council": "tool-guard",
-        "rule": "unanimous",
-    }
-    try:
-        return await use.consult(to_request(request))
-    except (Refusal, ToolError):
-        return None
 
 
 async def _refuse_repeats(use: Use) -> None:
