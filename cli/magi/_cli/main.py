@@ -3,7 +3,6 @@
 import io
 import os
 import sys
-import traceback
 from contextlib import suppress
 
 from magi._cli.exits import Exit, for_refusal
@@ -41,28 +40,42 @@ def _run() -> int:
 
 
 def _hook() -> int:
-    """Claude Code runs the tool if its hook fails, so even a mistyped flag must give an answer."""
-    from magi._cli.actions.hook_output import answer
+    """An agent runs the tool if its hook fails, so even a mistyped flag must give an answer."""
+    from magi._cli.actions import hook_start
 
+    arguments, given = sys.argv[2:], b""
+    if not hook_start.is_call(arguments):
+        return _run()
     try:
+        given = hook_start.read_stdin()
+        if hook_start.settle_by_rules(arguments, given):
+            return 0
+        sys.stdin = io.TextIOWrapper(io.BytesIO(given))
         return _run()
     except (Exception, KeyboardInterrupt) as error:
-        _report(error)
-        answer("ask", f"MAGI could not judge this call: {str(error) or type(error).__name__}")
+        hook_start.answer_failure(arguments, given, error)
+        with suppress(Exception):
+            _report(error)
         return 0
 
 
 def _report(error: BaseException) -> Exit:
+    import traceback
+
     import typer
 
     from magi._cli.views.terminal import complain
     from magi._connection import MagiError
     from magi_shared.contract.errors import Refusal
+    from magi_shared.guard.findings import BadInput
 
     match error:
         case Refusal() | MagiError():
             complain(str(error))
             return for_refusal(error.code)
+        case BadInput():
+            complain(str(error))
+            return Exit.BAD_INPUT
         case typer.Abort():
             return Exit.INTERRUPTED
         case typer.TyperException():
