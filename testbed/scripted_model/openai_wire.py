@@ -69,6 +69,7 @@ class OpenAI:
             limit = self.body.get("max_completion_tokens") or self.body.get("max_tokens")
             spent = limit if limit and reply.stop == "max_tokens" else reply.output_tokens
             usage = {"prompt_tokens": seen.input_tokens, "completion_tokens": spent}
+            usage["total_tokens"] = seen.input_tokens + spent
             end += self._chunk(choices=[], usage=usage)
         return end + b"data: [DONE]\n\n"
 
