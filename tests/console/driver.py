@@ -9,6 +9,7 @@ from tests.programs import missing
 
 CONSOLE = Path(__file__).parents[2] / "services/gateway/magi_gateway/console"
 AXE = CONSOLE / "node_modules/axe-core/axe.min.js"
+PHONE = {"width": 360, "height": 740}
 MARKUP = '<script>document.title="ran"</script><img src=/planted onerror=alert(1)><i>plain</i>'
 
 

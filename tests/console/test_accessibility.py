@@ -2,11 +2,10 @@ import pytest
 from playwright.async_api import expect
 
 from testbed.scripted_model import Reply, vote
-from tests.console.driver import recorded
+from tests.console.driver import PHONE, recorded
 
 pytestmark = pytest.mark.xdist_group("console")
 
-PHONE = {"width": 360, "height": 740}
 LONG_WORD = "antidisestablishment" * 8
 
 

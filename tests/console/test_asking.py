@@ -147,13 +147,15 @@ async def test_settings_are_kept_and_change_only_their_persona(console, model):
     assert reset == {}
 
 
-async def test_an_early_turn_of_a_long_conversation_loads_its_analysis_on_request(visit, magi):
+async def test_an_early_turn_has_its_analysis_and_loads_the_rest(visit, magi):
+    magi.model.script = lambda _: vote(reasoning="Let me see.")
     for number in range(6):
         last = await magi.client.ask(f"Step {number}?", conversation_id="console-long")
     console = await visit(f"{magi.url}/#/cases/{last.case_id}")
     analyses = console.page.get_by_role("group", name="Analysis")
-    await expect(analyses).to_have_count(5 * 3)
+    await expect(analyses.filter(has_text="I weighed")).to_have_count(6 * 3)
+    await expect(analyses.filter(has_text="Reasoning")).to_have_count(5 * 3)
     await expect(console.turn.locator("h2")).to_be_in_viewport()
 
-    await console.button("Show the analysis").click()
-    await expect(analyses).to_have_count(6 * 3)
+    await console.button("Show every step").click()
+    await expect(analyses.filter(has_text="Reasoning")).to_have_count(6 * 3)

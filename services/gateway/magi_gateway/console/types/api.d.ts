@@ -13,6 +13,10 @@ interface Vote {
   confidence: number | null;
   model: string | null;
   error: Problem | null;
+  analysis?: string;
+  choice?: string | null;
+  scores?: Record<string, { score: number; reason: string }> | null;
+  score?: number | null;
 }
 
 interface Final {
@@ -30,6 +34,12 @@ interface Final {
   by?: string | null;
   reason?: string | null;
   council_verdict?: string | null;
+  not_asked?: string[];
+  choice?: string | null;
+  choice_count?: Record<string, number> | null;
+  council_choice?: string | null;
+  scores?: Record<string, number> | null;
+  score?: number | null;
 }
 
 interface Usage {
@@ -53,6 +63,7 @@ interface Result {
   response: string | null;
   notice: string | null;
   usage: Usage;
+  metadata?: Record<string, string>;
 }
 
 interface AgentConfig {
@@ -75,10 +86,11 @@ interface Options {
   snapshot?: string | null;
 }
 
-interface Question extends Options {
+interface Question extends Options, Terms {
   question: string;
   mode: string;
-  context?: string | null;
+  context?: unknown;
+  metadata?: Record<string, string>;
   attachments?: string[];
   paused?: boolean;
   agent_configs?: Record<string, AgentConfig>;
@@ -97,7 +109,7 @@ interface SeatName {
   veto?: boolean;
 }
 
-interface Council {
+interface Council extends Terms {
   name: string;
   description: string;
   seats: SeatName[];
@@ -170,9 +182,14 @@ interface ListedCase {
   question: string;
   timestamp: string;
   verdict: string | null;
+  choice?: string | null;
+  council?: string | null;
+  metadata?: Record<string, string>;
   split: boolean | null;
   cost_usd: number | null;
 }
+
+type Query = Record<string, string | string[]>;
 
 interface Page<Item> {
   items: Item[];
@@ -181,4 +198,5 @@ interface Page<Item> {
 
 interface JSON {
   rawJSON(text: string): object;
+  isRawJSON?(value: unknown): boolean;
 }

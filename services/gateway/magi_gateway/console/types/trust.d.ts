@@ -1,9 +1,13 @@
 // People's labels, and how far a council can be trusted.
 
-type Side = "approve" | "reject";
+type Verdict = "approve" | "reject";
+
+/** What a person holds the answer to be. */
+type Side = { verdict: Verdict; choice?: never } | { choice: string; verdict?: never };
 
 interface Label {
-  verdict: Side;
+  verdict: string;
+  choice?: string | null;
   by: string;
   note: string | null;
   ts: string;

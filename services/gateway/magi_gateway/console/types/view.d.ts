@@ -83,6 +83,7 @@ interface Turn {
   error: Problem | null;
   notice: string | null;
   usage: Usage | null;
+  metadata: Record<string, string>;
 }
 
 type Children = import("preact").ComponentChildren;

@@ -24,7 +24,7 @@ export const cancelCase = (id) => post(`${casePath(id)}/cancel`);
 /** @param {string} id */
 export const deleteCase = (id) => call("DELETE", casePath(id));
 
-/** @type {(filters: Record<string, string>) => Promise<Page<ListedCase>>} */
+/** @type {(filters: Query) => Promise<Page<ListedCase>>} */
 export async function listCases(filters) {
   const { cases, next_cursor } = await get(`/cases${query(filters)}`);
   return { items: cases, next_cursor };
@@ -36,7 +36,7 @@ export const exportCase = (id, format) => download(`${casePath(id)}/export${quer
 /** @param {string} id */
 export const getRecording = (id) => download(`${casePath(id)}/recording?chunks=true`);
 
-/** @param {Record<string, string>} filters @param {string} format */
+/** @param {Query} filters @param {string} format */
 export const exportCases = (filters, format) => download(`/export${query({ ...filters, format })}`);
 
 /** @type {(id: string) => Promise<Result[]>} */

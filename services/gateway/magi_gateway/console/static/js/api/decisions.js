@@ -10,15 +10,15 @@ export const approve = (id, approved, reason) =>
 /** @param {string} id @param {string} output */
 export const answer = (id, output) => post(`/inputs/${segment(id)}`, { output });
 
-/** @param {string} id @param {Side} verdict @param {string} reason */
-export const rule = (id, verdict, reason) => post(`${casePath(id)}/ruling`, { verdict, reason });
+/** @param {string} id @param {Side} side @param {string} reason */
+export const rule = (id, side, reason) => post(`${casePath(id)}/ruling`, { ...side, reason });
 
 /** @type {(id: string) => Promise<Label | null>} */
 export const getLabel = (id) => orNull(get(`${casePath(id)}/label`));
 
-/** @type {(id: string, verdict: Side, note: string) => Promise<Label>} */
-export const label = (id, verdict, note) =>
-  post(`${casePath(id)}/label`, { verdict, note: note || null });
+/** @type {(id: string, side: Side, note: string) => Promise<Label>} */
+export const label = (id, side, note) =>
+  post(`${casePath(id)}/label`, { ...side, note: note || null });
 
 /** @param {string} id */
 export const unlabel = (id) => call("DELETE", `${casePath(id)}/label`);

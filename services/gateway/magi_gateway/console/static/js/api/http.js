@@ -64,8 +64,10 @@ export const orNull = (answer) =>
 
 export const segment = encodeURIComponent;
 
-/** Empty fields are left out. @param {Record<string, string | undefined>} fields */
+/** Empty fields are left out, and a list repeats its name. @param {Partial<Query>} fields */
 export function query(fields) {
-  const filled = Object.entries(fields).filter(([, value]) => value);
-  return filled.length ? `?${new URLSearchParams(/** @type {string[][]} */ (filled))}` : "";
+  const pairs = Object.entries(fields).flatMap(([name, values]) =>
+    [values].flat().flatMap((value) => (value ? [[name, value]] : [])),
+  );
+  return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
 }

@@ -15,6 +15,7 @@ const LOOKS = {
   approved: { tone: "yes", icon: "check" },
   reject: { tone: "no", icon: "cross" },
   rejected: { tone: "no", icon: "cross" },
+  ...each(["choose", "chosen"], { tone: "choice", icon: "target" }),
   abstain: { tone: "absent", icon: "dash" },
   held: { tone: "caution", icon: "pause" },
   failed: { tone: "caution", icon: "warning" },
@@ -60,9 +61,10 @@ export function Badge({ keyword, children }) {
   return html`<span class="badge" data-tone=${tone}><${Icon} name=${icon} />${children}</span>`;
 }
 
-/** A case's ruling or, unless it completed with one, its status. @param {{status: string, verdict?: string | null}} props */
-export function Outcome({ status, verdict }) {
+/** A case's ruling or, unless it completed with one, its status. @param {{status: string, verdict?: string | null, choice?: string | null}} props */
+export function Outcome({ status, verdict, choice }) {
   const { rulings, statuses } = words.value;
   const keyword = status === "completed" && verdict ? verdict : status;
-  return html`<${Badge} keyword=${keyword}>${named({ ...rulings, ...statuses }, keyword)}<//>`;
+  const text = (keyword === "chosen" && choice) || named({ ...rulings, ...statuses }, keyword);
+  return html`<${Badge} keyword=${keyword}>${text}<//>`;
 }

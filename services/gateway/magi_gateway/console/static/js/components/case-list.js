@@ -2,6 +2,7 @@ import { html } from "/static/vendor/preact.js";
 import { caseLink } from "../state/route.js";
 import { dollars, named, when, words } from "../i18n/language.js";
 import { Outcome } from "./badge.js";
+import { pairsOf } from "./material.js";
 import { Paged } from "./paged.js";
 
 /** @param {{list: import("./paged.js").List<ListedCase>, empty: string}} props */
@@ -17,15 +18,18 @@ function Row({ listed }) {
   const facts = [
     when(listed.timestamp),
     named(t.modes, listed.mode),
+    listed.council && t.ruling.council(listed.council),
     listed.split && t.history.splits.true,
     listed.cost_usd !== null && dollars(listed.cost_usd),
   ];
+  const tags = pairsOf(listed.metadata).map((pair) => html`<span class="tag">${pair}</span>`);
   return html`
     <li>
       <a href=${caseLink(listed.case_id)}>
         <span class="question" dir="auto">${listed.question || t.turn.noQuestion}</span>
         <small class="muted">${facts.filter(Boolean).join(" · ")}</small>
-        <${Outcome} status=${listed.status} verdict=${listed.verdict} />
+        <${Outcome} status=${listed.status} verdict=${listed.verdict} choice=${listed.choice} />
+        ${tags.length > 0 && html`<span class="tags">${tags}</span>`}
       </a>
     </li>
   `;

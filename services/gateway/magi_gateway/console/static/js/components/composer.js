@@ -1,12 +1,16 @@
 // The box in which the user asks.
 
 import { html, useEffect, useState } from "/static/vendor/preact.js";
-import { chosen, takesSettings } from "../model/request.js";
+import { takesSettings } from "../model/request.js";
 import { isOpen, isStored } from "../model/turn.js";
 import { ask, stop } from "../state/actions.js";
 import { lastRuling, turns } from "../state/conversation.js";
 import {
   attach,
+  ballot,
+  ballotIsFree,
+  ballotKind,
+  chosenOptions,
   draft,
   drafted,
   emptyDraft,
@@ -19,8 +23,9 @@ import { settings } from "../state/settings.js";
 import { named, words } from "../i18n/language.js";
 import { Action } from "./action.js";
 import { DraftFiles } from "./attachments.js";
+import { BallotBox, BallotButton, ChoiceHint } from "./ballot-box.js";
 import { ContextBox, useFileDrop } from "./context.js";
-import { FilePicker, sends, typed } from "./fields.js";
+import { FilePicker, Switch, sends, typed } from "./fields.js";
 import { Icon } from "./icon.js";
 import { Callout } from "./messages.js";
 import { CouncilOptions, TaskOptions } from "./options.js";
@@ -30,12 +35,16 @@ const MODES = ["judge", "chat", "followup", "task"];
 
 export function Composer() {
   const t = words.value.composer;
-  const { question, context, options } = draft.value;
+  const { question, context } = draft.value;
   const mode = draft.value.mode === "followup" && !lastRuling.value ? "judge" : draft.value.mode;
   const running = turns.value.some((turn) => isOpen(turn) && isStored(turn));
   const [refused, setRefused] = useState(/** @type {{name: string, why: string}[]} */ ([]));
   const Options = { judge: CouncilOptions, task: TaskOptions }[mode];
-  const changed = chosen(mode, options);
+  const changed = chosenOptions(mode);
+  const votes = mode === "judge";
+  const placeholder = votes
+    ? named(words.value.ballot.placeholders, ballotKind.value)
+    : named(t.placeholders, mode);
   const customised =
     takesSettings({ question, mode, ...changed }) && Object.keys(settings.value).length > 0;
 
@@ -78,6 +87,7 @@ export function Composer() {
   return html`
     <form class="composer card" data-dragging=${dragging} onSubmit=${submit}>
       ${optionsShown.value && Options && html`<${Options} />`}
+      ${votes && ballot.value.kind && html`<${BallotBox} />`}
       ${context !== null && html`<${ContextBox} text=${context} />`}
       <${DraftFiles} mode=${mode} />
       ${refused.map(
@@ -85,6 +95,7 @@ export function Composer() {
           <${Callout} tone="caution" role="alert" title=${name}><p>${why}</p><//>
         `,
       )}
+      ${votes && html`<${ChoiceHint} question=${question} />`}
       <textarea
         id="question"
         class="main-box"
@@ -92,7 +103,7 @@ export function Composer() {
         dir="auto"
         enterkeyhint="send"
         aria-label=${t.question}
-        placeholder=${named(t.placeholders, mode)}
+        placeholder=${placeholder}
         value=${question}
         onInput=${typed((question) => write({ question }))}
         onKeyDown=${(/** @type {On<HTMLElement, KeyboardEvent>} */ event) => sends(event) && submit(event)}
@@ -100,6 +111,7 @@ export function Composer() {
       />
       <div class="row">
         <${ModeSwitch} mode=${mode} />
+        ${votes && !ballot.value.kind && ballotIsFree.value && html`<${BallotButton} />`}
         ${
           context === null &&
           html`
@@ -142,23 +154,17 @@ const OptionsButton = ({ changes }) => html`
 /** @param {{mode: string}} props */
 function ModeSwitch({ mode }) {
   const t = words.value;
-  return html`
-    <div class="switch" role="radiogroup" aria-label=${t.composer.mode}>
-      ${MODES.map((option) => {
-        const barred = option === "followup" && !lastRuling.value;
-        return html`
-          <label title=${barred ? t.composer.needsRuling : undefined}>
-            <input
-              type="radio"
-              name="mode"
-              checked=${option === mode}
-              disabled=${barred}
-              onChange=${() => write({ mode: option })}
-            />
-            ${named(t.modes, option)}
-          </label>
-        `;
-      })}
-    </div>
-  `;
+  const options = MODES.map((value) => ({
+    value,
+    text: named(t.modes, value),
+    barred: value === "followup" && !lastRuling.value && t.composer.needsRuling,
+  }));
+  /** @param {string} mode */
+  const onValue = (mode) => write({ mode });
+  return html`<${Switch}
+    label=${t.composer.mode}
+    options=${options}
+    value=${mode}
+    onValue=${onValue}
+  />`;
 }

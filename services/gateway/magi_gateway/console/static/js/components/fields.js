@@ -1,6 +1,6 @@
 // Labelled form controls.
 
-import { html } from "/static/vendor/preact.js";
+import { html, useId } from "/static/vendor/preact.js";
 
 // Safari ends a composition before the keydown of the Enter that ended it, and marks that key so.
 const IME_KEY_CODE = 229;
@@ -26,6 +26,29 @@ export const Choice = ({ label, options, value, onValue, disabled }) => html`
     </select>
   <//>
 `;
+
+/** Radio buttons, drawn as one bar. @param {{label: string, options: {value: string, text: string, barred?: string | false}[], value: string, onValue: (value: string) => void}} props */
+export function Switch({ label, options, value, onValue }) {
+  const name = useId();
+  return html`
+    <div class="switch" role="radiogroup" aria-label=${label}>
+      ${options.map(
+        (option) => html`
+          <label title=${option.barred || undefined}>
+            <input
+              type="radio"
+              name=${name}
+              checked=${option.value === value}
+              disabled=${Boolean(option.barred)}
+              onChange=${() => onValue(option.value)}
+            />
+            ${option.text}
+          </label>
+        `,
+      )}
+    </div>
+  `;
+}
 
 /** @param {{label: string, onFiles: (files: File[]) => void, children?: Children}} props */
 export function FilePicker({ label, onFiles, children }) {

@@ -47,8 +47,9 @@ export function useLoaded(load, keys, pollMs) {
 /**
  * What matches a query, a page at a time.
  * @template Item
- * @param {(query: Record<string, string>) => Promise<Page<Item>>} listPage
- * @param {Record<string, string>} query
+ * @template {Query} Filters
+ * @param {(query: Filters) => Promise<Page<Item>>} listPage
+ * @param {Filters} query
  */
 export function usePages(listPage, query) {
   const [list, setList] = useState(/** @type {Page<Item>} */ ({ items: [], next_cursor: null }));

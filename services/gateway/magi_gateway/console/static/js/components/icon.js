@@ -12,6 +12,8 @@ const PATHS = {
   send: "M8 13V3M3.5 7.5L8 3l4.5 4.5",
   stop: "M4 4h8v8H4z",
   plus: "M8 3v10M3 8h10",
+  list: "M3 4h.1M3 8h.1M3 12h.1M6.5 4H13M6.5 8H13M6.5 12H13",
+  target: "M8 2.5a5.5 5.5 0 1 0 .01 0zM8 7a1 1 0 1 0 .01 0z",
   play: "M5 3l8 5-8 5z",
   ring: "M8 3a5 5 0 1 0 .01 0z",
   turn: "M5.5 2.5l-3 3 3 3M2.5 5.5H10a3.75 3.75 0 0 1 0 7.5H6",

@@ -1,43 +1,78 @@
 // A person's word on whether a ruling was right. It leaves the ruling as it is.
 
-import { html } from "/static/vendor/preact.js";
+import { html, useState } from "/static/vendor/preact.js";
 import { getLabel, label, unlabel } from "../api/decisions.js";
-import { named, words } from "../i18n/language.js";
+import { optionsOf } from "../model/ballot.js";
+import { words } from "../i18n/language.js";
 import { Action } from "./action.js";
 import { Answering } from "./waiting-card.js";
 import { Fold } from "./fold.js";
 import { useLoaded } from "./hooks.js";
+import { OptionPicker } from "./terms.js";
 
-/** @type {Record<string, [right: Side, wrong: Side]>} */
+/** @type {Record<string, [right: Verdict, wrong: Verdict]>} */
 const SIDES = { approved: ["approve", "reject"], rejected: ["reject", "approve"] };
 
-/** A held ruling is neither right nor wrong, so the person says what it should have been. @param {string} ruled @returns {{side: Side, label: string, icon: import("./icon.js").IconName}[]} */
-function marks(ruled) {
+/**
+ * A held ruling is neither right nor wrong, so the person says what it should have been.
+ * @param {Final} final
+ * @param {string} picked For a choice, the option that the person holds to be right instead.
+ * @returns {{side: Side, label: string, icon: import("./icon.js").IconName, disabled?: boolean}[]}
+ */
+function marks(final, picked) {
   const t = words.value.label;
-  const [right, wrong] = SIDES[ruled] ?? [];
+  const { choice, verdict } = final;
+  if (optionsOf(final).length) {
+    const other = { side: { choice: picked }, disabled: !picked };
+    if (!choice) return [{ ...other, label: t.save, icon: "check" }];
+    return [
+      { side: { choice }, label: t.right, icon: "check", disabled: picked !== "" },
+      { ...other, label: t.wrong, icon: "cross" },
+    ];
+  }
+  const [right, wrong] = SIDES[verdict] ?? [];
   return [
-    { side: right ?? "approve", label: right ? t.right : t.shouldApprove, icon: "check" },
-    { side: wrong ?? "reject", label: wrong ? t.wrong : t.shouldReject, icon: "cross" },
+    {
+      side: { verdict: right ?? "approve" },
+      label: right ? t.right : t.shouldApprove,
+      icon: "check",
+    },
+    {
+      side: { verdict: wrong ?? "reject" },
+      label: wrong ? t.wrong : t.shouldReject,
+      icon: "cross",
+    },
   ];
 }
 
-/** @param {{id: string, ruled: string, onLabel?: () => Promise<void>}} props */
-export function Marking({ id, ruled, onLabel }) {
+/** @param {Final} final @param {Label} given */
+function inWords(final, { choice, verdict }) {
   const t = words.value.label;
-  const answers = marks(ruled).map(({ side, ...look }) => ({
+  if (choice) return choice === final.choice ? t.right : t.shouldBe(choice);
+  return marks(final, "").find(({ side }) => side.verdict === verdict)?.label ?? verdict;
+}
+
+/** @param {{id: string, final: Final, onLabel?: () => Promise<void>}} props */
+export function Marking({ id, final, onLabel }) {
+  const t = words.value.label;
+  const [picked, setPicked] = useState("");
+  const answers = marks(final, picked).map(({ side, ...look }) => ({
     ...look,
     done: t.saved,
     run: (/** @type {string} */ note) => label(id, side, note).then(onLabel),
   }));
-  return html`<${Answering} label=${t.note} answers=${answers} />`;
+  return html`
+    <${Answering} label=${t.note} answers=${answers}>
+      ${optionsOf(final).length > 0 && html`<${OptionPicker} label=${t.rightOption} final=${final} except=${final.choice} value=${picked} onValue=${setPicked} />`}
+    <//>
+  `;
 }
 
-/** @param {{id: string, ruled: string}} props */
-export function Labelling({ id, ruled }) {
+/** @param {{id: string, final: Final}} props */
+export function Labelling({ id, final }) {
   const t = words.value.label;
   const { value: given, reload } = useLoaded(() => getLabel(id), [id]);
-  const mark = marks(ruled).find(({ side }) => side === given?.verdict)?.label;
-  const title = given ? t.marked(mark ?? named({}, given.verdict), given.by) : t.ask;
+  const title = given ? t.marked(inWords(final, given), given.by) : t.ask;
   return html`
     <${Fold} look="labelling" title=${title}>
       ${given?.note && html`<p class="verbatim" dir="auto">${given.note}</p>`}
@@ -45,7 +80,7 @@ export function Labelling({ id, ruled }) {
         <small class="muted">${t.leaves}</small>
         ${given && html`<${Action} look="quiet" label=${t.remove} run=${() => unlabel(id).then(reload)} />`}
       </div>
-      <${Marking} id=${id} ruled=${ruled} onLabel=${reload} />
+      <${Marking} id=${id} final=${final} onLabel=${reload} />
     <//>
   `;
 }

@@ -1,18 +1,19 @@
 // What else a request can say: which council and how it decides, or a task's aims and limits.
 
 import { html } from "/static/vendor/preact.js";
-import { choose, draft } from "../state/draft.js";
+import { ballotIsFree, ballotKind, choose, chosenOptions, draft } from "../state/draft.js";
 import { agents, councils } from "../state/server.js";
 import { named, words } from "../i18n/language.js";
 import { Choice, Field, typed } from "./fields.js";
 
 export function CouncilOptions() {
   const t = words.value.council;
-  const { council: name = "default", rule, on_split, early } = draft.value.options;
+  const { council: name = "default", rule, on_split, early } = chosenOptions("judge");
   const council = councils.value.find((known) => known.name === name);
   const own = { rule: council?.rule ?? "majority", on_split: council?.on_split ?? "rule" };
   // A request may tighten a council and never loosen it, and a debate can talk a dissenter round.
   const debatable = name === "default" && own.on_split === "rule";
+  const middling = ballotIsFree.value && ballotKind.value === "ordered" && own.rule === "majority";
   const names = new Set([name, ...councils.value.map((known) => known.name)]);
   /** @param {Record<string, string>} table @param {string[]} keywords */
   const only = (table, keywords) =>
@@ -27,7 +28,7 @@ export function CouncilOptions() {
       />
       <${Choice}
         label=${t.rule}
-        options=${only(t.rules, [own.rule, "unanimous"])}
+        options=${only(t.rules, [...(middling ? ["median"] : []), own.rule, "unanimous"])}
         value=${rule ?? own.rule}
         onValue=${(/** @type {string} */ rule) => choose({ rule })}
       />

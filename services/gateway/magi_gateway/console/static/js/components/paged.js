@@ -2,7 +2,7 @@ import { html } from "/static/vendor/preact.js";
 import { words } from "../i18n/language.js";
 import { Failure, Loading } from "./messages.js";
 
-/** @template Item @typedef {ReturnType<typeof import("./hooks.js").usePages<Item>>} List */
+/** @template Item @typedef {ReturnType<typeof import("./hooks.js").usePages<Item, Query>>} List */
 
 /** A list that grows a page at a time. Its children are the rows. @param {{list: List<unknown>, empty: string, children: Children}} props */
 export function Paged({ list: { items, problem, busy, reload, more }, empty, children }) {

@@ -9,6 +9,18 @@ const PLATES = {
   "MELCHIOR-1": { points: "357,116 262,116 208,170 208,221 357,221", x: 287, y: 170 },
 };
 
+// In letters. A character of Japanese is nearly as wide as two.
+const PLATE_WIDTH = 10;
+
+/** @param {string} text */
+function fitted(text) {
+  let width = 0;
+  const fits = [...text].filter(
+    (character) => (width += character > "\u2e7f" ? 1.7 : 1) <= PLATE_WIDTH,
+  );
+  return width > PLATE_WIDTH ? `${fits.slice(0, -1).join("")}…` : text;
+}
+
 /**
  * Draws nothing for a council other than the three.
  * @param {{plates: (SeatName & {text: string, tone?: string})[]}} props
@@ -25,7 +37,7 @@ export function Panel({ plates }) {
           <g data-agent=${agent} data-tone=${tone}>
             <polygon points=${points} />
             <text class="name" x=${x} y=${y}>${name}</text>
-            <text class="word" x=${x} y=${y + 30}>${text}</text>
+            <text class="word" x=${x} y=${y + 30}>${fitted(text)}</text>
           </g>
         `;
       })}

@@ -11,6 +11,7 @@ import { useLoaded } from "./hooks.js";
 import { Marking } from "./labelling.js";
 import { Failure, Loading } from "./messages.js";
 import { PersonRules, Sides } from "./split.js";
+import { AskedTerms, Medians } from "./terms.js";
 
 /** @type {Record<string, (props: {pending: Pending, link: string}) => unknown>} */
 const CARDS = {
@@ -39,16 +40,22 @@ function VotedCard({ pending: { kind, case_id: id, summary, ts }, link }) {
     <${WaitingCard} kind=${kind} title=${title} ts=${ts} link=${link}>
       ${problem ? html`<${Failure} problem=${problem} onRetry=${reload} />` : !result && html`<${Loading} />`}
       ${result?.notice && html`<small class="muted">${result.notice}</small>`}
-      ${count && html`<${Sides} votes=${count.agent_verdicts} />`}
+      ${count?.council && html`<${AskedTerms} terms=${count.council} />`}
+      ${count && html`<${Sides} votes=${count.agent_verdicts} rubric=${count.council?.rubric} whole />`}
       ${result?.proposed && html`<${PersonRules} id=${id} proposed=${result.proposed} />`}
       ${
         kind === "audit" &&
         result?.final &&
         html`
+          <${Medians} final=${result.final} />
           <div class="row">
-            <${Outcome} status="completed" verdict=${result.final.verdict} /><span>${t.audit}</span>
+            <${Outcome}
+              status="completed"
+              verdict=${result.final.verdict}
+              choice=${result.final.choice}
+            /><span>${t.audit}</span>
           </div>
-          <${Marking} id=${id} ruled=${result.final.verdict} />
+          <${Marking} id=${id} final=${result.final} />
         `
       }
     <//>

@@ -17,7 +17,7 @@ export function RouteCard({ input, link }) {
   const [picked, setPicked] = useState(intent ?? "");
   const known = intents.some((one) => one.intent === picked);
   const options = Object.fromEntries([
-    ...(known ? [] : [["", t.chooseRoute]]),
+    ...(known ? [] : [["", t.unpicked]]),
     ...intents.map((one) => [one.intent, `${named(names, one.intent)} → ${one.route_to}`]),
   ]);
   const send = () => confirmInput(id, picked === intent ? "confirm" : "correct", picked);

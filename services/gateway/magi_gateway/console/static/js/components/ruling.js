@@ -1,11 +1,14 @@
 // The final card.
 
 import { html } from "/static/vendor/preact.js";
+import { optionsOf } from "../model/ballot.js";
 import { seatOf } from "../model/turn.js";
 import { en } from "../i18n/en.js";
-import { count, dollars, named, words } from "../i18n/language.js";
+import { count, decimal, dollars, named, words } from "../i18n/language.js";
 import { lookOf } from "./badge.js";
 import { Panel } from "./panel.js";
+import { Medians } from "./terms.js";
+import { sideOf } from "./vote.js";
 
 /** @param {{final: Final, usage: Usage | null, children?: Children}} props */
 export function Ruling({ final, usage, children }) {
@@ -14,12 +17,17 @@ export function Ruling({ final, usage, children }) {
   const plates = [
     ...final.agent_verdicts.map((vote) => ({
       ...seatOf(vote.agent_name),
-      text: named(t.votes, vote.verdict),
-      tone: lookOf(vote.verdict).tone,
+      text: typeof vote.score === "number" ? decimal(vote.score) : sideOf(vote),
+      tone: vote.choice && vote.choice !== final.choice ? "plain" : lookOf(vote.verdict).tone,
     })),
     ...(final.not_cast ?? []).map((name) => ({
       ...seatOf(name),
       text: t.seat.noVote,
+      tone: "absent",
+    })),
+    ...(final.not_asked ?? []).map((name) => ({
+      ...seatOf(name),
+      text: t.seat.notAsked,
       tone: "absent",
     })),
   ];
@@ -30,11 +38,12 @@ export function Ruling({ final, usage, children }) {
         <div class="headline">
           <h3>
             <span class="seal" lang="ja">${final.label}</span>
-            <span lang="en">${named(en.rulings, final.verdict)}</span>
+            ${final.choice ? html`<span dir="auto">${final.choice}</span>` : html`<span lang="en">${named(en.rulings, final.verdict)}</span>`}
           </h3>
-          <${Tally} votes=${final.vote_count} />
+          <${Tally} final=${final} />
         </div>
         ${final.decided_by === "person" && html`<p class="ruled-by">${ruledBy(final)}</p>`}
+        <${Medians} final=${final} />
         <${Summary} final=${final} />
         <${Proceedings} final=${final} />
         <div class="row spread">${usage && html`<${Cost} usage=${usage} />`}${children}</div>
@@ -44,9 +53,9 @@ export function Ruling({ final, usage, children }) {
 }
 
 /** @param {Final} final */
-function ruledBy({ by, council_verdict: verdict }) {
+function ruledBy({ by, council_verdict: verdict, council_choice: choice }) {
   const t = words.value;
-  return t.ruling.ruledBy(by ?? "", named(t.rulings, verdict ?? "held"));
+  return t.ruling.ruledBy(by ?? "", choice ?? named(t.rulings, verdict ?? "held"));
 }
 
 /** How the council sat, where that is not the usual way. @param {{final: Final}} props */
@@ -61,13 +70,43 @@ function Proceedings({ final: { council, rounds = 1, changed = [], not_cast = []
   return facts.length > 0 && html`<p class="proceedings">${facts.join(" · ")}</p>`;
 }
 
-/** @param {{votes: Final["vote_count"]}} props */
-const Tally = ({ votes }) => html`
+/** The figures that a ruling rests on, for its kind of ballot. @param {Final} final @returns {{figure: number, name: string, keyword: string}[]} */
+function figuresOf(final) {
+  const t = words.value;
+  const { vote_count, choice_count, score, council } = final;
+  const sides = Object.entries(vote_count).map(([keyword, figure]) => ({
+    figure,
+    name: named(t.votes, keyword),
+    keyword,
+  }));
+  const abstained = sides.filter(({ keyword, figure }) => keyword === "abstain" && figure);
+  if (optionsOf(final).length) {
+    const chosen = Object.entries(choice_count ?? {}).map(([name, figure]) => ({
+      figure,
+      name,
+      keyword: name === final.choice ? "chosen" : "",
+    }));
+    return [...chosen.sort((a, b) => b.figure - a.figure), ...abstained];
+  }
+  if (typeof score !== "number" || !council?.pass_mark) return sides;
+  return [
+    {
+      figure: score,
+      name: t.ballot.score,
+      keyword: score >= council.pass_mark ? "approve" : "reject",
+    },
+    { figure: council.pass_mark, name: t.ballot.mark, keyword: "" },
+    ...abstained,
+  ];
+}
+
+/** @param {{final: Final}} props */
+const Tally = ({ final }) => html`
   <ul class="tally">
-    ${Object.entries(votes).map(
-      ([verdict, number]) => html`
-        <li data-tone=${number ? lookOf(verdict).tone : "plain"}>
-          <b>${number}</b><span>${named(words.value.votes, verdict)}</span>
+    ${figuresOf(final).map(
+      ({ figure, name, keyword }) => html`
+        <li data-tone=${figure ? lookOf(keyword).tone : "plain"}>
+          <b>${decimal(figure)}</b><span dir="auto">${name}</span>
         </li>
       `,
     )}

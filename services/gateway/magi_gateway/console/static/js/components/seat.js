@@ -4,11 +4,11 @@ import { html } from "/static/vendor/preact.js";
 import { isOpen } from "../model/turn.js";
 import { agents } from "../state/server.js";
 import { count, named, percent, words } from "../i18n/language.js";
-import { Badge } from "./badge.js";
 import { Entries, Stream } from "./entries.js";
 import { Fold } from "./fold.js";
 import { Icon } from "./icon.js";
 import { Markdown } from "./markdown.js";
+import { SeatScores, VoteBadge, sideOf } from "./vote.js";
 
 /** @param {Seat} seat */
 const isPending = (seat) => !seat.vote && seat.answer === null && !seat.error;
@@ -20,31 +20,48 @@ export const isLive = (seat, turn) => isPending(seat) && seat.working && isOpen(
 export const beforeAnswer = ({ entries, answer }) =>
   answer !== null && entries.at(-1)?.kind === "thinking" ? entries.slice(0, -1) : entries;
 
-/** @param {{seat: Seat, turn: Turn}} props */
-export function SeatCard({ seat, turn }) {
+/** A vote brings its analysis, for when that was not streamed or the events are unread. @param {Round} round @returns {Entry[]} */
+const withAnalysis = ({ entries, vote }) =>
+  vote?.analysis && !entries.some(({ kind }) => kind === "thinking")
+    ? [...entries, { kind: "thinking", text: vote.analysis }]
+    : entries;
+
+/** Why a seat has no part in the ruling, if it has none. A vote after an early close does not count. @param {Seat} seat @param {Turn} turn */
+function leftOut({ name }, { final, proposed }) {
+  const t = words.value.seat;
+  if ((final ?? proposed)?.not_asked?.includes(name)) return t.notNeeded;
+  return final?.not_cast?.includes(name) ? t.notCast : null;
+}
+
+/** @param {{seat: Seat, turn: Turn, rubric?: Criterion[]}} props */
+export function SeatCard({ seat, turn, rubric }) {
   const t = words.value.seat;
   const live = isLive(seat, turn);
-  const entries = html`<${Entries} entries=${beforeAnswer(seat)} turn=${turn} live=${live} />`;
-  // A vote that came after an early close was not counted.
-  const uncounted = turn.final?.not_cast?.includes(seat.name) ?? false;
+  const said = turn.mode === "judge" ? withAnalysis(seat) : beforeAnswer(seat);
+  const entries = html`<${Entries} entries=${said} turn=${turn} live=${live} />`;
+  const uncounted = leftOut(seat, turn);
   const vote = uncounted ? null : seat.vote;
   const first = seat.earlier[0]?.vote ?? firstVote(turn, seat);
   return html`
-    <div class="seat card" data-agent=${seat.agent} data-live=${live} data-uncounted=${uncounted}>
+    <div
+      class="seat card"
+      data-agent=${seat.agent}
+      data-live=${live}
+      data-uncounted=${uncounted !== null}
+    >
       <${SeatHeader} seat=${seat} turn=${turn} />
       <div class="work">
-        ${seat.earlier.map((round) => html`<${EarlierRound} round=${round} turn=${turn} />`)}
+        ${seat.earlier.map((round) => html`<${EarlierRound} round=${round} turn=${turn} rubric=${rubric} />`)}
         ${seat.round > 1 && html`<span class="eyebrow">${t.round(seat.round)}</span>`}
         ${
           turn.mode === "judge"
-            ? seat.entries.length > 0 &&
-              html`<${Stream} live=${live} label=${t.analysis}>${entries}<//>`
+            ? said.length > 0 && html`<${Stream} live=${live} label=${t.analysis}>${entries}<//>`
             : html`${entries}${seat.answer !== null && html`<${Markdown} text=${seat.answer} />`}`
         }
       </div>
       <footer>
-        ${uncounted ? html`<p class="activity">${t.notCast}</p>` : isPending(seat) && html`<${Activity} seat=${seat} turn=${turn} />`}
-        ${vote ? html`<${Ballot} vote=${vote} first=${first} />` : seat.error && html`<${Cause} problem=${seat.error} />`}
+        ${uncounted ? html`<p class="activity">${uncounted}</p>` : isPending(seat) && html`<${Activity} seat=${seat} turn=${turn} />`}
+        ${vote ? html`<${Ballot} vote=${vote} first=${first} rubric=${rubric} />` : seat.error && html`<${Cause} problem=${seat.error} />`}
       </footer>
     </div>
   `;
@@ -82,37 +99,41 @@ export function Activity({ seat, turn }) {
   return html`<p class="activity">${live && html`<${Icon} name="spinner" />`}${text}</p>`;
 }
 
-/** @param {{round: Round, turn: Turn}} props */
-function EarlierRound({ round: { round, entries, vote }, turn }) {
+/** @param {{round: Round, turn: Turn, rubric?: Criterion[]}} props */
+function EarlierRound({ round, turn, rubric }) {
+  const { vote } = round;
   const t = words.value;
   const title = html`
-    <span class="gist">${t.seat.round(round)}</span>
-    ${vote && html`<${Badge} keyword=${vote.verdict}>${named(t.votes, vote.verdict)}<//>`}
+    <span class="gist">${t.seat.round(round.round)}</span>
+    ${vote && html`<${VoteBadge} vote=${vote} />`}
   `;
   return html`
     <${Fold} look="call" title=${title}>
-      <${Entries} entries=${entries} turn=${turn} />
-      ${vote && html`<p class="verbatim">${vote.reasoning}</p>`}
+      <${Entries} entries=${withAnalysis(round)} turn=${turn} />
+      ${
+        vote &&
+        html`<p class="verbatim">${vote.reasoning}</p>
+          <${SeatScores} vote=${vote} rubric=${rubric} />`
+      }
     <//>
   `;
 }
 
-/** @param {{vote: Vote, first?: Vote}} props */
-function Ballot({ vote, first }) {
+/** @param {{vote: Vote, first?: Vote, rubric?: Criterion[]}} props */
+function Ballot({ vote, first, rubric }) {
   const t = words.value;
   return html`
     <div class="verdict">
-      <${Badge} keyword=${vote.verdict}>${named(t.votes, vote.verdict)}<//>
+      <${VoteBadge} vote=${vote} />
       ${vote.confidence !== null && html`<${Confidence} value=${vote.confidence} />`}
     </div>
     ${
       first &&
-      first.verdict !== vote.verdict &&
-      html`<p class="changed">
-        <${Icon} name="turn" />${t.seat.changed(named(t.votes, first.verdict))}
-      </p>`
+      (first.verdict !== vote.verdict || first.choice !== vote.choice) &&
+      html`<p class="changed"><${Icon} name="turn" />${t.seat.changed(sideOf(first))}</p>`
     }
     ${vote.error ? html`<${Cause} problem=${vote.error} />` : html`<p class="verbatim">${vote.reasoning}</p>`}
+    <${SeatScores} vote=${vote} rubric=${rubric} />
     <small class="model">${vote.model}</small>
   `;
 }

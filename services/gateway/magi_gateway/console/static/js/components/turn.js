@@ -2,12 +2,13 @@
 
 import { html, useState } from "/static/vendor/preact.js";
 import { exportCase, getRecording } from "../api/cases.js";
+import { kindOf } from "../model/ballot.js";
 import { isOpen, isStored, unanswered } from "../model/turn.js";
 import { edit, erase, retry } from "../state/actions.js";
 import { lastRuling, watch } from "../state/conversation.js";
 import { compose } from "../state/draft.js";
 import { caseLink } from "../state/route.js";
-import { isDemo } from "../state/server.js";
+import { councils, isDemo } from "../state/server.js";
 import { named, when, words } from "../i18n/language.js";
 import { Action } from "./action.js";
 import { WaitingCard } from "./waiting-card.js";
@@ -19,12 +20,22 @@ import { Fold } from "./fold.js";
 import { Handoffs } from "./handoffs.js";
 import { Icon } from "./icon.js";
 import { Labelling } from "./labelling.js";
+import { Material, Metadata } from "./material.js";
 import { Callout, Failure } from "./messages.js";
 import { RouteOfCase } from "./route.js";
 import { Cost, Ruling } from "./ruling.js";
 import { SeatCard } from "./seat.js";
 import { PersonRules, Sides } from "./split.js";
 import { TaskView } from "./task.js";
+import { AskedTerms } from "./terms.js";
+
+/** Until the votes are counted, a named council's terms are known only from the catalogue. @param {Turn} turn @returns {Terms} */
+function termsIn({ mode, final, proposed, request }) {
+  const sat = (final ?? proposed)?.council;
+  if (sat || !request || mode !== "judge") return sat ?? {};
+  if (kindOf(request) !== "yes_no") return request;
+  return councils.value.find(({ name }) => name === (request.council ?? "default")) ?? {};
+}
 
 /** @param {{turn: Turn}} props */
 export function TurnView({ turn }) {
@@ -43,7 +54,7 @@ export function TurnView({ turn }) {
           ? seats.map((seat) => html`<${TaskView} key=${seat.name} seat=${seat} turn=${turn} />`)
           : html`
               <div class="seats">
-                ${seats.map((seat) => html`<${SeatCard} key=${seat.name} seat=${seat} turn=${turn} />`)}
+                ${seats.map((seat) => html`<${SeatCard} key=${seat.name} seat=${seat} turn=${turn} rubric=${termsIn(turn).rubric} />`)}
               </div>
             `
       }
@@ -67,7 +78,7 @@ export function TurnView({ turn }) {
         onServer &&
         html`
           <div class="afterwards">
-            ${final && turn.seq > 0 && !isOpen(turn) && html`<${Labelling} id=${id} ruled=${final.verdict} />`}
+            ${final && turn.seq > 0 && turn.status === "completed" && html`<${Labelling} id=${id} final=${final} />`}
             <${Fold} title=${t.handoffs.title}><${Handoffs} turn=${turn} /><//>
           </div>
         `
@@ -92,7 +103,7 @@ function Waits({ turn }) {
       html`
         <${WaitingCard} kind=${wait} title=${words.value.waiting.titles[wait]}>
           <${Sides} votes=${votes} />
-          <${PersonRules} id=${turn.id} proposed=${turn.proposed} />
+          ${turn.proposed && html`<${PersonRules} id=${turn.id} proposed=${turn.proposed} />`}
         <//>
       `
     }
@@ -113,21 +124,19 @@ function Asked({ turn }) {
         ${turn.parentId && !isDemo.value && html`<a href=${caseLink(turn.parentId)}>${t.turn.parent}</a>`}
         ${snapshot && !isDemo.value && html`<a href=${caseLink(snapshot.replace(/@.*/, ""))}>${t.turn.source}</a>`}
         <span class="outcome" role="status">
-          <${Outcome} status=${paused ? "paused" : turn.status} verdict=${turn.final?.verdict} />
+          <${Outcome}
+            status=${paused ? "paused" : turn.status}
+            verdict=${turn.final?.verdict}
+            choice=${turn.final?.choice}
+          />
         </span>
       </div>
       <h2 class="verbatim" dir="auto" data-long=${long} tabindex=${long ? 0 : undefined}>
         ${turn.question || t.turn.noQuestion}
       </h2>
-      ${
-        context &&
-        html`
-          <details class="fold">
-            <summary>${t.composer.context}</summary>
-            <pre tabindex="0">${context}</pre>
-          </details>
-        `
-      }
+      <${Metadata} metadata=${turn.metadata} />
+      <${AskedTerms} terms=${termsIn(turn)} />
+      <${Material} context=${context} />
       ${attachments.length > 0 && !isDemo.value && html`<${Attachments} ids=${attachments} />`}
     </header>
   `;
@@ -153,7 +162,7 @@ function Tools({ turn }) {
   return html`
     <footer class="tools">
       ${closed && usage && !final && turn.mode !== "task" && html`<${Cost} usage=${usage} />`}
-      ${final && !turn.seq && html`<button class="quiet" onClick=${() => watch(id)}>${t.showAnalysis}</button>`}
+      ${final && !turn.seq && html`<button class="quiet" onClick=${() => watch(id)}>${t.showSteps}</button>`}
       <${CopyLink} href=${caseLink(id)} />
       ${
         closed &&

@@ -32,6 +32,9 @@ export const when = (timestamp) =>
 /** @param {number} number */
 export const count = (number) => number.toLocaleString(locale());
 
+/** With as many places as the server gives a score. @param {number} number */
+export const decimal = (number) => number.toLocaleString(locale(), { maximumFractionDigits: 4 });
+
 /** @param {number} number */
 export const compact = (number) => number.toLocaleString(locale(), { notation: "compact" });
 

@@ -56,6 +56,7 @@ export function newTurn({ case_id, conversation_id, mode, question }, timestamp,
     error: null,
     notice: null,
     usage: null,
+    metadata: {},
   };
 }
 
@@ -92,7 +93,13 @@ function told(turn, event) {
       const { request, parent_case_id: parentId = null } = event;
       const seats = event.seats.map((named) => ({ ...find(turn, named), ...named }));
       const pausing = request?.paused ?? false;
-      return { request, parentId, pausing, ...(seats.length && { seats }) };
+      return {
+        request,
+        parentId,
+        pausing,
+        metadata: request?.metadata ?? {},
+        ...(seats.length && { seats }),
+      };
     }
     case "handoff": {
       const { seats } = changeSeat(turn, { name: event.seat, agent: event.to_agent }, () => ({}));
@@ -134,6 +141,10 @@ function withResult(before, result) {
   const { mode, status, timestamp, final, proposed = null, error, notice, usage } = result;
   /** @type {Turn} */
   let turn = { ...before, mode, status, timestamp, final, proposed, error, notice, usage };
+  turn.metadata = result.metadata ?? {};
+  // With stages, no event tells of the seats that were not asked, or of a later seat's weight.
+  const sat = (final ?? proposed)?.council?.seats;
+  if (sat) turn.seats = sat.map((named) => ({ ...find(before, named), ...named }));
   for (const vote of (final ?? proposed)?.agent_verdicts ?? result.votes ?? []) {
     turn = changeSeat(turn, seatOf(vote.agent_name), () => ({ vote }));
   }

@@ -5,10 +5,14 @@ import { exportCases, listCases } from "../api/cases.js";
 import { CaseList } from "../components/case-list.js";
 import { Export } from "../components/export.js";
 import { usePages, useTitle } from "../components/hooks.js";
-import { go } from "../state/route.js";
+import { go, historyLink } from "../state/route.js";
+import { councils } from "../state/server.js";
 import { words } from "../i18n/language.js";
 
 const TYPING_PAUSE_MS = 150;
+// A value may have spaces and commas, so a pair ends only where the next key begins.
+const BETWEEN_PAIRS = /[\s,、]+(?=[\p{L}\p{N}_./-]+\s*[=＝])/u;
+const EQUALS = /\s*[=＝]\s*/;
 
 /** @param {{filters: Record<string, string>}} props */
 export function HistoryPage({ filters }) {
@@ -27,6 +31,7 @@ export function HistoryPage({ filters }) {
         />
       </div>
       <${Filters} filters=${filters} />
+      ${pairsIn(filters.metadata).some((pair) => !pair.includes("=")) && html`<small role="status">${t.history.needsPair}</small>`}
       <div class="row spread found">
         <span class="muted" role="status">
           ${list.busy ? t.loading : !list.problem && t.history.shown(list.items.length)}
@@ -38,16 +43,26 @@ export function HistoryPage({ filters }) {
   `;
 }
 
-/** The dates are whole days where the user is. @param {Record<string, string>} filters @returns {Record<string, string>} */
-function toQuery({ since, until, ...others }) {
+/** @param {string} [text] */
+const pairsIn = (text = "") =>
+  text
+    .trim()
+    .split(BETWEEN_PAIRS)
+    .filter(Boolean)
+    .map((pair) => pair.replace(EQUALS, "="));
+
+/** The dates are whole days where the user is. @param {Record<string, string>} filters @returns {Query} */
+function toQuery({ since, until, metadata: typed, ...others }) {
+  const metadata = pairsIn(typed).filter((pair) => pair.includes("="));
   const start = new Date(`${since}T00:00:00`).toJSON();
   const end = new Date(`${until}T23:59:59.999`).toJSON();
-  return { ...others, ...(start && { since: start }), ...(end && { until: end }) };
+  return { ...others, metadata, ...(start && { since: start }), ...(end && { until: end }) };
 }
 
 /** @param {{filters: Record<string, string>}} props */
 function Filters({ filters }) {
-  const { history: t, rulings, modes } = words.value;
+  const { history: t, rulings, modes, council } = words.value;
+  const names = [...councils.value.map(({ name }) => name), filters.council ?? []].flat().sort();
   const form = useRef(/** @type {HTMLFormElement | null} */ (null));
   const timer = useRef(0);
 
@@ -58,14 +73,13 @@ function Filters({ filters }) {
       const value = filters[input.name] ?? "";
       if (!timer.current && input.value !== value) input.value = value;
     }
-  }, [filters]);
+  }, [filters, names.join()]);
 
   function apply() {
     timer.current = 0;
     if (!form.current?.isConnected) return;
     const filled = [...new FormData(form.current)].filter(([, value]) => value);
-    const query = new URLSearchParams(/** @type {string[][]} */ (filled));
-    go(query.size ? `#/history?${query}` : "#/history", "replaceState");
+    go(historyLink(Object.fromEntries(/** @type {string[][]} */ (filled))), "replaceState");
   }
 
   /** @param {Event} event */
@@ -97,6 +111,16 @@ function Filters({ filters }) {
       />
       ${choice("verdict", t.verdict, rulings)}${choice("mode", t.mode, modes)}
       ${choice("split", t.split, t.splits)}
+      ${choice("council", council.name, Object.fromEntries(names.map((name) => [name, name])))}
+      <label class="field"
+        ><span>${t.metadata}</span
+        ><input
+          name="metadata"
+          maxlength="2100"
+          spellcheck=${false}
+          autocapitalize="none"
+          placeholder=${t.metadataHint}
+      /></label>
       <label class="field"><span>${t.since}</span><input type="date" name="since" /></label>
       <label class="field"><span>${t.until}</span><input type="date" name="until" /></label>
     </form>

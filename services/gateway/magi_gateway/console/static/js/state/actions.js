@@ -2,11 +2,12 @@
 
 import * as api from "../api/cases.js";
 import { problemOf } from "../api/http.js";
+import { draftOf } from "../model/ballot.js";
 import { again, chosen, takesSettings } from "../model/request.js";
 import { stored } from "../stored.js";
 import { isOpen, isStored, newTurn } from "../model/turn.js";
 import { change, alone, isShown, leave, load, remove, turns, watch } from "./conversation.js";
-import { compose, optionsShown, supplies } from "./draft.js";
+import { compose, optionsShown, setBallot, supplies } from "./draft.js";
 import { fail } from "./notices.js";
 import { caseLink, go } from "./route.js";
 import { councils } from "./server.js";
@@ -122,7 +123,10 @@ export function edit(turn) {
   const { question, mode, request } = turn;
   const attachments = (request?.attachments ?? []).map((id) => ({ id }));
   const options = chosen(mode, request ?? {});
-  compose({ question, mode, context: request?.context ?? null, attachments, options });
+  const given = request?.context ?? null;
+  const context = given === null || typeof given === "string" ? given : JSON.stringify(given);
+  setBallot(draftOf(request ?? {}));
+  compose({ question, mode, context, attachments, options });
 }
 
 /** Draft a new task that goes on from this one's last step. @param {Turn} turn */

@@ -10,6 +10,7 @@ import { socket, isDemo } from "./server.js";
 const RECENT_TURNS = 5;
 // A replayed case arrives as a burst of events, which is drawn once.
 const BATCH_MS = 30;
+const RETRY_MS = 2000;
 
 export const turns = signal(/** @type {Turn[]} */ ([]));
 export const loadProblem = signal(/** @type {Problem | null} */ (null));
@@ -78,6 +79,7 @@ export function watch(id) {
 /** No event carries the ruling that waits for a person, or why it does. @param {string} id */
 async function readProposal(id) {
   const result = await getCase(id).catch(() => null);
+  if (!result && isShown(id)) setTimeout(readProposal, RETRY_MS, id);
   if (result?.proposed) change(id, { proposed: result.proposed, notice: result.notice });
 }
 

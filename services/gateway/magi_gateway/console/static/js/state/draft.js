@@ -1,11 +1,13 @@
 // What the user is typing, and the files that go with it.
 
-import { signal } from "/static/vendor/preact.js";
+import { computed, signal } from "/static/vendor/preact.js";
 import { addAttachment } from "../api/cases.js";
 import { problemOf } from "../api/http.js";
+import { NEW_CRITERION, kindOf, takesTerms, termsOf } from "../model/ballot.js";
 import { chosen } from "../model/request.js";
 import { stored } from "../stored.js";
 import { words } from "../i18n/language.js";
+import { councils } from "./server.js";
 
 const REQUEST_LIMIT_BYTES = 512 * 1024;
 const NOT_TEXT = /^image\/(?!svg)|^application\/pdf$/;
@@ -18,6 +20,19 @@ export const draft = stored("sessionStorage", "draft", {
   attachments: /** @type {Attachment[]} */ ([]),
   options: /** @type {Options} */ ({}),
 });
+
+/** @type {BallotDraft} */
+const NEW_BALLOT = { kind: null, options: "", rubric: [NEW_CRITERION], pass_mark: 0.7 };
+export const ballot = stored("sessionStorage", "ballot", NEW_BALLOT);
+
+const councilName = computed(() => draft.value.options.council ?? "default");
+const council = computed(() => councils.value.find(({ name }) => name === councilName.value));
+
+/** Whether the user may say what kind of ballot it is. Otherwise the council does. */
+export const ballotIsFree = computed(() => takesTerms(councilName.value, council.value));
+export const ballotKind = computed(() =>
+  ballotIsFree.value ? (ballot.value.kind ?? "yes_no") : kindOf(council.value),
+);
 
 /** The files that a task is to start with. They cannot outlive a reload. */
 export const supplies = signal(/** @type {File[]} */ ([]));
@@ -33,6 +48,18 @@ export function write(changes) {
 /** @param {Options} changes */
 export const choose = (changes) => write({ options: { ...draft.value.options, ...changes } });
 
+/** @param {Partial<BallotDraft>} changes */
+export function setBallot(changes) {
+  ballot.value = { ...ballot.value, ...changes };
+}
+
+/** The options to send. A median means nothing once the ballot is no ordered choice. @param {string} mode */
+export function chosenOptions(mode) {
+  const { rule, ...others } = draft.value.options;
+  const stale = rule === "median" && (ballotKind.value !== "ordered" || !ballotIsFree.value);
+  return chosen(mode, stale ? others : draft.value.options);
+}
+
 /** Change the draft, and put the cursor in it. @param {Partial<typeof draft.value>} changes */
 export function compose(changes) {
   write(changes);
@@ -41,20 +68,22 @@ export function compose(changes) {
 
 /** @param {string} mode @returns {Question} */
 export function drafted(mode) {
-  const { question, context, attachments, options } = draft.value;
+  const { question, context, attachments } = draft.value;
   return {
     question: question.trim(),
     mode,
     ...(context?.trim() && { context }),
     attachments: attachments.map(({ id }) => id),
-    ...chosen(mode, options),
+    ...chosenOptions(mode),
+    ...(mode === "judge" && ballotIsFree.value && termsOf(ballot.value)),
   };
 }
 
-/** All but the typed question. The council and the limits stay for the next one. */
+/** All but the typed question. The council and the limits stay, and a closed ballot keeps its text. */
 export function emptyDraft() {
   const options = { ...draft.value.options, success_criteria: [], snapshot: null };
   write({ context: null, attachments: [], options });
+  setBallot({ kind: null });
   optionsShown.value = false;
 }
 

@@ -17,6 +17,12 @@ export function followAddress() {
 /** @param {string} id */
 export const caseLink = (id) => `#/cases/${id}`;
 
+/** @param {Record<string, string>} filters */
+export function historyLink(filters) {
+  const query = new URLSearchParams(filters);
+  return query.size ? `#/history?${query}` : "#/history";
+}
+
 /** @param {string} kind @param {string} [id] */
 export const recordLink = (kind, id) => `#/records/${kind}${id ? `/${id}` : ""}`;
 

@@ -33,7 +33,6 @@ export const asking = {
     question: "Question",
     mode: "Mode",
     placeholders: {
-      judge: "Ask a yes-or-no question for a vote…",
       chat: "Talk it over, with no vote…",
       followup: "Ask about the last ruling…",
       task: "Describe a job for an agent…",
@@ -59,7 +58,7 @@ export const asking = {
 
   modes: { judge: "Judge", chat: "Chat", followup: "Follow-up", task: "Task", auto: "Inbox" },
   votes: { approve: "Approve", reject: "Reject", abstain: "Abstain" },
-  rulings: { approved: "Approved", rejected: "Rejected", held: "Held" },
+  rulings: { approved: "Approved", rejected: "Rejected", chosen: "Chosen", held: "Held" },
   statuses: {
     sending: "Sending",
     unsent: "Not sent",
@@ -81,6 +80,8 @@ export const asking = {
     reasoning: "Reasoning",
     confidence: "Confidence",
     notCast: "Not cast: the ruling was already certain",
+    notAsked: "Not asked",
+    notNeeded: "Not asked: an earlier stage settled it",
     veto: "veto",
     pausing: "Pausing after this step",
     waits: {
@@ -129,7 +130,7 @@ export const asking = {
 
   turn: {
     noQuestion: "(The request could not be read)",
-    showAnalysis: "Show the analysis",
+    showSteps: "Show every step",
     edit: "Edit the question",
     parent: "Opened by another case",
     source: "Goes on from another task",
@@ -160,6 +161,9 @@ export const asking = {
     mode: "Mode",
     split: "Votes",
     splits: { true: "Split", false: "Unanimous" },
+    metadata: "Metadata",
+    metadataHint: "key=value",
+    needsPair: "To filter by metadata, write key=value.",
     since: "From",
     until: "To",
     any: "All",

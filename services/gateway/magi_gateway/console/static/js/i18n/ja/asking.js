@@ -32,7 +32,6 @@ export const asking = {
     question: "質問",
     mode: "モード",
     placeholders: {
-      judge: "賛否を問う質問を入力…",
       chat: "投票なしで三者に相談…",
       followup: "直前の判定について質問…",
       task: "エージェントに任せる仕事を入力…",
@@ -57,7 +56,7 @@ export const asking = {
 
   modes: { judge: "審議", chat: "対話", followup: "追加質問", task: "タスク", auto: "受信箱" },
   votes: { approve: "賛成", reject: "反対", abstain: "棄権" },
-  rulings: { approved: "承認", rejected: "否決", held: "保留" },
+  rulings: { approved: "承認", rejected: "否決", chosen: "選択", held: "保留" },
   statuses: {
     sending: "送信中",
     unsent: "未送信",
@@ -79,6 +78,8 @@ export const asking = {
     reasoning: "思考過程",
     confidence: "確信度",
     notCast: "未投票：判定がすでに確定していました",
+    notAsked: "招集なし",
+    notNeeded: "招集なし：前の段階で決まりました",
     veto: "拒否権",
     pausing: "このステップのあとで一時停止します",
     waits: {
@@ -116,7 +117,7 @@ export const asking = {
 
   turn: {
     noQuestion: "（リクエストを読み取れませんでした）",
-    showAnalysis: "分析を表示",
+    showSteps: "経過をすべて表示",
     edit: "質問を編集",
     parent: "別の案件からの依頼",
     source: "別のタスクの続き",
@@ -146,6 +147,9 @@ export const asking = {
     mode: "モード",
     split: "票",
     splits: { true: "票割れ", false: "全会一致" },
+    metadata: "メタデータ",
+    metadataHint: "キー=値",
+    needsPair: "メタデータで絞り込むには、キー=値の形で入力してください。",
     since: "開始日",
     until: "終了日",
     any: "すべて",

@@ -1,0 +1,4 @@
+description: Two seats, and a third only if they differ.
+stages:
+  - seats: [melchior, balthasar]
+  - seats: [casper]
