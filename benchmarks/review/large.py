@@ -82,8 +82,7 @@ def tokens(result: Result) -> int:
 
 
 async def measure(server: Up, folder: Path, files: int) -> bool:
-    folder.mkdir()
-    git(folder, "init", "--quiet")
+    git(folder.parent, "init", "--quiet", folder.name)
     commit(folder, {number: source(number) for number in range(files)})
     git(folder, "tag", "base")
     commit(folder, {number: source(number, "    return total * 0.5") for number in range(files)})

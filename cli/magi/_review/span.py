@@ -15,11 +15,15 @@ class Span(NamedTuple):
     messages: Sequence[str] = ()
 
 
-def committed(repository: Repository, base: str | None, head: str | None = None) -> Span:
-    """From the merge base, so that what others have added to `base` is not in the change."""
-    if not (commit := repository.find(head or "HEAD")):
-        lacks = f"lacks the pull request's commit {head}. Fetch it" if head else "has no commit yet"
-        raise Refusal("invalid_request", f"This repository {lacks}")
+def committed(repository: Repository, base: str | None, proposed: str | None = None) -> Span:
+    """From the merge base, so that what others have added to `base` is not in the change.
+
+    In CI, HEAD is often a trial merge of the `proposed` commit, whose lines are then the ones to
+    comment on. Any other HEAD is reviewed itself, since the exit code is taken as a verdict on it.
+    """
+    is_trial_merge = proposed is not None and repository.find("HEAD^2") == proposed
+    if not (commit := proposed if is_trial_merge else repository.find("HEAD")):
+        raise Refusal("invalid_request", "This repository has no commit yet")
     if base is None and not (base := next(filter(repository.find, _DEFAULT_BRANCHES), None)):
         message = "There is no default branch. Name the branch that the change goes into"
         raise Refusal("invalid_request", message)

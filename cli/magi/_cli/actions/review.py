@@ -52,7 +52,6 @@ async def _review(
     if wanted.staged:
         compared = span.staged(repository, base)
     else:
-        # In CI, HEAD is often a trial merge, whose lines are not the pull request's.
         compared = span.committed(repository, base or (pull and pull.base), pull and pull.head)
     description = pull.description if pull else ""
     if wanted.description:
