@@ -28,6 +28,7 @@ async def test_what_two_seats_find_rejects_the_change_with_no_check(magi, repo, 
     assert (code, finding.seats) == (1, ["MELCHIOR-1", "BALTHASAR-2"])
     assert (finding.line, finding.old_line, result.final.review.dropped) == (2, 2, 1)
     assert [vote.verdict for vote in result.final.agent_verdicts] == ["reject", "reject", "approve"]
+    assert "shop.py:2 (high)" in result.final.agent_verdicts[0].analysis
     assert result.question == "Review: Simplify refunds"
     assert len(magi.model.calls) == 3
 
@@ -63,6 +64,7 @@ async def test_a_part_needs_two_readers(magi, repo, review, failing, code):
     assert [each.paths for each in result.final.review.left_out] == [["shop.py"]] * (failing > 1)
 
 
+@pytest.mark.slow
 async def test_a_seat_that_is_too_slow_holds_a_later_round(magi, repo, review):
     repo.commit({"shop.py": UNGUARDED})
     silent = Reply("{}", fault="silence")

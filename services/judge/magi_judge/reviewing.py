@@ -26,7 +26,6 @@ def after_round(claim: Claim, answers: Iterable[Answer], under: InParts) -> Clai
     final = rule_on(
         progress, claim.council, under.change, claim.request.attachments[0], under.parts
     )
-    final = final.model_copy(update={"rounds": claim.round})
     result = result.model_copy(update={"status": "completed", "final": final, "votes": []})
     causes = {vote.agent_name: vote.error for vote in final.agent_verdicts if vote.error}
     all_failed = len(progress.unread) == progress.parts and "failure" in progress.unread.values()

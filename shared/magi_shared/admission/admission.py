@@ -7,18 +7,15 @@ import structlog
 from magi_shared.admission.capacity import Capacity
 from magi_shared.admission.model_check import check_model
 from magi_shared.admission.redacting import redacted
+from magi_shared.admission.reviews import with_review_begun
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.later_keys import later_keys, require_known
 from magi_shared.contract.request import Request, new_id
 from magi_shared.domain import local_speed
 from magi_shared.domain.case_state import CaseState, Claim, Link, Outcome, Route, Tombstone
-from magi_shared.domain.review.progress import begin
 from magi_shared.settings import Settings
 from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
-
-_REVIEW_ROUND_S = 600
-_SLOW_PART_SIZE = 12_000
 
 NO_RULING = (
     "A follow-up asks about a ruling, and this conversation has none. "
@@ -65,12 +62,12 @@ class Admission:
             await self._check_models(claim, request)
             await self._check_task(claim, request)
             await self._check_ruling(claim)
+            if request.review:
+                claim = await with_review_begun(claim, self._bus, await self._slow_seats(claim))
             assert claim.request
             attached = claim.request.attachments
             attached_bytes = await self._bus.attachments.hold(case_id, owner, attached)
-            if request.review:
-                claim = await self._with_review_begun(claim, attached_bytes)
-            elif "deadline_s" not in request.model_fields_set:
+            if not (request.review or "deadline_s" in request.model_fields_set):
                 claim = await self._allow_for_slow_models(claim, attached_bytes)
         except Refusal:
             # A repeat gets its stored case even when a new one would be refused.
@@ -110,25 +107,6 @@ class Admission:
         if council.redact:
             request = await redacted(request, claim.owner, self._bus.attachments)
         return claim.amended(council=council, request=request, needs=needs)
-
-    async def _with_review_begun(self, claim: Claim, attached_bytes: int) -> Claim:
-        """Each round has the whole deadline, and a slow model reads smaller parts."""
-        request, slow_seats = claim.request, await self._slow_seats(claim)
-        assert request
-        assert request.review
-        options, seconds = request.review, float(_REVIEW_ROUND_S)
-        if slow_seats and "part_size" not in options.model_fields_set:
-            options = options.model_copy(update={"part_size": _SLOW_PART_SIZE})
-        if "deadline_s" in request.model_fields_set:
-            seconds = request.deadline_s
-        elif slow_seats:
-            seconds += local_speed.deadline_s(
-                min(attached_bytes, 2 * options.part_size), slow_seats
-            )
-        request = request.model_copy(update={"review": options, "deadline_s": seconds})
-        change, parts = await self._bus.changes.of(request)
-        progress = begin(change, len(parts), options.fail_on, [seat.name for seat in claim.seats])
-        return claim.amended(request=request, review=progress)
 
     async def _slow_seats(self, claim: Claim) -> int:
         assert claim.request

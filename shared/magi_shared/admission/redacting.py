@@ -27,9 +27,7 @@ def _with_words_masked(request: Request) -> Request:
 
 async def _masked_copy(id: str, owner: str, attachments: Attachments) -> str:
     """The case never holds the upload itself, which is then removed like any that is unused."""
-    attached = await attachments.find(id)
-    if not attached or attached.owner != owner:
-        return id
+    attached = await attachments.owned(id, owner)
     if not attached.media_type.startswith("text/"):
         message = f"This council masks secrets, and cannot in {quote(attached.name)}. Attach text"
         raise Refusal("invalid_request", message)

@@ -33,17 +33,18 @@ class Attachments:
         entry = await self._work.last(_subject(id, "uploaded")) if is_id(id) else None
         return Attached.model_validate_json(entry.data) if entry else None
 
+    async def owned(self, id: str, owner: str) -> Attached:
+        if not (attached := await self.find(id)) or attached.owner != owner:
+            raise Refusal("invalid_request", f"You have no attachment {quote(id)}. Upload it")
+        return attached
+
     async def read(self, attached: Attached) -> bytes:
         blob = Blob(sha256=attached.sha256, size=attached.size)
         return await self._blobs.get(_shelf(attached.id), blob)
 
     async def hold(self, case_id: str, owner: str, ids: Sequence[str]) -> int:
         """Keep them for a case, or refuse it. Gives their size."""
-        size = 0
-        for id in ids:
-            if not (attached := await self.find(id)) or attached.owner != owner:
-                raise Refusal("invalid_request", f"You have no attachment {quote(id)}. Upload it")
-            size += attached.size
+        size = sum([(await self.owned(id, owner)).size for id in ids])
         if size > MAX_ATTACHED_BYTES:
             raise Refusal("too_large", "The attachments are over the limit of 20 MiB in all")
         for id in ids:

@@ -51,14 +51,16 @@ async def _review(
     settings, request, repository = flags.settings, _request(wanted), Repository(wanted.repo)
     if wanted.staged:
         compared = span.staged(repository, base)
+    elif pull:
+        compared = span.committed(repository, base or pull.base, pull.head)
     else:
-        compared = span.committed(repository, base or (pull and pull.base), pull and pull.head)
+        compared = span.committed(repository, base)
     description = pull.description if pull else ""
     if wanted.description:
         description = text_of(read_bytes(wanted.description, MAX_REQUEST_BYTES))
     earlier = Earlier(_dismissals(wanted, pull))
     async with connect_for(settings, request, own_files=flags.own_files) as gateway:
-        if case_id := wanted.previous or (pull and pull.previous):
+        if case_id := wanted.previous or (pull.previous if pull else None):
             try:
                 final = await previous_review(gateway, case_id)
             except Refusal as refusal:

@@ -32,6 +32,8 @@ def review(
 
     if as_json and format not in (None, "json"):
         raise BadParameter(f"give --json or --format {format}, and not both.")
+    if not 0 < wanted.max_cost < float("inf"):
+        raise BadParameter("--max-cost must be an amount above 0.")
     if wanted.staged and wanted.posts:
         raise BadParameter("what is only staged has no pull request to post to.")
     return asyncio.run(run_review(flags, wanted, base, "json" if as_json else format or "text"))

@@ -51,8 +51,11 @@ def whole(result: Result) -> RenderableType:
 
 
 def _signature(vote: Vote) -> str:
-    detail = vote.error.code if vote.error else f"{vote.confidence or 0:.0%}"
-    return f"{vote.agent_name} · {vote.choice or position(vote).upper()} · {detail}"
+    sure = "" if vote.confidence is None else f"{vote.confidence:.0%}"
+    detail = vote.error.code if vote.error else sure
+    return " · ".join(
+        filter(None, [vote.agent_name, vote.choice or position(vote).upper(), detail])
+    )
 
 
 def _when(case: Listed | Result) -> str:

@@ -169,7 +169,8 @@ def _vote(vote: Vote, said: str) -> Text:
         return plain(f"○ ABSTAIN ({vote.error.code})\n", "bold yellow") + plain(vote.error.message)
     word, colour = _VOTES.get(vote.verdict, (f"● {vote.answer}", "cyan"))
     word += "" if vote.score is None else f" with {vote.score:g}"
-    heading = Text.assemble((harmless(word), f"bold {colour}"), f"  {vote.confidence or 0:.0%}")
+    sure = "" if vote.confidence is None else f"  {vote.confidence:.0%}"
+    heading = Text.assemble((harmless(word), f"bold {colour}"), sure)
     heading += plain("".join(f"\n{name}: {s.score}" for name, s in (vote.scores or {}).items()))
     return heading if vote.reasoning in said else heading + plain(f"\n{vote.reasoning}")
 

@@ -6,6 +6,7 @@ from magi_persona.config.agent import Agent
 from magi_persona.prompting import prompt
 from magi_persona.review.forms import checking_schema, reading_schema
 from magi_persona.runtime.tool import Tool
+from magi_shared.contract.base import Frozen
 from magi_shared.contract.change import ReadFile, SearchCode
 from magi_shared.contract.seats import Seat
 from magi_shared.domain.case_state import Claim
@@ -14,9 +15,10 @@ from magi_shared.models.material import fenced
 from magi_shared.models.vocabulary import Call, Message, Thinking
 from magi_shared.stores.changes import InParts
 
+_FORMS: dict[str, type[Frozen]] = {"read_file": ReadFile, "search_code": SearchCode}
 REPOSITORY_TOOLS = {
     name: Tool(name, inspect.getdoc(form) or "", form.model_json_schema(), run=None)
-    for name, form in {"read_file": ReadFile, "search_code": SearchCode}.items()
+    for name, form in _FORMS.items()
 }
 """They run in the client, which has the repository."""
 

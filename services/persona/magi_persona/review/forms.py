@@ -58,7 +58,8 @@ class Checking(BaseModel):
 
 def reading_schema(paths: Sequence[str]) -> dict[str, object]:
     """A small model puts anything in `path`, unless it is held to those that it was shown."""
-    schema = Reading.model_json_schema() | {"required": list(Reading.model_fields)}
+    schema = Reading.model_json_schema()
+    schema["required"] = list(Reading.model_fields)
     if len(paths) <= _MOST_PATHS_LISTED:
         schema["$defs"]["Fault"]["properties"]["path"]["enum"] = list(paths)
     return schema

@@ -16,7 +16,6 @@ from magi_persona.middleware.evaluation import Evaluation
 from magi_persona.model_pool import ModelPool, PooledModel
 from magi_persona.review.asking import REPOSITORY_TOOLS, review_call
 from magi_persona.review.limits import Allowance, FewLookups
-from magi_persona.review.voting import get_review_vote
 from magi_persona.runtime.checkpoint_store import CheckpointStore
 from magi_persona.runtime.loop import fingerprint, framed, work
 from magi_persona.runtime.middleware import Middleware
@@ -27,6 +26,7 @@ from magi_persona.runtime.thread import Thread
 from magi_persona.seat.attachments import attachments_of
 from magi_persona.seat.missteps import Missteps
 from magi_persona.seat.prompt_builder import first_call
+from magi_persona.seat.review_voting import get_review_vote
 from magi_persona.seat.voting import get_vote, vote_from
 from magi_persona.tools.toolbox import Toolbox
 from magi_shared.admission.admission import Admission

@@ -12,6 +12,7 @@ from magi_shared.domain.review.material import Part
 from magi_shared.domain.review.progress import STANDING, Progress, worst_first
 from magi_shared.domain.tally import makeup
 
+_ANALYSIS_CHARS = 6000
 _PATHS_BYTES = 20_000
 """For each reason that files are left out."""
 _WHY_UNREAD = {
@@ -107,10 +108,17 @@ def _found(review: Review, findings: Sequence[Finding], blocking: Sequence[Findi
 
 
 def _standing_of(vote: Vote, findings: Sequence[Finding], blocking: Sequence[Finding]) -> Vote:
-    """A seat is against the change if it made or confirmed a finding that blocks it."""
+    """A seat is against the change if it made or confirmed a finding that blocks it.
+
+    Its findings go into its analysis too, which exports and follow-ups already carry.
+    """
     if vote.error:
         return vote
     own = [each for each in findings if vote.agent_name in (*each.seats, each.confirmed_by)]
     verdict = "reject" if any(each in blocking for each in own) else "approve"
     reasoning = own[0].title if own else "No finding of this seat stands."
-    return vote.model_copy(update={"verdict": verdict, "reasoning": reasoning})
+    listed = "\n".join(f"- {f.path}:{f.line} ({f.severity}) {f.title}: {f.detail}" for f in own)
+    analysis = f"{vote.analysis}\n\n{listed}".strip()[:_ANALYSIS_CHARS]
+    return vote.model_copy(
+        update={"verdict": verdict, "reasoning": reasoning, "analysis": analysis}
+    )
