@@ -6,7 +6,7 @@ In each, the reasons come before the verdict, so that the verdict can follow fro
 from collections.abc import Sequence
 from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field
 
 from magi_shared.contract.base import AnyCase
 from magi_shared.contract.findings import Finding, Severity
@@ -23,7 +23,7 @@ class Fault(BaseModel):
     title: str
     severity: Annotated[Severity, AnyCase]
     # Asked for a "suggestion", a small model gives advice.
-    fixed_code: str | None = None
+    fixed_code: str | None = Field(None, validation_alias=AliasChoices("fixed_code", "suggestion"))
 
     def finding(self, seat: str) -> Finding:
         """Cut to a size at which every seat's findings fit one result."""
