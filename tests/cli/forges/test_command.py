@@ -30,6 +30,7 @@ async def test_a_pushed_fix_resolves_the_finding(forge, review, magi):
     assert "It was slow." in magi.model.calls[0].prompt
     (comment,) = await on_lines(forge)
     assert (comment.line, "Certificates are not checked" in comment.body) == (11, True)
+    assert "\nverify = True\n```" in comment.body
     assert "MAGI review: rejected" in await summary(forge)
 
     assert await review(finds_the_fault) == 1

@@ -88,7 +88,7 @@ def _receipt(result: Result) -> str:
 
 def _entry(finding: Finding, in_full: bool) -> Iterator[str]:
     about = f"{_line(wording.provenance(finding))} · {inline(finding.id)}"
-    yield f"{_title(finding)}<br>\n<sub>{_where(finding)} · {about}</sub>"
+    yield f"{_title(finding)}<br><sub>{_where(finding)} · {about}</sub>"
     if in_full:
         yield from _explanation(finding, suggestion_tag="")
         if finding.state == "refuted" and finding.note:

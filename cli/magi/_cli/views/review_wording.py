@@ -66,9 +66,8 @@ def left_out(files: LeftOut, most: int) -> str:
 
 
 def scope(review: Review) -> str:
-    since = " that changed since the last review" if review.previous else ""
-    told = f"Read {counted(review.files_read, 'file')}{since}, "
-    told += f"of {short(review.base)}..{short(review.head)}."
+    since = ", going on from the last review" if review.previous else ""
+    told = f"Reviewed {short(review.base)}..{short(review.head)}{since}."
     if review.omitted:
         told += f" There was no room for {counted(review.omitted, 'lesser finding')}."
     return told
