@@ -24,7 +24,7 @@ export function Arguments({ input }) {
 }
 
 /** @param {string} text */
-const revealed = (text) =>
+export const revealed = (text) =>
   text.split(INVISIBLE).map((part, index) => {
     if (index % 2 === 0) return part;
     const point = part.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");

@@ -22,6 +22,7 @@ import { Icon } from "./icon.js";
 import { Labelling } from "./labelling.js";
 import { Material, Metadata } from "./material.js";
 import { Callout, Failure } from "./messages.js";
+import { ReviewView } from "./review.js";
 import { RouteOfCase } from "./route.js";
 import { Cost, Ruling } from "./ruling.js";
 import { SeatCard } from "./seat.js";
@@ -74,6 +75,7 @@ export function TurnView({ turn }) {
           <//>
         `
       }
+      ${final?.review && html`<${ReviewView} findings=${final.findings ?? []} review=${final.review} />`}
       ${
         onServer &&
         html`

@@ -2,6 +2,7 @@ import { asking } from "./en/asking.js";
 import { ballots } from "./en/ballots.js";
 import { deciding } from "./en/deciding.js";
 import { inbox } from "./en/inbox.js";
+import { review } from "./en/review.js";
 import { working } from "./en/working.js";
 
-export const en = { ...asking, ...ballots, ...deciding, ...working, ...inbox };
+export const en = { ...asking, ...ballots, ...deciding, ...working, ...inbox, ...review };

@@ -2,6 +2,7 @@ import { asking } from "./ja/asking.js";
 import { ballots } from "./ja/ballots.js";
 import { deciding } from "./ja/deciding.js";
 import { inbox } from "./ja/inbox.js";
+import { review } from "./ja/review.js";
 import { working } from "./ja/working.js";
 
-export const ja = { ...asking, ...ballots, ...deciding, ...working, ...inbox };
+export const ja = { ...asking, ...ballots, ...deciding, ...working, ...inbox, ...review };
