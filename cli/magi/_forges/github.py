@@ -20,7 +20,7 @@ class GitHub:
         try:
             return str((await self._api.get("user"))["login"])
         except ForgeError as error:
-            if error.status != 403:
+            if error.status != 403 or "by integration" not in str(error):
                 raise
         # The token of a workflow or an app is no user's, and only GraphQL tells its name.
         graphql = f"{self._api.url.removesuffix('/v3')}/graphql"
