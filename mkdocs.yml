@@ -23,6 +23,10 @@ nav:
       - guides/models.md
       - guides/local-model.md
       - guides/gates.md
+      - guides/review.md
+      - guides/pull-requests.md
+      - guides/guard.md
+      - guides/frameworks.md
       - guides/councils.md
       - guides/ballots.md
       - guides/batches.md
@@ -34,6 +38,7 @@ nav:
       - guides/tasks.md
       - guides/agents.md
       - guides/approvals.md
+      - guides/oversight.md
       - guides/mcp-tools.md
       - guides/inbox.md
       - guides/mcp.md
@@ -49,8 +54,10 @@ nav:
   - Operate:
       - operate/deployment.md
       - operate/access.md
+      - operate/sign-in.md
       - operate/monitoring.md
       - operate/webhooks.md
+      - operate/notifications.md
       - operate/backup.md
       - operate/upgrading.md
       - operate/reliability.md

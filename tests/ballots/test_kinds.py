@@ -154,3 +154,10 @@ async def test_history_lists_a_choice(magi, run):
     listed = await run("cases", "list", "--verdict=chosen", "--council=Triage", "--limit=1")
     assert case_id in listed.out
     assert "chose P2, split" in listed.out
+
+
+async def test_a_stricter_request_does_not_get_the_median_that_its_id_already_has(magi):
+    asked = {"question": ALL_DIFFER, "council": "triage", "case_id": "by-median"}
+    assert await magi.client.ask(**asked) == await magi.client.ask(**asked)
+    with pytest.raises(MagiError, match="different request"):
+        await magi.client.ask(**asked, rule="majority")

@@ -187,5 +187,15 @@ def _is_repeat(claim: Claim, earlier: CaseState) -> bool:
         return False
     if claim.parent and claim.parent != earlier.parent:
         return False
+    if _was_ruled_by_median(earlier) and claim.council.rule == "majority" and claim.council.ordered:
+        return (
+            False  # A request's hash leaves out `rule: majority`, though here it is the stricter.
+        )
     stored = earlier.result if isinstance(earlier, Outcome) else earlier
     return stored.request_sha256 == claim.request_sha256
+
+
+def _was_ruled_by_median(state: Claim | Outcome) -> bool:
+    final = state.result.final if isinstance(state, Outcome) else None
+    council = state.council if isinstance(state, Claim) else final and final.council
+    return bool(council and council.rule == "median")
