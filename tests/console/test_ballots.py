@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 
 import pytest
 from playwright.async_api import expect
@@ -11,31 +12,22 @@ from tests.console.driver import MARKUP, PHONE, recorded
 
 pytestmark = pytest.mark.xdist_group("console")
 
+MARKED_OPTION = "<img src=/planted><i>Coffee</i>"
 PERSONAS = ("MELCHIOR", "BALTHASAR", "CASPER")
 
 
-def filling(marks, *answers):
+def filling(key, *answers):
     """Each persona gives its answer in turn, and None fails."""
 
     def script(seen):
-        answer = answers[PERSONAS.index(seen.persona)]
-        if answer is None:
+        if (answer := answers[PERSONAS.index(seen.persona)]) is None:
             return Reply(status=401)
-        said = {"analysis": f"{seen.persona} read the logs.", "rationale": "It fits the facts."}
-        return Reply(json.dumps(said | marks(answer) | {"confidence": 0.8}))
+        return vote(analysis=f"{seen.persona} read the logs.", **{key: answer})
 
     return script
 
 
-def choosing(*choices):
-    return filling(lambda choice: {"choice": choice}, *choices)
-
-
-def scoring(*scores):
-    def marks(given):
-        return {"scores": {n: {"score": s, "reason": f"{n} earns {s}."} for n, s in given.items()}}
-
-    return filling(marks, *scores)
+choosing, scoring = partial(filling, "choice"), partial(filling, "scores")
 
 
 async def test_a_choice_goes_from_the_composer_through_a_split_to_a_persons_pick(visit, server):
@@ -101,21 +93,21 @@ async def test_an_ordered_choice_takes_the_median_and_the_next_question_is_plain
 
 
 async def test_a_choice_that_fails_is_retried_with_its_options_and_debated(visit, server):
-    server.model.script = choosing(MARKUP[-31:], "Tea", None)
+    server.model.script = choosing(MARKED_OPTION, "Tea", None)
     console = await visit(server.url, viewport=PHONE)
     await console.button("Ballot").click()
-    await console.page.get_by_label("Choose from").fill(f"Tea\n{MARKUP[-31:]}")
+    await console.page.get_by_label("Choose from").fill(f"Tea\n{MARKED_OPTION}")
     await console.choose(**{"If the vote is split": "Debate"})
     await console.ask("What shall we serve?", until="Failed")
     await expect(console.ruling).to_contain_text("Held")
     assert await console.flaws() == []
 
-    first, second = choosing(MARKUP[-31:], "Tea", "Tea"), choosing("Tea", "Tea", "Tea")
+    first, second = choosing(MARKED_OPTION, "Tea", "Tea"), choosing("Tea", "Tea", "Tea")
     server.model.calls.clear()
     server.model.script = lambda seen: (first if len(server.model.calls) <= 3 else second)(seen)
     await console.button("Retry").click()
     await expect(console.outcome).to_have_text("Tea")
-    await expect(console.seat("MELCHIOR")).to_contain_text(f"Changed from {MARKUP[-31:]}")
+    await expect(console.seat("MELCHIOR")).to_contain_text(f"Changed from {MARKED_OPTION}")
     assert await console.flaws() == []
 
 
@@ -146,7 +138,7 @@ async def test_a_rubric_is_written_and_scored_in_japanese_on_a_phone(visit, serv
     await expect(console.ruling.locator(".tally li")).to_have_text(
         ["0.725得点", "0.55合格点", "1棄権"]
     )
-    await expect(console.seat("MELCHIOR")).to_contain_text("正確さ9 / 10正確さ earns 9.")
+    await expect(console.seat("MELCHIOR")).to_contain_text("正確さ9 / 10It earns 9.")
     assert await console.flaws() == []
 
 

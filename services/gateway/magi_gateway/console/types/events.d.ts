@@ -61,7 +61,13 @@ type SeatEvent = { agent: string; seat: string; round?: number; ts: string } & (
 
 type CaseEvent = { case_id: string; seq: number; ts: string } & (
   | SeatEvent
-  | { type: "case_opened"; request: Question | null; seats: SeatName[]; parent_case_id?: string }
+  | {
+      type: "case_opened";
+      request: Question | null;
+      context_is_json?: boolean;
+      seats: SeatName[];
+      parent_case_id?: string;
+    }
   | { type: "handoff"; to_agent: string; seat: string; mode?: string }
   | ({ type: "approval_response"; approval_id: string } & Reply)
   | { type: "input_response"; input_id: string; by: string }

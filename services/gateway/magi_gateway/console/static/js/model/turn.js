@@ -1,5 +1,6 @@
 // Pure functions from requests, results and events to what is drawn of a case.
 
+import { parse } from "../api/json.js";
 import { afterEvent, newSeat } from "./seat.js";
 
 export const COUNCIL = [
@@ -90,7 +91,8 @@ export function reduce(before, event) {
 function told(turn, event) {
   switch (event.type) {
     case "case_opened": {
-      const { request, parent_case_id: parentId = null } = event;
+      const { parent_case_id: parentId = null } = event;
+      const request = event.context_is_json ? withJsonContext(event.request) : event.request;
       const seats = event.seats.map((named) => ({ ...find(turn, named), ...named }));
       const pausing = request?.paused ?? false;
       return {
@@ -133,6 +135,15 @@ function told(turn, event) {
       return withResult(turn, event.data);
     default:
       return {};
+  }
+}
+
+/** The event holds it as text. With a NaN in it, which no browser reads, it stays text. @param {Question | null} request */
+function withJsonContext(request) {
+  try {
+    return request && { ...request, context: parse(String(request.context)) };
+  } catch {
+    return request;
   }
 }
 
