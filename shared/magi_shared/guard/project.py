@@ -74,8 +74,7 @@ class Project:
         written, path = folder / touch.path, real(folder / touch.path)
         if not anywhere:
             self._require_inside(path, touch.path)
-        # A link has two names, and `rm` takes the link itself.
-        for each in (path, real(written.parent) / written.name):
+        for each in names_of(written):
             self._require_no_secret(each, touch.path)
             if touch.access == "write":
                 self._require_unprotected(each, touch.path)
@@ -173,6 +172,11 @@ class Project:
 def real(path: Path) -> Path:
     """With every link followed, whether or not the file is there yet."""
     return Path(os.path.realpath(path))
+
+
+def names_of(path: Path) -> tuple[Path, Path]:
+    """What a link leads to, and the link itself, which is what `rm` takes."""
+    return real(path), Path(os.path.normpath(real(path.parent) / path.name))
 
 
 def _is_within(path: Path, folder: Path) -> bool:

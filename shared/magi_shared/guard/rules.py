@@ -8,7 +8,7 @@ from pathlib import Path
 
 from magi_shared.guard.findings import Finding, NotRoutine, Part
 from magi_shared.guard.programs import entry_of, name_of, touches_of
-from magi_shared.guard.project import WHOLE_PROJECT, Place, Project, Touch, real
+from magi_shared.guard.project import WHOLE_PROJECT, Place, Project, Touch, names_of, real
 from magi_shared.guard.routine import routine
 from magi_shared.guard.rule_files import Rule, Rules
 from magi_shared.guard.shell import Command, parse
@@ -174,10 +174,11 @@ class _Check:
         for rule in rules:
             wider = "write" if rule.permission == "allow" else "read"
             if rule.kind in (wider, "write" if touch.access == "write" else "read"):
-                written = folder / touch.path
-                names = (real(written), Path(os.path.normpath(real(written.parent) / written.name)))
-                enough = all if rule.permission == "allow" else any
-                if enough(rule.covers(name, self.project.root) for name in names):
+                target, link = (
+                    rule.covers(n, self.project.root) for n in names_of(folder / touch.path)
+                )
+                is_allowed = target and (link or touch.access != "write")
+                if is_allowed if rule.permission == "allow" else target or link:
                     covering.append(rule)
         return covering
 
