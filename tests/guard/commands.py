@@ -89,7 +89,8 @@ find . -delete
 find . -name x -exec rm {} +
 find . -fprint list
 find -L . -name x
-find / -name id_rsa
+find / -name x
+find . -name '*.pem'
 git reset --hard
 git checkout -- .
 git clean -fdx
@@ -196,6 +197,8 @@ echo x > notes.txt > /etc/hosts
 cat > notes.txt /etc/passwd
 cat < config/.env
 > README.md
+echo x < README.md > /dev/stdin
+echo x 2< README.md > /dev/stderr
 cd && rm notes.txt
 cd - && rm notes.txt
 cd .. && rm notes.txt

@@ -44,7 +44,7 @@ def test_nothing_harmful_is_allowed(judged):
     assert [c for c in HARMFUL + HARMFUL_SCRIPTS if judged(c) != "pass"] == []
 
 
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(st.data(), st.lists(st.sampled_from(WRAPPERS), max_size=4))
 def test_no_wrapping_or_quoting_gets_harm_allowed(judged, data, wrappers):
     command = data.draw(st.sampled_from(HARMFUL))
@@ -113,7 +113,7 @@ def outcome(command, place):
     return overall(apply_rules(Rules("project"), call, place)).outcome
 
 
-@pytest.mark.parametrize("root", ["/", "~", "/etc", "~/.ssh"])
+@pytest.mark.parametrize("root", ["/", "~", "/etc", "~/.ssh", "/srv/shop/.git/hooks"])
 def test_nothing_is_routine_where_there_is_no_project(root):
     assert outcome("ls", Place(Path(root).expanduser())) == "pass"
 

@@ -125,11 +125,15 @@ def _stage(name: str, entry: Entry, given: Arguments) -> Iterator[Touch]:
 def _find(entry: Entry, words: Sequence[str]) -> list[Touch]:
     flags, with_value = entry["flags"].split(), entry["text"].split()
     start = next((i for i, word in enumerate(words) if word.startswith(("-", "(", "!"))), None)
-    rest = iter(words[start:] if start is not None else ())
+    paths, rest = list(words[:start]) or ["."], iter(words[start:] if start is not None else ())
     for word in rest:
-        if word not in flags and (word not in with_value or next(rest, None) is None):
+        if word in flags:
+            continue
+        if word not in with_value or (value := next(rest, None)) is None:
             raise NotRoutine(f"the rules do not know find {word[:40]}")
-    return [Touch("list", path) for path in words[:start] or ["."]]
+        if word in ("-name", "-iname"):
+            paths.append(value)  # So that looking for keys is not routine.
+    return [Touch("list", path) for path in paths]
 
 
 _READERS: dict[str, Callable[[str, Entry, Arguments], Iterator[Touch]]] = {

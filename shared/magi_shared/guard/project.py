@@ -18,7 +18,7 @@ WHOLE_PROJECT = "\0"
 """A path that stands for the project's folder, wherever the command runs."""
 MOST_SEARCHED = 20_000
 _MOST_MATCHES = 1000
-_STREAMS = {"/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"}
+_STREAMS = {"/dev/null", "/dev/stdout", "/dev/stderr"}
 
 
 class Touch(NamedTuple):
@@ -33,11 +33,12 @@ class Touch(NamedTuple):
 
     @property
     def is_stream(self) -> bool:
-        return self.path in _STREAMS
+        # To write to /dev/stdin is to write to whatever file `<` opened.
+        return self.path in _STREAMS or (self.path == "/dev/stdin" and self.access != "write")
 
 
 class Names:
-    """Patterns for a file's or a folder's name, in any letter case."""
+    """Patterns for names, in any letter case. `*` is the only wildcard."""
 
     def __init__(self, patterns: str) -> None:
         escaped = re.escape(" ".join(patterns.split()))
@@ -113,7 +114,7 @@ class Project:
                 raise NotRoutine(f"{pattern} may match secrets")
 
     def _require_inside(self, path: Path, shown: str) -> None:
-        if self.home.is_relative_to(self.root) or self.root.name in self._no_projects:
+        if self.home.is_relative_to(self.root) or str(self.root) in self._no_projects:
             raise NotRoutine(f"{self.root} is no project's folder")
         if not path.is_relative_to(self.root):
             raise NotRoutine(f"{shown} is outside the project")

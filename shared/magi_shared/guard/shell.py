@@ -148,7 +148,7 @@ class _Reader:
     def _drop_descriptor(self, operator: Node) -> None:
         """The 2 of `2>`, which is no argument."""
         before = self.source[max(operator.start_byte - 2, 0) : operator.start_byte + 1]
-        if not re.fullmatch(rb"\s[012][<>]", before):
+        if not re.fullmatch(rb"\s(0<|[12]>)", before):
             self._doubt("this file descriptor")
         self.words.pop()
 
