@@ -4,7 +4,7 @@ Each step goes by the log, so replicas can share the work. What one remembers on
 """
 
 import asyncio
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
 import structlog
@@ -12,9 +12,12 @@ from cachetools import LRUCache
 from nats.aio.msg import Msg
 
 from magi_judge.policy_check import under_policy
+from magi_judge.reviewing import after_round
 from magi_judge.ruling import conclude, next_state
+from magi_judge.staging import still_to_ask, with_seats_described
 from magi_shared import telemetry
 from magi_shared.bus import subjects
+from magi_shared.contract.events import Answer
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim
 from magi_shared.stores.connection import Bus
@@ -49,7 +52,7 @@ class VoteCounter:
         """Gives the `agent_complete` subjects that there is no more need to count."""
         if claim.waiting or not claim.request:
             return set()
-        awaited = () if claim.request.early else claim.seats
+        awaited = () if claim.request.early else claim.called
         done = {subjects.seat(claim.case_id, seat.name, claim.round, "done") for seat in awaited}
         for subject in done:
             if subject not in heard and not await self._bus.log.last(subject):
@@ -59,16 +62,35 @@ class VoteCounter:
     async def rule(self, seq: int, claim: Claim) -> bool:
         """False if the answers that are in do not make a result."""
         cases = self._bus.cases
-        if not (
-            result := conclude(claim, await cases.answers(claim.case_id, claim.seats, claim.round))
-        ):
+        answers = await cases.answers(claim.case_id, claim.called, claim.round)
+        if claim.review:
+            return await self._go_on_with_review(seq, claim, answers)
+        staged = claim.mode == "judge" and claim.council.stages
+        seated = await with_seats_described(claim, self._bus.agents) if staged else claim
+        if not (result := conclude(seated, answers)):
             return False
+        if result.final and result.final.not_asked:
+            policy = await self._bus.policies.get(claim.council.name)
+            if more := still_to_ask(result.final, claim, policy):
+                await cases.append_state(
+                    claim.restarted(called_later=(*claim.called_later, *more)), after=seq
+                )
+                return True
         if result.final and result.final.not_cast:
             unheard = [seat for seat in claim.seats if seat.name in result.final.not_cast]
             spent = [await cases.spent_by(claim, seat) for seat in unheard]
             result = result.model_copy(update={"usage": sum(spent, result.usage)})
         await self._store(seq, claim, result)
         return True
+
+    async def _go_on_with_review(self, seq: int, claim: Claim, answers: Sequence[Answer]) -> bool:
+        assert claim.request
+        following = after_round(claim, answers, await self._bus.changes.of(claim.request))
+        if isinstance(following, Result):
+            await self._store(seq, claim, following)
+        elif following:
+            await self._bus.cases.append_state(following, after=seq)
+        return following is not None
 
     async def _store(self, seq: int, claim: Claim, result: Result) -> None:
         """The outcome, another round, or a wait for a person. A policy may turn one into a wait."""
