@@ -29,8 +29,7 @@ def entry_of(name: str) -> Entry:
 
 def touches_of(name: str, words: Sequence[str]) -> list[Touch]:
     """`words` are those after the program's name."""
-    if (entry := entry_of(name)).get("prints"):
-        return []
+    entry = entry_of(name)
     if name == "find":
         return _find(entry, words)
     given = read_arguments(name, entry, words)

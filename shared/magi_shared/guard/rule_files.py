@@ -21,7 +21,7 @@ class Rule(NamedTuple):
     reason: str
 
     def finding(self, part: Part) -> Finding:
-        said = f'your rule to {self.permission} {self.kind} "{self.pattern}"'
+        said = f'your rule for {self.kind} "{self.pattern}"'
         return Finding(self.permission, f"{self.reason} ({said})" if self.reason else said, part)
 
     def is_command(self, words: list[str]) -> bool:

@@ -7,8 +7,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from magi_shared.guard.findings import Finding, NotRoutine, Part
+from magi_shared.guard.own_rules import OwnRules, possible_paths
 from magi_shared.guard.programs import entry_of, name_of, touches_of
-from magi_shared.guard.project import WHOLE_PROJECT, Place, Project, Touch, names_of, real
+from magi_shared.guard.project import WHOLE_PROJECT, Place, Project, Touch, real
 from magi_shared.guard.routine import routine
 from magi_shared.guard.rule_files import Rule, Rules
 from magi_shared.guard.shell import Command, parse
@@ -18,6 +19,7 @@ from magi_shared.guard.words import Word
 _MOST_COMMANDS = 200
 _MOST_WORDS = 2000
 _MOST_SHELLS = 3
+_UNFOLLOWED = (NotRoutine, OSError, ValueError)
 
 
 def apply_rules(rules: Rules, call: ToolCall, place: Place) -> list[Finding]:
@@ -34,10 +36,11 @@ def apply_tool_rules(rules: Rules, tool: str) -> list[Finding]:
 
 
 class _Check:
+    """Of one call. Every part gives a finding, so that a denial is seen beside what is unknown."""
+
     def __init__(self, rules: Rules, project: Project) -> None:
         self.level, self.project = rules.level, project
-        self.allowing = [rule for rule in rules.own if rule.permission == "allow"]
-        self.stopping = [rule for rule in rules.own if rule.permission != "allow"]
+        self.own = OwnRules(rules.own, project.root)
         self.may_have_written = False
 
     def call(self, call: ToolCall) -> Iterator[Finding]:
@@ -48,51 +51,47 @@ class _Check:
             return
         try:
             yield from self._touching(call.tool, call.touches(), call.folder, ())
-        except (NotRoutine, OSError, ValueError) as why:
+        except _UNFOLLOWED as why:
             yield Finding("pass", str(why))
 
     def _script(self, text: str, start: Path, depth: int = 0) -> Iterator[Finding]:
-        script = parse(text)
-        yield from (Finding("pass", doubt) for doubt in dict.fromkeys(script.doubts))
-        words = sum(len(each.words) + len(each.redirects) for each in script.commands)
-        is_long = len(script.commands) > _MOST_COMMANDS or words > _MOST_WORDS
-        if is_long:
+        commands, doubts = parse(text)
+        yield from (Finding("pass", doubt) for doubt in dict.fromkeys(doubts))
+        words = sum(len(each.words) + len(each.redirects) for each in commands)
+        if is_long := len(commands) > _MOST_COMMANDS or words > _MOST_WORDS:
             yield Finding("pass", "it is too long for the rules")
-        for command in script.commands:
-            part = tuple(command.texts)
-            yield from self._stopped_commands(command, start, part, depth)
+        for command in commands:
+            yield from self._stopped(command, start, depth)
             for folder in () if is_long else command.folders:
-                yield from self._command(command, start / folder, part)
+                yield from self._command(command, start / folder)
 
-    def _stopped_commands(
-        self, command: Command, start: Path, part: Part, depth: int
-    ) -> Iterator[Finding]:
-        """An unknown program may be a wrapper, as `sudo` is, so all its words are searched."""
+    def _stopped(self, command: Command, start: Path, depth: int) -> Iterator[Finding]:
+        """By the user's rules on commands, which reach into wrappers and `bash -c`."""
         words = command.texts
-        may_wrap = words[:1] == ["find"] or not name_of(words)
-        for rule in self.stopping:
-            if rule.kind == "command" and rule.is_in(words, anywhere=may_wrap):
-                yield rule.finding(part)
+        may_wrap = name_of(words) in (None, "find")
+        for rule in self.own.stopping_command(words, may_wrap=may_wrap):
+            yield rule.finding(tuple(words))
         shells = routine()["names"]["shells"].split()
         has_shell = may_wrap and any(word.rpartition("/")[2] in shells for word in words)
-        if self.stopping and has_shell and depth < _MOST_SHELLS:
+        if self.own.stopping and has_shell and depth < _MOST_SHELLS:
             for word in filter(re.compile(r"\s").search, words):
                 inner = self._script(word, start / command.folders[0], depth + 1)
                 yield from (each for each in inner if each.outcome in ("ask", "deny"))
 
-    def _command(self, command: Command, folder: Path, part: Part) -> Iterator[Finding]:
+    def _command(self, command: Command, folder: Path) -> Iterator[Finding]:
         """Redirections are judged apart, so that a rule on their files holds for any program."""
+        part = tuple(command.texts)
         for access, target in command.redirects:
             try:
                 if not (touch := Touch(access, self._literal(target))).is_stream:
                     yield from self._touching("a redirection", [touch], folder, part)
-            except (NotRoutine, OSError, ValueError) as why:
+            except _UNFOLLOWED as why:
                 yield Finding("pass", str(why), part)
         try:
             yield from self._program(_without_wrappers(command.words), folder, part)
-        except (NotRoutine, OSError, ValueError) as why:
+        except _UNFOLLOWED as why:
             yield Finding("pass", str(why), part)
-            yield from self._mentioned(command.texts[1:], folder, part)
+            yield from (rule.finding(part) for rule in self.own.stopping_mention(part[1:], folder))
 
     def _program(self, words: Sequence[Word], folder: Path, part: Part) -> Iterator[Finding]:
         if not words:
@@ -101,94 +100,65 @@ class _Check:
             raise NotRoutine("cd goes back through a link")
         self.project.check(Touch("list", str(folder)), folder)
         name = name_of([word.text for word in words])
-        prints = bool(name and entry_of(name).get("prints"))
-        texts = [
-            text
-            for word in words
-            if word.is_known or not prints
-            for text in self._expanded(word, folder)
-        ]
+        if name and entry_of(name).get("prints"):
+            listed = (text for w in words if w.is_glob for text in self._expanded(w, folder))
+            yield from self._touching(name, [Touch("list", text) for text in listed], folder, part)
+            return
+        texts = [text for word in words for text in self._expanded(word, folder)]
         try:
             if not name:
-                raise NotRoutine(f"the rules do not know {_called(texts)}")
-            if name == "cd" and os.environ.get("CDPATH") and not re.match(r"\.{0,2}/", texts[-1]):
-                raise NotRoutine("CDPATH may lead cd elsewhere")
-            touches = touches_of(name, texts[len(name.split()) :])
+                raise NotRoutine(
+                    f"the rules do not know {' '.join(texts[: 1 + (texts[0] == 'git')])}"
+                )
+            touches = self._touches(name, texts, has_glob=any(word.is_glob for word in words))
         except NotRoutine:
-            rules = (rule for rule in self.allowing if rule.kind == "command")
-            if not (rule := next((rule for rule in rules if rule.is_command(texts)), None)):
+            if not (rule := self.own.allowing_command(texts)):
                 raise
             yield from self._allowed_by(rule, texts, folder, part)
-            return
-        touches = [
+        else:
+            yield from self._touching(name, touches, folder, part)
+
+    def _touches(self, name: str, texts: list[str], *, has_glob: bool) -> list[Touch]:
+        if name == "cd" and os.environ.get("CDPATH") and not re.match(r"\.{0,2}/", texts[-1]):
+            raise NotRoutine("CDPATH may lead cd elsewhere")
+        touches = touches_of(name, texts[len(name.split()) :])
+        if has_glob and any(touch.access == "write" for touch in touches):
+            raise NotRoutine(f"{name} writes files that it does not name")
+        return [
             touch._replace(path=str(self.project.root)) if touch.path == WHOLE_PROJECT else touch
             for touch in touches
             if touch.access == "write" or not touch.is_stream
         ]
-        if prints:
-            touches = [
-                Touch("list", t) for w in words if w.is_glob for t in self._expanded(w, folder)
-            ]
-        if any(touch.access == "write" for touch in touches) and any(w.is_glob for w in words):
-            raise NotRoutine(f"{name} writes files that it does not name")
-        yield from self._touching(name, touches, folder, part)
 
     def _allowed_by(
         self, rule: Rule, texts: list[str], folder: Path, part: Part
     ) -> Iterator[Finding]:
         """What a wildcard in the rule stood for may be a path, and must then be a routine one."""
         self.may_have_written = True
-        for text in texts:
-            if text not in rule.pattern.split():
-                for path in _possible_paths(text):
-                    self.project.check(Touch("write", path), folder)
-        yield from self._mentioned(texts[1:], folder, part)
+        for path in possible_paths([text for text in texts if text not in rule.pattern.split()]):
+            self.project.check(Touch("write", path), folder)
+        yield from (each.finding(part) for each in self.own.stopping_mention(texts[1:], folder))
         yield rule.finding(part)
 
     def _touching(
         self, name: str, touches: Sequence[Touch], folder: Path, part: Part
     ) -> Iterator[Finding]:
         for touch in touches:
-            yield from (rule.finding(part) for rule in self._covering(self.stopping, touch, folder))
+            yield from (rule.finding(part) for rule in self.own.stopping_path(touch, folder))
         for touch in touches:
             self._require_routine(touch, folder)
-        written = [touch.path for touch in touches if touch.access == "write"]
-        self.may_have_written |= bool(written)
-        does = "writes only inside the project" if written else "only reads"
-        yield Finding("allow", f"{name} {does}" if touches else f"{name} touches no file", part)
+        writes = any(touch.access == "write" for touch in touches)
+        self.may_have_written |= writes
+        does = "makes a routine change" if writes else "only reads"
+        yield Finding("allow", f"{name} {does if touches else 'touches no file'}", part)
 
     def _require_routine(self, touch: Touch, folder: Path) -> None:
-        is_named = bool(self._covering(self.allowing, touch, folder))
+        is_named = self.own.allows_path(touch, folder)
         self.project.check(touch, folder, anywhere=is_named)
         if touch.access == "write" and self.level == "read" and not is_named:
             raise NotRoutine(f"it writes {touch.path}, and these rules allow only reading")
-        if touch.access == "read" and (path := real(folder / touch.path)).is_dir():
-            for rule in self.stopping:
-                if rule.kind == "read" and rule.may_cover_part_of(path, self.project.root):
-                    raise NotRoutine(f"{touch.path} may hold {rule.pattern}")
-
-    def _covering(self, rules: list[Rule], touch: Touch, folder: Path) -> list[Rule]:
-        """To be allowed to write is to be allowed to read, and to be kept from reading is to be
-        kept from writing."""
-        covering = []
-        for rule in rules:
-            wider = "write" if rule.permission == "allow" else "read"
-            if rule.kind in (wider, "write" if touch.access == "write" else "read"):
-                target, link = (
-                    rule.covers(n, self.project.root) for n in names_of(folder / touch.path)
-                )
-                is_allowed = target and (link or touch.access != "write")
-                if is_allowed if rule.permission == "allow" else target or link:
-                    covering.append(rule)
-        return covering
-
-    def _mentioned(self, texts: Sequence[str], folder: Path, part: Part) -> Iterator[Finding]:
-        """A command that is not understood may or may not write what it names, so that is asked."""
-        for text in texts if self.stopping else ():
-            for path in _possible_paths(text):
-                for rule in self._covering(self.stopping, Touch("write", path), folder):
-                    found = rule.finding(part)
-                    yield found._replace(outcome="ask") if rule.kind == "write" else found
+        for rule in self.own.stopping_search(touch, folder):
+            raise NotRoutine(f"{touch.path} may hold {rule.pattern}")
 
     def _literal(self, word: Word) -> str:
         if not word.is_known or word.is_glob:
@@ -209,14 +179,3 @@ def _without_wrappers(words: Sequence[Word]) -> Sequence[Word]:
     if [word.text for word in words[:2]] == ["git", "--no-pager"]:
         words = [words[0], *words[2:]]
     return words
-
-
-def _called(texts: list[str]) -> str:
-    return " ".join(texts[: 2 if texts[0] == "git" else 1])[:60]
-
-
-def _possible_paths(text: str) -> list[str]:
-    """The word itself, and the value in `--out=x`, `-ox` or `@x`. Long prose is no path."""
-    value = re.sub(r"^(?:[\w-]+=@?|-\w|@)", "", text)
-    paths = dict.fromkeys([text, value])
-    return [path for path in paths if path and max(map(len, path.split("/"))) < 200]

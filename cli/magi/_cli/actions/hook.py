@@ -85,7 +85,9 @@ class Ladder:
             "council": self.council or (councils.COUNCIL if has_rules else "tool-guard"),
             "deadline_s": self.timeout_s,
         }
-        return to_request(asked)
+        # Only on the ladder, since without it the server may be of the first release.
+        labels = {"tool": given.tool[:100], "session": (given.session or "")[:100]}
+        return to_request(asked | {"metadata": labels} if has_rules else asked)
 
     async def _by_models(self, request: Request) -> Decision:
         has_rules = bool(self.guard.options.rules)

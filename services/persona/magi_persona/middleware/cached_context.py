@@ -16,7 +16,7 @@ class CachedContext(Middleware):
     keys: list[str]
 
     async def before_model(self, run: Run, call: Call) -> Call:
-        context, fields = run.request.context or "", None
+        context, fields = run.request.context_text, None
         with suppress(ValueError, RecursionError):
             fields = json.loads(context)
         if call.material or not isinstance(fields, dict) or not fields.keys() & self.keys:
