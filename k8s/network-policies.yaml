@@ -61,7 +61,8 @@ spec:
   ingress:
     - ports: [{port: 8000}]
 ---
-# Add the port of a model server, an MCP server or a webhook that is not on 443.
+# Add the port of a model server, an MCP server, a webhook or a mail server that is not on 443.
+# The gateway calls the OpenID provider and Slack.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -69,7 +70,7 @@ metadata:
 spec:
   podSelector:
     matchExpressions:
-      - {key: app.kubernetes.io/component, operator: In, values: [persona, gatekeeper, judge]}
+      - {key: app.kubernetes.io/component, operator: In, values: [persona, gatekeeper, judge, gateway]}
   policyTypes: [Egress]
   egress:
     - ports: [{port: 443}]

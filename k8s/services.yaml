@@ -111,6 +111,12 @@ spec:
               valueFrom: {secretKeyRef: {name: magi, key: MAGI_WEBHOOK_URLS, optional: true}}
             - name: MAGI_WEBHOOK_SECRET
               valueFrom: {secretKeyRef: {name: magi, key: MAGI_WEBHOOK_SECRET, optional: true}}
+            - name: MAGI_SLACK_TOKEN
+              valueFrom: {secretKeyRef: {name: magi, key: MAGI_SLACK_TOKEN, optional: true}}
+            - name: MAGI_MAIL_URL
+              valueFrom: {secretKeyRef: {name: magi, key: MAGI_MAIL_URL, optional: true}}
+            - name: MAGI_NOTIFY_CHANNELS
+              valueFrom: {secretKeyRef: {name: magi, key: MAGI_NOTIFY_CHANNELS, optional: true}}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -131,6 +137,10 @@ spec:
           env:
             - name: MAGI_BOOTSTRAP_KEY
               valueFrom: {secretKeyRef: {name: magi, key: MAGI_BOOTSTRAP_KEY}}
+            - name: MAGI_OIDC_CLIENT_SECRET
+              valueFrom: {secretKeyRef: {name: magi, key: MAGI_OIDC_CLIENT_SECRET, optional: true}}
+            - name: MAGI_SLACK_SIGNING_SECRET
+              valueFrom: {secretKeyRef: {name: magi, key: MAGI_SLACK_SIGNING_SECRET, optional: true}}
           lifecycle:
             # The Ingress goes on sending requests for a moment after a pod is told to stop.
             preStop: {sleep: {seconds: 5}}
