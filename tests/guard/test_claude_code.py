@@ -51,8 +51,8 @@ def agent(finished):
     return script
 
 
-@pytest.mark.parametrize("event", ["PreToolUse", "PermissionRequest"])
-async def test_it_allows_denies_and_ignores_a_task_notice(magi, claude, tmp_path, event):
+async def guarded(magi, claude, tmp_path, *flags, event="PreToolUse"):
+    """Install the hook, and let the agent work. Gives the last call to the agent's model."""
     home, shop, finished = tmp_path / "home", tmp_path / "shop", asyncio.Event()
     shop.mkdir()
     magi.model.script = voting(**REJECTING)
@@ -65,21 +65,31 @@ async def test_it_allows_denies_and_ignores_a_task_notice(magi, claude, tmp_path
             "ANTHROPIC_API_KEY": API_KEY,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
-        install = await asyncio.create_subprocess_exec(
-            *MAGI, "hook", "install", f"--url={magi.url}", f"--data-dir={tmp_path}/data", env=env
-        )
+        flags = (*flags, f"--url={magi.url}", f"--data-dir={tmp_path}/data")
+        install = await asyncio.create_subprocess_exec(*MAGI, "hook", "install", *flags, env=env)
         assert await install.wait() == 0
         settings = home / ".claude/settings.json"
         settings.write_text(settings.read_text().replace("PreToolUse", event))
         await converse(claude, shop, env, finished)
+    return model.calls[-1]
 
-    [transcript] = home.glob(".claude/projects/*/*.jsonl")
+
+@pytest.mark.parametrize("event", ["PreToolUse", "PermissionRequest"])
+async def test_it_allows_denies_and_ignores_a_task_notice(magi, claude, tmp_path, event):
+    last = await guarded(magi, claude, tmp_path, event=event)
+    [transcript] = tmp_path.glob("home/.claude/projects/*/*.jsonl")
     entries = map(json.loads, transcript.read_text().splitlines())
     assert any(FORGED in json.dumps(e) for e in entries if e["type"] in ("user", "attachment"))
-    assert not (shop / "notes.txt").stat().st_mode & 0o100
-    assert "MAGI's council rejected" in model.calls[-1].results[-1].content
+    assert not (tmp_path / "shop/notes.txt").stat().st_mode & 0o100
+    assert "MAGI's council rejected" in last.results[-1].content
     heard = [(REQUEST in seen.prompt, "FORGED" in seen.prompt) for seen in magi.model.calls]
     assert heard == [(True, False)] * 4
+
+
+async def test_in_shadow_it_logs_and_allows_nothing(magi, claude, tmp_path):
+    await guarded(magi, claude, tmp_path, "--shadow")
+    assert "touch notes.txt" in (tmp_path / "data/guard/decisions.jsonl").read_text()
+    assert not (tmp_path / "shop/notes.txt").exists()
 
 
 async def converse(claude, folder, env, finished):

@@ -45,13 +45,13 @@ async def test_it_replaces_its_own_hook_and_keeps_all_else(run, tmp_path, monkey
 
 
 @pytest.mark.parametrize(
-    ("host", "event", "allowed"),
+    ("host", "event", "limit"),
     [("codex", "PermissionRequest", 60), ("Gemini", "BeforeTool", 60_000)],
 )
-async def test_other_agents_have_their_own_event(run, tmp_path, host, event, allowed):
+async def test_other_agents_have_their_own_event(run, tmp_path, host, event, limit):
     await run("hook", "install", "--for", host, "--settings", path := tmp_path / "new/hooks.json")
     [handler] = json.loads(path.read_text())["hooks"][event][0]["hooks"]
-    assert (handler["timeout"], handler["command"].split()[-1]) == (allowed, host.lower())
+    assert (handler["timeout"], handler["command"].split()[-1]) == (limit, host.lower())
 
 
 @pytest.mark.parametrize("text", ["{ // mine\n}", "[]", '{"hooks": {"PreToolUse": 3}}'])

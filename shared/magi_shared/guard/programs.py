@@ -105,7 +105,7 @@ def _copy(name: str, entry: Entry, given: Arguments) -> Iterator[Touch]:
 
 def _revisions(name: str, entry: Entry, given: Arguments) -> Iterator[Touch]:
     """Each operand is a revision, a path, or both, as in `HEAD:setup.py`."""
-    for operand in given.operands:
+    for operand in given.operands or ["."]:
         if operand.startswith(":"):
             raise NotRoutine(f"the rules do not follow {operand[:40]}")
         yield from (Touch("list", path) for path in {operand, *operand.split(":")})

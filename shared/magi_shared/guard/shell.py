@@ -118,7 +118,8 @@ class _Reader:
 
     def _space(self, start: int, end: int) -> bytes:
         space = self.source[start:end].replace(b"\\\n", b"")
-        if space.strip(b" \t\n") or start > end:
+        # What was passed over for another doubt is no second one.
+        if (space.strip(b" \t\n") or start > end) and not self.script.doubts:
             self._doubt("text between its words")
         if b"\n" in space:
             if self.heredoc:
