@@ -51,6 +51,9 @@ class BlockingClient:
     def rule(self, case_id: str, verdict: str, reason: str) -> Result:
         return self._call(lambda client: client.rule(case_id, verdict, reason))
 
+    def overrule(self, case_id: str, reason: str, verdict: str | None = None) -> Result:
+        return self._call(lambda client: client.overrule(case_id, reason, verdict))
+
     def _call(self, method: Callable[[Client], Awaitable[T]]) -> T:
         with self._connected() as (portal, client):
             return portal.call(method, client)

@@ -102,17 +102,27 @@ class Client:
         return str(response.json()["id"])
 
     async def approve(self, approval_id: str, approved: bool, reason: str | None = None) -> None:
-        """Allow or deny a tool call. If it has an answer, the error's code is `conflict`."""
+        """Allow or deny a tool call. If it has another answer, the error's code is `conflict`."""
         if not split_id(approval_id):
             raise MagiError("invalid_request", f"{quote(approval_id)} is not an approval's id")
         decision = {"approved": approved, "reason": reason}
         await self._connection.request("POST", f"approvals/{approval_id}", json=decision)
 
     async def rule(self, case_id: str, verdict: str, reason: str) -> Result:
-        """Close a case that waits for a person, with `approve`, `reject` or an option's name."""
-        key = "verdict" if folded(verdict) in (*SIDE_OF, *SIDE_OF.values()) else "choice"
-        path, ruling = f"{_path(case_id)}/ruling", {key: verdict, "reason": reason}
-        response = await self._connection.request("POST", path, json=ruling)
+        """Rule on a case that waits for a person, with `approve`, `reject` or an option's name.
+
+        If more people must approve, the result is still waiting.
+        """
+        return await self._decide(case_id, "ruling", answer_fields(verdict, reason))
+
+    async def overrule(self, case_id: str, reason: str, verdict: str | None = None) -> Result:
+        """Set a closed ruling aside, for `verdict` or else for its opposite."""
+        return await self._decide(case_id, "overruling", answer_fields(verdict, reason))
+
+    async def _decide(self, case_id: str, route: str, fields: dict[str, str]) -> Result:
+        response = await self._connection.request("POST", f"{_path(case_id)}/{route}", json=fields)
+        if response.status_code == 202:
+            return await self.result(case_id)
         return Result.model_validate_json(response.content)
 
     async def _events(self, path: str, after: int) -> AsyncGenerator[Event]:
@@ -132,6 +142,13 @@ async def settled(client: Client, case_id: str) -> Result:
             if result.waiting:
                 break
     return result
+
+
+def answer_fields(verdict: str | None, reason: str) -> dict[str, str]:
+    if verdict is None:
+        return {"reason": reason}
+    key = "verdict" if folded(verdict) in (*SIDE_OF, *SIDE_OF.values()) else "choice"
+    return {key: verdict, "reason": reason}
 
 
 def _path(case_id: str) -> str:

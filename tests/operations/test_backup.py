@@ -229,7 +229,7 @@ async def test_a_case_deleted_during_the_backup_stays_deleted(saved, empty, tmp_
     async def then_delete(nats, stream, to):
         about = await download(nats, stream, to)
         if stream == streams.CASES:
-            await bus.cases.delete("first")
+            await bus.cases.delete("first", by="test")
         return about
 
     monkeypatch.setattr(snapshots, "download", then_delete)

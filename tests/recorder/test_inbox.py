@@ -38,7 +38,7 @@ async def test_records_and_spend_outlive_their_case_and_a_rebuild(deploy, new_da
     assert len((await owner.get("handoffs", case_id=item["id"]))["handoffs"]) == 1
 
     await eventually(lambda: magi.bus.cases.closed_at(item["id"]))
-    await magi.bus.cases.delete(item["id"])
+    await magi.bus.cases.delete(item["id"], by="test")
     after = await everything()
     assert all(after[path] == before[path] for path in ("records/leads", "records/inputs", "spend"))
     assert item["id"] not in str([after["handoffs"], after["activity"]])

@@ -65,6 +65,7 @@ async def test_cases_are_listed_newest_first_with_their_rulings(stocked):
         "choice": None,
         "council": "default",
         "metadata": {},
+        "overruled_to": None,
     }
     assert running["question"] == "Long " * 60
     assert [running[key] for key in ("verdict", "split", "cost_usd")] == [None] * 3

@@ -57,7 +57,7 @@ async def test_a_case_is_right_in_the_list_at_each_step_of_its_life(archive):
     await sql(archive, "UPDATE magi_cases SET status = 'marked'")
     tombstone = Tombstone(case_id="one", owner="local", conversation_id="one")
     await cases.append_state(tombstone, after=seq)
-    await cases.erase(tombstone)
+    await cases.purge(tombstone)
     assert await listed(archive) == {"other": "marked"}
 
     await sql(archive, "UPDATE magi_bookmark SET seq = 0")

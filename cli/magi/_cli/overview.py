@@ -10,9 +10,9 @@ from magi._cli.app import ABOUT, load, names
 
 _PANELS = {
     "Ask": ("ask", "choose", "chat", "review", "task", "batch"),
-    "What waits for you": ("inbox", "approvals", "rule"),
+    "What waits for you": ("inbox", "approvals", "rule", "overrule"),
     "Coding agents": ("hook", "mcp"),
-    "The record": ("cases", "record", "replay"),
+    "The record": ("cases", "audit", "record", "replay"),
     "Trust": ("eval", "label", "calibrate", "policy"),
     "Set up": ("up", "serve", "councils", "agents", "models", "keys"),
     "Operate": ("doctor", "backup", "restore", "rebuild"),

@@ -12,6 +12,7 @@ from magi_shared.contract.base import AnyCase, Strict
 from magi_shared.contract.councils import MAX_SEATS, MEDIAN_NEEDS_ORDER, Council
 from magi_shared.contract.later_keys import later_keys
 from magi_shared.contract.model_spec import ModelName
+from magi_shared.contract.oversight import Oversight
 from magi_shared.contract.request import AgentName, CouncilName, OnSplit, Rule
 from magi_shared.contract.seats import Seat, Stage
 from magi_shared.yaml_files import read_folder
@@ -53,7 +54,7 @@ class _StageEntry(Strict):
         return {str(key).lower(): value for key, value in given.items()}
 
 
-class _CouncilFile(Strict, BallotTerms):
+class _CouncilFile(Strict, BallotTerms, Oversight):
     version: Literal[1] = 1
     name: CouncilName
     description: str = Field("", max_length=1000)
@@ -63,6 +64,7 @@ class _CouncilFile(Strict, BallotTerms):
     rule: Annotated[Rule, AnyCase] = "majority"
     on_split: Annotated[OnSplit, AnyCase] = "rule"
     rounds: int = Field(2, ge=2, le=5)
+    overrule: bool = False
     findings: bool = False
     redact: tuple[Annotated[Literal["secrets"], AnyCase], ...] = ()
 

@@ -60,7 +60,7 @@ class Opening:
 
     async def _put_to_person(self, claim: Claim, wait: Wait) -> None:
         disagreement = claim.proposed.summary[:30_000] if claim.proposed else ""
-        entry = {
+        entry: dict[str, object] = {
             "id": pending_id(claim.case_id, wait.reason),
             "kind": wait.reason,
             "case_id": claim.case_id,
@@ -68,7 +68,10 @@ class Opening:
             "summary": f"{claim.result_so_far().question[:1000]}\n\n{disagreement}".strip(),
             "url": wait.url,
             "options": claim.proposed.options if claim.proposed else [],
+            "expires": wait.expires,
         }
+        if wait.reason != "route":
+            entry |= {"approvers": claim.council.approvers, "notify": claim.council.notify}
         await self._bus.pending.post(Pending.model_validate(entry))
         await self._bus.cases.append_once(
             Waiting(case_id=claim.case_id, reason=wait.reason, url=wait.url)

@@ -20,12 +20,14 @@ async def gather_label(bus: Bus, settings: Settings, outcome: Outcome) -> None:
         said = {"source": "ruling", "sampled": sampled, "by": final.by, "note": final.reason}
         await bus.labels.put_first(Label.of(outcome.owner, result, final.answer, **said))
     elif sampled and not await bus.labels.get(outcome.case_id):
+        council = await bus.councils.find(final.council.name)
         audit = Pending(
             id=pending_id(outcome.case_id, "audit"),
             kind="audit",
             case_id=outcome.case_id,
             owner=outcome.owner,
             options=final.options,
+            approvers=council.approvers if council else None,
             agent=final.council.name,  # Who ruled.
             summary=f"{result.question[:1000]}\n\n{final.summary[:30_000]}",
             url=page_of(outcome.case_id, settings.public_url),

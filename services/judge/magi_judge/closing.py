@@ -24,6 +24,8 @@ class Closing:
     async def close(self, message: Msg) -> None:
         outcome = Outcome.model_validate_json(message.data)
         result, cases = outcome.result, self._bus.cases
+        if result.overruling:
+            return
         # It may have been closed and deleted since it was first delivered.
         if message.metadata.num_delivered > 1:
             match await cases.latest_state(outcome.case_id):
@@ -32,7 +34,7 @@ class Closing:
         await self._bus.spending.charge(outcome)
         await gather_label(self._bus, self._settings, outcome)
         if result.final:
-            if result.final.by:
+            if result.final.decided_by != "council":
                 await cases.end_wait(outcome.case_id)
             await cases.append_once(Ruled(case_id=outcome.case_id, data=result.final))
         if await cases.append_once(CaseClosed(case_id=outcome.case_id, data=result)):
@@ -55,7 +57,7 @@ class Closing:
     async def sweep(self, message: Msg) -> RetryAfter | None:
         """Finish a deletion, and do it again later: a worker that was paused may still write."""
         tombstone = Tombstone.model_validate_json(message.data)
-        await self._bus.cases.erase(tombstone)
+        await self._bus.cases.erase(tombstone, message.metadata.sequence.stream)
         left = _SECOND_SWEEP_S - (now() - tombstone.ts).total_seconds()
         return RetryAfter(left) if left > 1 else None
 

@@ -47,5 +47,5 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
                 unused_uploads(bus),
                 *outboxes,
             ],
-            background_tasks=[Retention(bus, days).enforce] if days else [],
+            background_tasks=[bus.audit.follow, *([Retention(bus, days).enforce] if days else [])],
         )

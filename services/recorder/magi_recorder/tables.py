@@ -40,6 +40,7 @@ CASES = Table(
     # These are not text, which in PostgreSQL cannot hold NUL and depends on its encoding.
     Column("choice", JSON),
     Column("metadata", JSON),
+    Column("overruled_to", JSON),
     Column("question", JSON, nullable=False),
     Column("words", LargeBinary, nullable=False),
     Index("magi_cases_by_time", *_NEWEST),

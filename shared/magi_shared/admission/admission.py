@@ -85,9 +85,9 @@ class Admission:
         match await self._bus.cases.latest_state(case_id):
             case StoredState(_, earlier) if _is_repeat(claim, earlier):
                 return Admitted(case_id, 0)
-            case StoredState(_, Tombstone() as earlier) if earlier.owner == owner:
+            case StoredState(deleted_at, Tombstone() as earlier) if earlier.owner == owner:
                 # It may have taken hold of attachments.
-                await self._bus.cases.erase(earlier)
+                await self._bus.cases.erase(earlier, deleted_at)
                 raise Refusal("conflict", f"Case {case_id} was deleted, and its id is spent")
         raise Refusal("conflict", f"The id {case_id} belongs to a different request")
 

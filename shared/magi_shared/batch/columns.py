@@ -61,9 +61,9 @@ def cells_for(answered: Answered, row: int) -> dict[str, object]:
     }
     if result.waiting:
         cells["summary"] = f"Waits for a person ({result.waiting.reason}): {result.waiting.url}"
-    if result.final and result.status == "completed":
+    if result.ruling:
         ruled = {"verdict", "choice", "score", "scores", "summary", "decided_by"}
-        cells |= result.final.model_dump(include=ruled)
+        cells |= result.ruling.model_dump(include=ruled)
     if not (final := ruling_in(result)):
         return cells
     cells["council_verdict"] = final.council_verdict or final.verdict

@@ -88,8 +88,12 @@ class Log:
 
     async def require(self, seq: int) -> None:
         """Fail unless the leader has got as far as `seq`. Ask before trusting what it lacks."""
-        if (await self._about("STREAM.INFO"))["state"]["last_seq"] < seq:
+        if await self.last_seq() < seq:
             raise StaleRead
+
+    async def last_seq(self) -> int:
+        """Of the last entry that was ever stored, even if that has since been removed."""
+        return int((await self._about("STREAM.INFO"))["state"]["last_seq"])
 
     async def size(self) -> int:
         return int((await self._about("STREAM.INFO"))["state"]["bytes"])

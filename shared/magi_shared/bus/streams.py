@@ -19,6 +19,8 @@ WORK = "WORK"
 SPEND = "SPEND"
 TRUST = "TRUST"
 """Calibration policies, and each council's latest screenings."""
+AUDIT = "AUDIT"
+"""Who did what. Nothing is ever taken out of it."""
 RESTORING = "RESTORING"
 """An empty stream that exists while a restore is unfinished."""
 AGENTS = "agents"
@@ -32,6 +34,9 @@ STREAMS = (
         retention=RetentionPolicy.WORK_QUEUE,
         max_msgs=100_000,
         discard=DiscardPolicy.NEW,
+    ),
+    StreamConfig(
+        name=AUDIT, subjects=[subjects.AUDIT], allow_direct=True, deny_delete=True, deny_purge=True
     ),
     # No age or size limit: a subject that the server dropped could be created a second time.
     StreamConfig(

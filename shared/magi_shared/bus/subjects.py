@@ -16,6 +16,7 @@ ITEMS = "magi.item.>"
 PAUSES = "magi.pause.>"
 WORK = "magi.work.>"
 SPEND = "magi.spend.>"
+AUDIT = "magi.audit"
 PACE = "magi.pace"
 
 Lane = Literal["turns", "tasks", "background"]
@@ -63,8 +64,12 @@ def state(case_id: str, kind: Literal["claim", "outcome", "deleted", "*"]) -> st
 
 
 def cue(case_id: str, rest: str) -> str:
-    """What is said to a working agent from outside: `reply.<token>`, `pace` or `message`."""
+    """What is said to a working agent from outside: a reply, a signature, `pace` or `message`."""
     return case(case_id, f"cue.{rest}")
+
+
+def signature(case_id: str, token: str, person: str) -> str:
+    return cue(case_id, f"signed.{token}.{person}")
 
 
 def pending(case_id: str, token: str) -> str:
@@ -122,6 +127,8 @@ def of(event: Event) -> str:
             return case(case_id, f"{_STEPS[event.type]}.{event.reason}")
         case events.ApprovalResponse(approval_id=id) | events.InputResponse(input_id=id):
             return cue(case_id, f"reply.{id.rpartition('-')[2]}")
+        case events.Signature(pending_id=id):
+            return signature(case_id, id.rpartition("-")[2], event.person)
         case events.Steer():
             return cue(case_id, "message" if event.action == "message" else "pace")
         case events.Ruled():

@@ -8,6 +8,7 @@ from magi_shared.contract.ballots import BallotTerms
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.later_keys import unset
+from magi_shared.contract.oversight import Oversight
 from magi_shared.contract.request import OnSplit, Request, Rule
 from magi_shared.contract.seats import COUNCIL, Seat, Stage
 
@@ -15,7 +16,7 @@ MAX_SEATS = 64
 MEDIAN_NEEDS_ORDER = "The rule median is for options that are `ordered`"
 
 
-class Council(Frozen, BallotTerms):
+class Council(Frozen, BallotTerms, Oversight):
     name: str = "default"
     description: str = ""
     seats: tuple[Seat, ...] = COUNCIL
@@ -31,6 +32,7 @@ class Council(Frozen, BallotTerms):
     redact: tuple[Literal["secrets"], ...] = Field(
         (), exclude_if=unset, description="What is masked before a request is stored"
     )
+    overrule: bool = Field(False, exclude_if=unset, description="A closed ruling may be set aside")
     needs: frozenset[str] = Field(
         frozenset(), exclude_if=unset, description="The keys of its file that a first release lacks"
     )

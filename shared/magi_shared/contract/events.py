@@ -146,6 +146,18 @@ class ApprovalResponse(CaseEvent):
     approved: bool
     reason: str | None = None
     by: str = Field(description="An owner's name, or `(council)` or `(expiry)`")
+    signed: bool = Field(False, exclude_if=unset, description="It follows from `signature` events")
+
+
+class Signature(CaseEvent):
+    """One person's approval, where it takes several. It decides nothing until there are enough."""
+
+    type: Literal["signature"] = "signature"
+    pending_id: str
+    person: str = Field(description="The owner's name, by which each counts once")
+    by: str
+    answer: str = Field(description="approve, or an option")
+    reason: str | None = None
 
 
 class InputResponse(CaseEvent):
@@ -256,7 +268,7 @@ Reply = ApprovalResponse | InputResponse
 Event = (
     CaseOpened | Handoff | AgentStart | Delta | Answer | AgentComplete | Ruled | CaseClosed
     | ToolUse | ToolStream | ToolOutput | ApprovalRequest | InputRequest | Reply
-    | ReadingPrompt | Report | Waiting | Resumed | Steer
+    | ReadingPrompt | Report | Waiting | Resumed | Steer | Signature
 )  # fmt: skip
 
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="type")])

@@ -142,6 +142,7 @@ class Listed(Frozen):
     choice: str | None = None
     council: str | None = None
     metadata: dict[str, str] = {}
+    overruled_to: str | None = Field(None, description="approve, reject or an option")
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -159,6 +160,7 @@ class Listed(Frozen):
             choice=final.choice if final else None,
             council=final.council.name if final and final.council else result.council,
             metadata=result.metadata,
+            overruled_to=result.overruling.answer if result.overruling else None,
         )
 
     def cursor(self) -> str:

@@ -11,10 +11,12 @@ from pydantic import BaseModel
 from magi_shared.contract.errors import Refusal
 
 _BALLOT = ("options", "ordered", "rubric", "pass_mark")
+_OVERSIGHT = ("approvers", "notify", "expires")
 
 ADDED = {
     *(f"request.{key}" for key in ("background", "metadata", "review", *_BALLOT)),
-    *(f"council.{key}" for key in ("stages", "findings", "redact", *_BALLOT)),
+    *(f"council.{key}" for key in ("stages", "findings", "redact", "overrule", *_BALLOT)),
+    *(f"{kind}.{key}" for kind in ("council", "agent") for key in _OVERSIGHT),
 }
 """Each is `request.`, `council.`, `seat.` or `agent.`, and then the key."""
 

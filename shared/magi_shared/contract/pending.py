@@ -7,6 +7,8 @@ from pydantic import Field, JsonValue, StrictBool, model_validator
 
 from magi_shared.contract.ballots import Name
 from magi_shared.contract.base import AnyCase, Frozen, Strict, now
+from magi_shared.contract.later_keys import unset
+from magi_shared.contract.oversight import Approvers, Notify
 from magi_shared.contract.request import Filled, is_id
 
 Kind = Literal[
@@ -30,6 +32,8 @@ class Pending(Frozen):
     ts: datetime = Field(default_factory=now)
     expires: datetime | None = None
     options: list[str] = Field([], description="What a person may pick, if the case is a choice")
+    approvers: Approvers | None = None
+    notify: Notify | None = Field(None, exclude_if=unset)
 
     @property
     def token(self) -> str:
@@ -63,16 +67,36 @@ class Supplied(Strict):
     is_error: StrictBool = False
 
 
-class PersonsRuling(Strict):
+class OverruleRequest(Strict):
+    """With neither a `verdict` nor a `choice`, it means the opposite of the ruling."""
+
     verdict: Annotated[Literal["approve", "approved", "reject", "rejected"] | None, AnyCase] = None
     choice: Name | None = Field(None, description="Or else, for a choice: the option")
     reason: Annotated[Filled, Field(max_length=10_000)]
 
     @model_validator(mode="after")
     def _says_it_once(self) -> Self:
-        if (self.verdict is None) == (self.choice is None):
-            raise ValueError("give either `verdict` or `choice`")
+        if self.verdict and self.choice:
+            raise ValueError("give `verdict` or `choice`, and not both")
         return self
+
+
+class PersonsRuling(OverruleRequest):
+    """A person's answer to a case that waits for a ruling."""
+
+    @model_validator(mode="after")
+    def _says_it(self) -> Self:
+        if not (self.verdict or self.choice):
+            raise ValueError("give a `verdict`, approve or reject, or for a choice a `choice`")
+        return self
+
+
+class Unfinished(Frozen):
+    """An approval was counted, and more people must give theirs."""
+
+    case_id: str
+    signed_by: list[str]
+    needed: int = Field(description="How many it takes in all")
 
 
 class Note(Strict):

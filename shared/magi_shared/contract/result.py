@@ -106,7 +106,7 @@ class Final(Frozen):
     label: str = Field(description="承認, 否決, 選択 or 保留")
     summary: str
     degraded: bool = Field(description="A seat abstained")
-    decided_by: str = Field("council", description="council or person")
+    decided_by: str = Field("council", description="council, person or expiry")
     vote_count: VoteCount
     agent_verdicts: list[Vote] = Field(description="Each seat's last vote")
     council: Makeup | None = None
@@ -114,7 +114,7 @@ class Final(Frozen):
     rounds: int = 1
     first_votes: list[Vote] | None = Field(None, description="Before a debate")
     changed: list[str] = Field([], description="The seats that a debate brought round")
-    by: str | None = Field(None, description="The person who ruled")
+    by: str | None = Field(None, description="The person who ruled, or the people")
     reason: str | None = Field(None, description="Why they did")
     council_verdict: str | None = Field(None, description="What the council would have ruled")
     not_asked: list[str] = Field([], description="The seats of stages that were not needed")
@@ -155,16 +155,47 @@ class Final(Frozen):
         message = f"{quote(typed)} is no answer to this case. Choose from {', '.join(sides)}"
         raise Refusal("invalid_request", message)
 
+    def other_answer(self) -> str:
+        """What it would be if it were wrong, or a refusal if that cannot be told."""
+        others = [side for side in self.options or SIDE_OF.values() if side != self.answer]
+        if len(others) == 1:
+            return others[0]
+        why = "There are several other options" if self.answer else "The case was held"
+        key = "choice" if self.options else "verdict"
+        raise Refusal("invalid_request", f"{why}. Say what its `{key}` should have been")
+
     def overruled(self, answer: str, by: str, reason: str) -> "Final":
-        """A person's ruling, where this one was only proposed."""
+        """A person's ruling, in place of this one."""
         choice = answer if self.options else None
         verdict = "chosen" if choice else "approved" if answer == "approve" else "rejected"
         what = f"{choice} was chosen" if choice else verdict.capitalize()
         said = f"{what} by {by}: {' '.join(reason.split())}"
-        ruled = {"verdict": verdict, "label": LABELS[verdict], "choice": choice}
-        before = {"council_verdict": self.verdict, "council_choice": self.choice}
-        told = {"summary": f"{said}\nThe council: {self.summary}", "by": by, "reason": reason}
-        return self.model_copy(update=ruled | before | told | {"decided_by": "person"})
+        return self._replaced(
+            verdict, said, choice=choice, decided_by="person", by=by, reason=reason
+        )
+
+    def expired(self) -> "Final":
+        """Nobody ruled in time. A choice has no answer that refuses, so it is held."""
+        verdict = "held" if self.options else "rejected"
+        said = f"{verdict.capitalize()}: nobody ruled in time."
+        return self._replaced(verdict, said, choice=None, decided_by="expiry")
+
+    def _replaced(self, verdict: str, said: str, **changes: object) -> "Final":
+        first = self.decided_by == "council"
+        if first:
+            changes |= {"council_verdict": self.verdict, "council_choice": self.choice}
+        summary = f"{said}\n{'The council' if first else 'Before that'}: {self.summary}"
+        ruled = {"verdict": verdict, "label": LABELS[verdict], "summary": summary}
+        return self.model_copy(update=ruled | changes)
+
+
+class Overruling(Frozen):
+    """A person has set a closed ruling aside."""
+
+    answer: str = Field(description="approve, reject or an option")
+    by: str
+    reason: str
+    ts: datetime
 
 
 class Wait(Frozen):
@@ -172,6 +203,7 @@ class Wait(Frozen):
         description="split, calibration, route, approval, question, browser, paused"
     )
     url: str = Field(description="Where a person can act")
+    expires: datetime | None = Field(None, description="When a wait for a ruling ends by itself")
 
 
 class Result(Frozen):
@@ -198,12 +230,21 @@ class Result(Frozen):
     usage: Usage = Usage()
     council: str | None = Field(None, description="The name of the one that was asked to vote")
     metadata: dict[str, str] = Field({}, description="As the request gave it")
+    overruling: Overruling | None = Field(None, description="It takes the place of `final`")
+
+    @property
+    def ruling(self) -> Final | None:
+        """What to act on: `final`, or what it was overruled with. None unless it completed."""
+        if self.status != "completed" or not self.final:
+            return None
+        if not (later := self.overruling):
+            return self.final
+        return self.final.overruled(later.answer, later.by, later.reason)
 
     @property
     def approved(self) -> bool:
-        """True for a completed case that was approved, and for nothing else."""
-        ruling = self.final.verdict if self.final else None
-        return self.status == "completed" and ruling == "approved"
+        """True for a completed case whose ruling is an approval, and for nothing else."""
+        return bool(self.ruling and self.ruling.verdict == "approved")
 
 
 def failed(result: Result, cause: Problem) -> Result:

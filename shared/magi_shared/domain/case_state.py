@@ -137,7 +137,9 @@ class Claim(_State):
     def put_to_person(
         self, reason: Literal["split", "calibration", "route"], public_url: str, **changes: object
     ) -> "Claim":
-        wait = Wait(reason=reason, url=page_of(self.case_id, public_url))
+        limit = None if reason == "route" else self.council.expires
+        url = page_of(self.case_id, public_url)
+        wait = Wait(reason=reason, url=url, expires=limit.from_now() if limit else None)
         return self.amended(**changes, waiting=wait)
 
     def restarted(self, **changes: object) -> "Claim":
@@ -201,13 +203,18 @@ class Claim(_State):
 
 
 class Outcome(_State):
-    """How the case ended. A ruling, the deadline and a cancellation compete to write it."""
+    """How the case ended. A ruling, the deadline and a cancellation compete to write it.
+
+    An overruling files it again, with the same ruling.
+    """
 
     kind: Literal["outcome"] = "outcome"
     key_id: str | None = None
     parent: Link | None = None
     origin: Origin | None = None
     result: Result
+    signed: bool = Field(False, exclude_if=unset)
+    """The ruling follows from signatures, which name each of its people."""
 
 
 class Tombstone(_State):
@@ -215,6 +222,7 @@ class Tombstone(_State):
 
     kind: Literal["deleted"] = "deleted"
     spent: tuple[LedgerLine, ...] = ()
+    by: str | None = None
 
 
 CaseState = Claim | Outcome | Tombstone

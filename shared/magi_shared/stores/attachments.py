@@ -51,6 +51,11 @@ class Attachments:
             await self._work.append(_subject(id, f"held.{case_id}"), b"")
         return size
 
+    async def holders(self, id: str) -> list[str]:
+        """The ids of the cases that use it, oldest first."""
+        held = self._work.read(_subject(id, "held.*"))
+        return [entry.subject.rpartition(".")[2] async for entry in held]
+
     async def release(self, case_id: str) -> None:
         """For a case that is being deleted."""
         held = self._work.read(subjects.work(case_id, "attached.*"))

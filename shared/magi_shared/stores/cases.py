@@ -25,10 +25,11 @@ from magi_shared.contract.events import (
     Waiting,
 )
 from magi_shared.contract.later_keys import require_known
-from magi_shared.contract.result import Result, Usage, Wait
+from magi_shared.contract.result import Final, Result, Usage, Wait
 from magi_shared.contract.seats import Seat
 from magi_shared.domain.case_state import CASE_STATE, CaseState, Claim, Outcome, Tombstone
 from magi_shared.stores.attachments import Attachments
+from magi_shared.stores.audit import AuditLog
 from magi_shared.stores.ledger import spent_on
 from magi_shared.waiting import at_most
 
@@ -43,8 +44,8 @@ class StoredState(NamedTuple):
 
 
 class Cases:
-    def __init__(self, signals: Signals, log: Log, work: Log) -> None:
-        self._signals, self._log, self._work = signals, log, work
+    def __init__(self, signals: Signals, log: Log, work: Log, audit: AuditLog) -> None:
+        self._signals, self._log, self._work, self._audit = signals, log, work, audit
 
     async def latest_state(self, case_id: str) -> StoredState | None:
         """The case's latest record."""
@@ -175,22 +176,40 @@ class Cases:
         await self.append_once(claim.opened_event())
         return await self.append_state(claim.outcome(result), after=seq) is not None
 
-    async def delete(self, case_id: str) -> None:
-        """Remove a closed case, whole, and leave a tombstone."""
-        match await self.latest_state(case_id):
-            case StoredState(seq, Outcome() as outcome) if await self.closed_at(case_id):
-                tombstone = Tombstone(
-                    case_id=case_id,
-                    owner=outcome.owner,
-                    conversation_id=outcome.conversation_id,
-                    spent=await spent_on(self._log, case_id),
-                )
-                await self.append_state(tombstone, after=seq)
-                await self.erase(tombstone)
-            case StoredState(_, Claim() | Outcome()):
-                raise Refusal("conflict", f"Case {case_id} is still open. Cancel it first")
+    async def rule(
+        self, seq: int, claim: Claim, final: Final, *, signed: bool = False
+    ) -> Result | None:
+        """Close a case that waits for a ruling. None if something else was first."""
+        ruled = {"status": "completed", "final": final, "votes": []}
+        outcome = claim.outcome((await self.result(claim)).model_copy(update=ruled))
+        outcome = outcome.model_copy(update={"signed": signed})
+        return outcome.result if await self.append_state(outcome, after=seq) else None
 
-    async def erase(self, tombstone: Tombstone) -> None:
+    async def delete(self, case_id: str, *, by: str) -> None:
+        """Remove a closed case, whole, and leave a tombstone."""
+        while (stored := await self.latest_state(case_id)) and not isinstance(
+            stored.state, Tombstone
+        ):
+            seq, state = stored
+            if not (isinstance(state, Outcome) and await self.closed_at(case_id)):
+                raise Refusal("conflict", f"Case {case_id} is still open. Cancel it first")
+            tombstone = Tombstone(
+                case_id=case_id,
+                owner=state.owner,
+                conversation_id=state.conversation_id,
+                spent=await spent_on(self._log, case_id),
+                by=by,
+            )
+            if deleted_at := await self.append_state(tombstone, after=seq):
+                await self.erase(tombstone, deleted_at)
+                return
+
+    async def erase(self, tombstone: Tombstone, seq: int) -> None:
+        """`seq` is the tombstone's. What the case shows of people goes into the audit log first."""
+        await self._audit.catch_up(seq)
+        await self.purge(tombstone)
+
+    async def purge(self, tombstone: Tombstone) -> None:
         case_id = tombstone.case_id
         for subject in (
             subjects.turn(tombstone.owner, tombstone.conversation_id, case_id),

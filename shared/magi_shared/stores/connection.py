@@ -14,11 +14,12 @@ from magi_shared.bus.faults import retry_forever
 from magi_shared.bus.jetstream_rpc import JetStreamRpc
 from magi_shared.bus.log import Log
 from magi_shared.bus.signals import Signals
-from magi_shared.bus.streams import TRUST, WORK, provision
+from magi_shared.bus.streams import AUDIT, TRUST, WORK, provision
 from magi_shared.contract.errors import Refusal
 from magi_shared.settings import Settings
 from magi_shared.stores.agent_registry import AgentRegistry
 from magi_shared.stores.attachments import Attachments
+from magi_shared.stores.audit import AuditLog
 from magi_shared.stores.blobs import Blobs
 from magi_shared.stores.cases import Cases
 from magi_shared.stores.changes import Changes
@@ -29,6 +30,7 @@ from magi_shared.stores.items import Items
 from magi_shared.stores.pauses import Pauses
 from magi_shared.stores.pending import PendingList
 from magi_shared.stores.recorder_client import RecorderClient
+from magi_shared.stores.signatures import Signatures
 from magi_shared.stores.spending import Spending
 from magi_shared.stores.trust import LabelStore, PolicyStore
 
@@ -43,7 +45,9 @@ class Bus:
         self.rpc = JetStreamRpc(nats)
         self.log = Log(self.rpc)
         self.work = Log(self.rpc, WORK)
-        self.cases = Cases(Signals(nats), self.log, self.work)
+        self.audit = AuditLog(Log(self.rpc, AUDIT), self.log)
+        self.cases = Cases(Signals(nats), self.log, self.work, self.audit)
+        self.signatures = Signatures(self.log, self.work)
         self.pending = PendingList(self.log, self.cases)
         self.deadline_extensions = DeadlineExtensions(self.work)
         self.blobs = Blobs(self.work)

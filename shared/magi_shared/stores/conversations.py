@@ -39,7 +39,7 @@ class Conversations:
             if turn := await self._turn(owner, conversation_id, case_id):
                 yield turn
 
-    async def clear(self, owner: str, conversation_id: str) -> None:
+    async def clear(self, owner: str, conversation_id: str, *, by: str) -> None:
         """Delete the chat and follow-up turns, and let go of the rulings, which stay as cases."""
         order = await self._order(owner, conversation_id)
         chatter = []
@@ -51,7 +51,7 @@ class Conversations:
                 chatter.append(case_id)
         for case_id in chatter:
             await self._cases.until_closed(case_id)
-            await self._cases.delete(case_id)
+            await self._cases.delete(case_id, by=by)
         await self._log.append(subjects.cleared(owner, conversation_id), now().isoformat().encode())
         newest = max(order.values(), default=0)
         await self._log.purge(subjects.turn(owner, conversation_id, "*"), before=newest + 1)

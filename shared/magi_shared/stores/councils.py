@@ -41,6 +41,9 @@ class CouncilStore:
             self._recent[_KEY] = announced
         return announced.councils + announced.later
 
+    async def find(self, name: str) -> Council | None:
+        return next((council for council in await self.all() if council.name == name), None)
+
     async def named(self, name: str) -> Council:
         councils = {council.name: council for council in await self.all()}
         if name not in councils:

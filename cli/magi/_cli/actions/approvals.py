@@ -5,9 +5,10 @@ from typing import Any
 
 from magi._cli.session import prompts
 from magi._cli.session.connect import connect
+from magi._cli.views.output import show_unfinished
 from magi._cli.views.terminal import tell
 from magi_shared.contract.errors import Refusal, quote
-from magi_shared.contract.pending import Pending, split_id
+from magi_shared.contract.pending import Pending, Unfinished, split_id
 from magi_shared.settings import Settings
 
 
@@ -26,7 +27,10 @@ async def _reply(
     settings: Settings, path: str, case_id: str, body: dict[str, Any], done: str
 ) -> None:
     async with connect(settings) as gateway:
-        await gateway.api.request("POST", path, json=body)
+        response = await gateway.api.request("POST", path, json=body)
+        if response.status_code == 202:
+            show_unfinished(Unfinished.model_validate_json(response.content))
+            return
         print(done)
         if gateway.own:
             again = prompts.to_follow(await gateway.client.result(case_id), settings)

@@ -1,6 +1,4 @@
-"""What `magi ask`, `magi choose`, `magi rule` and `magi cases` do with one case."""
-
-from collections.abc import Awaitable, Callable
+"""What `magi ask`, `magi choose` and `magi cases` do with one case."""
 
 from magi._cli.ask_options import CaseFlags
 from magi._cli.inputs import read_bytes
@@ -10,7 +8,6 @@ from magi._cli.session.follow import WaitPolicy, follow
 from magi._cli.session.local_services import connect_for, connect_for_case, council_of, councils_at
 from magi._cli.session.submit import submit_and_follow
 from magi._cli.views.screen import Screen
-from magi._client import Client
 from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES
 from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Refusal
@@ -54,8 +51,9 @@ async def await_case(settings: Settings, case_id: str, screen: Screen) -> Result
         return await follow(gateway, settings, case_id, screen, WaitPolicy(stays=True))
 
 
-async def close_case(settings: Settings, decide: Callable[[Client], Awaitable[Result]]) -> Result:
-    """It takes a judge to close what has been decided."""
+async def cancel_case(settings: Settings, case_id: str) -> None:
+    """It takes a judge to close what has been cancelled."""
     async with connect(settings, ["judge"]) as gateway:
-        result = await decide(gateway.client)
-        return await gateway.client.wait(result.case_id) if gateway.own else result
+        await gateway.client.cancel(case_id)
+        if gateway.own:
+            await gateway.client.wait(case_id)

@@ -119,9 +119,9 @@ def cancel(case_id: CaseId, *, flags: ServerFlags) -> None:
     """Stop a case or a task that is running or waiting."""
     import asyncio
 
-    from magi._cli.actions.ask import close_case
+    from magi._cli.actions.ask import cancel_case
 
-    asyncio.run(close_case(flags.settings, lambda client: client.cancel(case_id.strip())))
+    asyncio.run(cancel_case(flags.settings, case_id.strip()))
     print("Cancelled.")
 
 

@@ -18,10 +18,6 @@ def rule(
     """Rule on a case that waits for a person. It exits with 0 whichever way you rule."""
     import asyncio
 
-    from magi._cli.actions.ask import close_case
-    from magi._cli.views.output import show_result
+    from magi._cli.actions.rulings import decide
 
-    ruling = close_case(
-        flags.settings, lambda client: client.rule(case_id.strip(), verdict, reason)
-    )
-    show_result(asyncio.run(ruling), "json" if as_json else "text")
+    asyncio.run(decide(flags.settings, case_id, "ruling", verdict, reason, as_json))

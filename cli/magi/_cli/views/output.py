@@ -5,6 +5,7 @@ from magi._cli.options import FormatName
 from magi._cli.views.screen import Screen
 from magi._cli.views.terminal import err, out, plain, print_json, print_utf8
 from magi._cli.views.vote_view import ending
+from magi_shared.contract.pending import Unfinished
 from magi_shared.contract.result import Result
 
 
@@ -28,7 +29,7 @@ def show_result(result: Result, format: FormatName) -> Exit:
 
 def show_choice(result: Result, format: FormatName) -> Exit:
     """As text, standard output is the option and nothing else, for a script to take."""
-    choice = result.final.choice if result.final and result.status == "completed" else None
+    choice = result.ruling.choice if result.ruling else None
     if format != "text":
         show_result(result, format)
     else:
@@ -38,5 +39,16 @@ def show_choice(result: Result, format: FormatName) -> Exit:
     return Exit.APPROVED if choice else exit_for(result)
 
 
+def show_unfinished(counted: Unfinished, as_json: bool = False) -> None:
+    if as_json:
+        print_json(counted.model_dump_json())
+        return
+    people = ", ".join(counted.signed_by)
+    told = (
+        f"Counted: {len(counted.signed_by)} of {counted.needed} ({people}). It is not decided yet."
+    )
+    out.print(plain(told), soft_wrap=True)
+
+
 def exit_for(result: Result) -> Exit:
-    return for_result(result.mode, result.status, result.final.verdict if result.final else None)
+    return for_result(result.mode, result.status, result.ruling.verdict if result.ruling else None)

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from magi_gateway.export.escaping import inline, quoted
-
 from magi._cli.views import review_wording as wording
+from magi_gateway.export.escaping import inline, quoted
 from magi_shared.contract.findings import Finding, Review
 from magi_shared.contract.result import Final, Result
 

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from magi_gateway.export.escaping import inline, quoted
-
 from magi._cli.views import review_wording as wording
+from magi_gateway.export.escaping import inline, quoted
 from magi_shared.contract.findings import Finding
 from magi_shared.contract.result import Result
 

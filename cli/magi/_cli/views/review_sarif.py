@@ -5,9 +5,8 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from magi_gateway.export.escaping import inline, quoted
-
 from magi._cli.views import review_wording as wording
+from magi_gateway.export.escaping import inline, quoted
 from magi_shared.contract.findings import Finding
 from magi_shared.contract.result import Result
 

@@ -25,7 +25,7 @@ _LONGEST_SUGGESTION = 5000
 
 
 def ruling(result: Result) -> Final | None:
-    return result.final if result.status == "completed" else None
+    return result.ruling
 
 
 def why_undecided(result: Result) -> str:

@@ -177,7 +177,7 @@ def _vote(vote: Vote, said: str) -> Text:
 def ending(result: Result) -> RenderableType:
     """The ruling, the wait or the failure, any caveat, and what it cost."""
     parts: list[RenderableType] = []
-    if final := result.final:
+    if final := result.ruling or result.final:
         colour = _RULINGS.get(final.verdict, "yellow")
         title = plain(f"{final.label} {final.verdict.upper()}", f"bold {colour}")
         parts.append(Panel(plain(final.summary + _debate(final)), title=title, border_style=colour))

@@ -20,8 +20,9 @@ from magi_shared.stores.connection import Bus
 _MOVES_CONSUMERS = (2, 14)
 _SETTLE_S = 120
 _KEYS = f"KV_{streams.KEYS}"
-_FILLED_AT_START = (f"KV_{streams.AGENTS}", f"KV_{streams.COUNCILS}", _KEYS)
-"""Services register their agents, the councils and the bootstrap key as they start."""
+_FILLED_AT_START = (f"KV_{streams.AGENTS}", f"KV_{streams.COUNCILS}", _KEYS, streams.AUDIT)
+"""Services register their agents, the councils and the bootstrap key as they start, and a
+new key is entered in the audit log."""
 
 
 async def restore(bus: Bus, archive: Archive, manifest: Manifest, replicas: int) -> None:
@@ -131,7 +132,7 @@ async def _delete_again(bus: Bus, tombstone: Tombstone) -> None:
     filed = await bus.cases.latest_state(tombstone.case_id)
     if not (filed and isinstance(filed.state, Tombstone)):
         await bus.cases.append_state(tombstone, after=filed.seq if filed else 0)
-    await bus.cases.erase(tombstone)
+    await bus.cases.purge(tombstone)
 
 
 async def _spend_approvals(bus: Bus) -> None:

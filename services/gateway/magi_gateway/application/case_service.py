@@ -12,6 +12,7 @@ from magi_gateway.streaming.subscription import Ending, Subscription
 from magi_shared import telemetry
 from magi_shared.admission.admission import Admission, Admitted
 from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES, Attached
+from magi_shared.contract.audit import Action, Deed
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.pending import FOR_PEOPLE
 from magi_shared.contract.request import Request, is_id
@@ -76,19 +77,38 @@ class CaseService:
         match await self.bus.cases.latest_state(case_id) if is_id(case_id) else None:
             case StoredState(seq, Claim() | Outcome() as state):
                 if caller.may_read(state.owner) or (
-                    caller.has("approve") and (to_decide or await self._needs_person(state))
+                    caller.has("approve") and (to_decide or await self._has_say_in(caller, state))
                 ):
                     return seq, state
         raise Refusal("not_found", f"There is no case {quote(case_id)}")
 
-    async def _needs_person(self, state: Claim | Outcome) -> bool:
-        """It waits for one, or is where the council could not agree on what does."""
+    async def _has_say_in(self, caller: Caller, state: Claim | Outcome) -> bool:
+        """They have had one, or may decide what waits in it, or what a council left to them."""
+        if await self.bus.signatures.is_decider(state.case_id, caller.owner):
+            return True
         for case_id in [state.case_id, *([state.parent.case_id] if state.parent else [])]:
-            async for _, pending in self.bus.pending.waiting(case_id):
+            async for _, pending in self.bus.pending.waiting(case_id, wanted=caller.may_see):
                 concerned = pending.case_id, pending.linked_case_id
                 if pending.kind in FOR_PEOPLE and state.case_id in concerned:
                     return True
         return False
+
+    async def attachment(self, caller: Caller, attachment_id: str) -> Attached:
+        """Another owner's can be read only through a case that holds it."""
+        attached = await self.bus.attachments.find(attachment_id)
+        if attached and caller.may_read(attached.owner):
+            return attached
+        if attached and caller.has("approve"):
+            for case_id in reversed(await self.bus.attachments.holders(attached.id)):
+                match await self.bus.cases.latest_state(case_id):
+                    case StoredState(_, Claim() | Outcome() as state):
+                        if state.owner == attached.owner and await self._has_say_in(caller, state):
+                            return attached
+        raise Refusal("not_found", f"There is no attachment {quote(attachment_id)}")
+
+    async def note(self, caller: Caller, action: Action, **about: str) -> None:
+        """Enter a change in the audit log, before it is made."""
+        await self.bus.audit.add(Deed(action=action, by=caller.person, about=about))
 
     async def result(self, caller: Caller, case_id: str) -> Result:
         _, state = await self.find(caller, case_id)
@@ -101,14 +121,15 @@ class CaseService:
     async def cancel(self, caller: Caller, case_id: str) -> Result:
         _, state = await self.find(caller, case_id)
         caller.require_control_of(state.owner)
-        if result := await self.bus.cases.cancel(case_id):
+        result = await self.bus.cases.cancel(case_id) or await self.result(caller, case_id)
+        if result.status == "cancelled":
             return result
         raise Refusal("conflict", f"Case {case_id} is already decided")
 
     async def delete(self, caller: Caller, case_id: str) -> None:
         _, state = await self.find(caller, case_id)
         caller.require_control_of(state.owner)
-        await self.bus.cases.delete(case_id)
+        await self.bus.cases.delete(case_id, by=caller.person)
 
     def check_room_for_stream(self) -> None:
         if len(self._subscriptions) >= self.settings.max_streams:

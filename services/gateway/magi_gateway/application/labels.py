@@ -5,7 +5,6 @@ from magi_gateway.auth.caller import Caller
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.pending import pending_id
 from magi_shared.contract.request import is_id
-from magi_shared.contract.result import Final
 from magi_shared.contract.trust import Label, LabelRequest, Labels
 from magi_shared.domain.case_state import Claim, Outcome, Tombstone
 from magi_shared.stores.cases import StoredState
@@ -16,21 +15,39 @@ _PAGE = 200
 async def give(service: CaseService, caller: Caller, case_id: str, said: LabelRequest) -> Label:
     caller.require("approve")
     bus = service.bus
-    state, earlier = await _find(service, caller, case_id)
+    state, _ = await _find(service, caller, case_id)
     # Not until it has closed, by when it is known whether it was drawn for an audit.
     if not (isinstance(state, Outcome) and await bus.cases.closed_at(case_id)):
         raise Refusal("conflict", f"Case {case_id} is still open. A label is for a closed ruling")
-    if not (final := state.result.final) or state.result.status != "completed":
+    if not (ruling := state.result.ruling):
         raise Refusal("conflict", f"Case {case_id} has no ruling to label")
-    audit = await bus.pending.find(pending_id(case_id, "audit"))
+    await _require_say(service, caller, state)
+    await bus.signatures.note_decider(case_id, caller.owner)
+    if named := said.choice or said.verdict:
+        answer = ruling.read_answer(named)
+    else:
+        answer = ruling.answer if said.right and ruling.answer else ruling.other_answer()
+    return await keep(service, state, answer, caller.person, said.note)
+
+
+async def keep(
+    service: CaseService, outcome: Outcome, answer: str, by: str, note: str | None
+) -> Label:
+    """In place of any earlier one. It answers the case's audit, if that is open."""
+    bus, case_id = service.bus, outcome.case_id
+    earlier, audit = (
+        await bus.labels.get(case_id),
+        await bus.pending.find(pending_id(case_id, "audit")),
+    )
+    unasked = "ruling" if outcome.result.overruling else "volunteered"
     label = Label.of(
-        state.owner,
-        state.result,
-        _right_answer(final, said),
-        source=earlier.source if earlier else "audit" if audit else "volunteered",
+        outcome.owner,
+        outcome.result,
+        answer,
+        source=earlier.source if earlier else "audit" if audit else unasked,
         sampled=earlier.sampled if earlier else audit is not None,
-        by=caller.owner,
-        note=said.note,
+        by=by,
+        note=note,
     )
     await bus.labels.put(label)
     if audit:
@@ -41,16 +58,11 @@ async def give(service: CaseService, caller: Caller, case_id: str, said: LabelRe
     return label
 
 
-def _right_answer(final: Final, said: LabelRequest) -> str:
-    if named := said.choice or said.verdict:
-        return final.read_answer(named)
-    sides = final.options or ["approve", "reject"]
-    meant = [side for side in sides if (side == final.answer) == said.right]
-    if final.answer and len(meant) == 1:
-        return meant[0]
-    why = "There are several other options" if final.answer else "The case was held"
-    key = "choice" if final.options else "verdict"
-    raise Refusal("invalid_request", f"{why}. Say what its `{key}` should have been")
+async def _require_say(service: CaseService, caller: Caller, state: Claim | Outcome) -> None:
+    """Labels set how far a council decides alone, so its `approvers` govern them too."""
+    final = state.result.final if isinstance(state, Outcome) else None
+    council = final and final.council and await service.bus.councils.find(final.council.name)
+    caller.require_say_in(council.approvers if council else None, state.owner)
 
 
 async def read(service: CaseService, caller: Caller, case_id: str) -> Label:
@@ -63,6 +75,7 @@ async def read(service: CaseService, caller: Caller, case_id: str) -> Label:
 async def withdraw(service: CaseService, caller: Caller, case_id: str) -> None:
     caller.require("approve")
     await read(service, caller, case_id)
+    await _require_say(service, caller, (await _find(service, caller, case_id))[0])
     await service.bus.labels.remove(case_id)
 
 
@@ -77,7 +90,7 @@ async def page(service: CaseService, caller: Caller, council: str | None, after:
 
 
 def _is_theirs(caller: Caller, label: Label) -> bool:
-    return caller.may_read(label.owner) or (caller.has("approve") and label.by == caller.owner)
+    return caller.may_read(label.owner) or (caller.has("approve") and label.by == caller.person)
 
 
 async def _find(

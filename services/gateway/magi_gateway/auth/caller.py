@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.keys import Key, Scope
+from magi_shared.contract.oversight import Approvers
+from magi_shared.contract.pending import Pending
 
 
 @dataclass(frozen=True, eq=False)
@@ -11,6 +13,17 @@ class Caller:
     owner: str
     scopes: frozenset[str]
     key: Key | None = None
+    groups: frozenset[str] = frozenset()
+    """In lower case."""
+    name: str | None = None
+    """What a person who has signed in is called, such as their address."""
+
+    @property
+    def person(self) -> str:
+        """What their decisions are signed with."""
+        return (
+            f"{self.name} ({self.owner})" if self.name and self.name != self.owner else self.owner
+        )
 
     def has(self, scope: Scope) -> bool:
         return scope in self.scopes or "admin" in self.scopes
@@ -21,6 +34,25 @@ class Caller:
 
     def may_read(self, owner: str) -> bool:
         return owner == self.owner or self.has("read-all")
+
+    def why_not_decide(self, approvers: Approvers | None, requester: str) -> str | None:
+        """None if they may. `approvers` binds an admin as it does anyone else."""
+        if not self.has("approve"):
+            return "This needs a key with the scope approve"
+        if approvers and approvers.groups and self.groups.isdisjoint(approvers.groups):
+            return f"Only someone in the group {' or '.join(approvers.groups)} may decide this"
+        if approvers and approvers.not_requester and self.owner == requester:
+            return "You asked for this, so someone else must decide it"
+        return None
+
+    def require_say_in(self, approvers: Approvers | None, requester: str) -> None:
+        if objection := self.why_not_decide(approvers, requester):
+            raise Refusal("forbidden", objection)
+
+    def may_see(self, pending: Pending) -> bool:
+        return self.may_read(pending.owner) or not self.why_not_decide(
+            pending.approvers, pending.owner
+        )
 
     def require_control_of(self, owner: str) -> None:
         """To cancel or delete what belongs to `owner`."""

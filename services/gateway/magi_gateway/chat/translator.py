@@ -101,7 +101,12 @@ class Translator:
                 yield data("ruling", event.data)
             case events.CaseClosed():
                 yield from self._close(event.data)
-            case events.AgentComplete() | events.ReadingPrompt() | events.Steer():
+            case (
+                events.AgentComplete()
+                | events.ReadingPrompt()
+                | events.Steer()
+                | events.Signature()
+            ):
                 pass
             case _:
                 assert_never(event)

@@ -40,7 +40,7 @@ class _Writer:
 
     def comment(self) -> Iterator[str]:
         result = self.result
-        final = result.final if result.status == "completed" else None
+        final = result.ruling
         outcomes = {
             "waiting": "waiting for a person",
             "completed": "answered",
@@ -77,7 +77,7 @@ class _Writer:
         if result.error:
             yield from self._section("## Failure", f"{result.error.message} ({result.error.code})")
         if result.final:
-            yield from self._section("## Ruling", result.final.summary)
+            yield from self._section("## Ruling", (result.ruling or result.final).summary)
         if result.votes or votes_in(result):
             yield "## Votes"
             yield from self._votes("###")
@@ -147,6 +147,8 @@ def _facts(result: Result) -> Iterator[tuple[str, str]]:
     if final := result.final:
         yield "Ruling", f"{_ruling(final)} ({final.label}), by {final.decided_by}"
         yield "Count", _count(final)
+    if (later := result.overruling) and result.ruling:
+        yield "Overruled", f"to {_ruling(result.ruling)}, by {later.by}, on {later.ts:%Y-%m-%d}"
     if council := Listed.of(result).council:
         yield "Council", council
     yield "Status", result.status

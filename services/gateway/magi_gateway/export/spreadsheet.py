@@ -21,7 +21,7 @@ _COLUMNS = (
     *("input_tokens", "output_tokens", "cost_usd", "request_sha256"),
     *("council", "choice", "score", "scores", "metadata"),
     *(f"{p}_{part}" for p in _PERSONAS for part in ("choice", "score", "analysis")),
-    *("other_votes", "context"),
+    *("other_votes", "context", "overruled_to"),
 )
 
 # Excel reads a file without this mark in the system's code page, which garbles Japanese.

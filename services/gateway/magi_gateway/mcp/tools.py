@@ -59,7 +59,7 @@ class Standing(Frozen):
     scores: dict[str, float] | None = Field(description="On a rubric: each criterion's median")
     score: float | None = Field(description="What those come to, from 0 to 1")
     summary: str | None = Field(description="The ruling in words, dissent included")
-    decided_by: str | None = Field(description="council or person")
+    decided_by: str | None = Field(description="council, person or expiry")
     votes: list[Vote]
     response: str | None = Field(description="The answer to a follow-up")
     waiting: Wait | None
@@ -70,7 +70,7 @@ class Standing(Frozen):
 
     @classmethod
     def of(cls, result: Result) -> "Standing":
-        final = result.final if result.status == "completed" else None
+        final = result.ruling
         again = f"call get_case with the case_id {result.case_id}"
         next = {
             "running": f"There is no outcome yet. Do not ask again: {again}.",

@@ -1,54 +1,43 @@
-"""What waits for a person, and their answers."""
+"""People's answers to what waits for them."""
 
-from typing import Annotated
+from typing import Any, TypeVar
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Response
+from fastapi.responses import JSONResponse
 
-from magi_gateway.application import human_decisions
+from magi_gateway.application import human_decisions, overruling
 from magi_gateway.routes.dependencies import TheCaller, TheService
-from magi_shared.contract.base import Frozen
 from magi_shared.contract.events import ApprovalResponse, InputResponse
 from magi_shared.contract.pending import (
-    FOR_PEOPLE,
     Decision,
-    Kind,
-    Pending,
+    OverruleRequest,
     PersonsRuling,
     Supplied,
+    Unfinished,
 )
-from magi_shared.contract.request import Id
 from magi_shared.contract.result import Result
+
+T = TypeVar("T")
 
 router = APIRouter(prefix="/api/v1", tags=["people"])
 
-
-class Approvals(Frozen):
-    approvals: list[Pending]
-    next_cursor: int | None
-
-
-@router.get("/approvals")
-async def approvals(
-    service: TheService,
-    caller: TheCaller,
-    kind: Annotated[list[Kind] | None, Query()] = None,
-    case_id: Id | None = None,
-    cursor: Annotated[int, Query(ge=0, lt=2**63)] = 0,
-    limit: Annotated[int, Query(ge=1, le=200)] = 100,
-) -> Approvals:
-    """What waits for a person, oldest first."""
-    kinds = kind or list(FOR_PEOPLE)
-    found = await human_decisions.waiting_for(service, caller, kinds, case_id or "*", cursor, limit)
-    more = found[-1].seq if len(found) == limit else None
-    return Approvals(approvals=[posted.pending for posted in found], next_cursor=more)
+_MORE_PEOPLE: dict[int | str, dict[str, Any]] = {
+    202: {"model": Unfinished, "description": "It is counted, and more people must approve"}
+}
 
 
-@router.post("/approvals/{approval_id}")
+def _or_accepted(answer: T | Unfinished) -> T | Response:
+    if isinstance(answer, Unfinished):
+        return JSONResponse(answer.model_dump(), 202)
+    return answer
+
+
+@router.post("/approvals/{approval_id}", response_model=ApprovalResponse, responses=_MORE_PEOPLE)
 async def approve(
     approval_id: str, decision: Decision, service: TheService, caller: TheCaller
-) -> ApprovalResponse:
-    """Allow or deny one exact tool call. 409 if it has been answered, or is void."""
-    return await human_decisions.approve(service, caller, approval_id, decision)
+) -> ApprovalResponse | Response:
+    """Allow or deny one exact tool call. 409 if it has another answer, or is void."""
+    return _or_accepted(await human_decisions.approve(service, caller, approval_id, decision))
 
 
 @router.post("/inputs/{input_id}")
@@ -59,9 +48,17 @@ async def supply(
     return await human_decisions.supply(service, caller, input_id, supplied)
 
 
-@router.post("/cases/{case_id}/ruling")
+@router.post("/cases/{case_id}/ruling", response_model=Result, responses=_MORE_PEOPLE)
 async def rule(
     case_id: str, ruling: PersonsRuling, service: TheService, caller: TheCaller
-) -> Result:
+) -> Result | Response:
     """Close a case that waits for a person's ruling. 409 if it does not."""
-    return await human_decisions.rule(service, caller, case_id, ruling)
+    return _or_accepted(await human_decisions.rule(service, caller, case_id, ruling))
+
+
+@router.post("/cases/{case_id}/overruling", response_model=Result, responses=_MORE_PEOPLE)
+async def overrule(
+    case_id: str, wanted: OverruleRequest, service: TheService, caller: TheCaller
+) -> Result | Response:
+    """Set a closed ruling aside, if its council allows that. 409 if that has been done."""
+    return _or_accepted(await overruling.overrule(service, caller, case_id, wanted))

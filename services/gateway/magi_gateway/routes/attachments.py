@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES, Attached
-from magi_shared.contract.errors import Refusal, quote
+from magi_shared.contract.errors import Refusal
 
 router = APIRouter(prefix="/api/v1/attachments", tags=["attachments"])
 
@@ -35,9 +35,7 @@ async def upload(
 
 @router.get("/{attachment_id}", response_class=Response, responses={200: {"content": _BYTES}})
 async def download(attachment_id: str, service: TheService, caller: TheCaller) -> Response:
-    attached = await service.bus.attachments.find(attachment_id)
-    if not (attached and (caller.may_read(attached.owner) or caller.has("approve"))):
-        raise Refusal("not_found", f"There is no attachment {quote(attachment_id)}")
+    attached = await service.attachment(caller, attachment_id)
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{escape(attached.name, safe='')}",
         "X-Content-Type-Options": "nosniff",

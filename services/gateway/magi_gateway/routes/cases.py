@@ -106,7 +106,7 @@ async def events(
 
 @router.post("/{case_id}/cancel")
 async def cancel(case_id: str, service: TheService, caller: TheCaller) -> Result:
-    """Stop a case. 409 if it is already decided."""
+    """Stop a case. 409 if it is already decided. Saying it again changes nothing."""
     return await service.cancel(caller, case_id)
 
 

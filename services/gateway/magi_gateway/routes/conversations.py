@@ -38,4 +38,4 @@ async def clear(
     """Delete the chat and follow-up turns, and empty what the models see. Rulings stay as cases."""
     owner = owner or caller.owner
     caller.require_control_of(owner)
-    await service.bus.conversations.clear(owner, conversation_id)
+    await service.bus.conversations.clear(owner, conversation_id, by=caller.person)

@@ -5,7 +5,8 @@ import asyncio
 from fastapi import APIRouter, Response
 from pydantic import Field
 
-from magi_gateway.application import human_decisions, inbox
+from magi_gateway.application import inbox
+from magi_gateway.application.waiting import waiting_for
 from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
@@ -65,7 +66,7 @@ async def intents(service: TheService, _: TheCaller) -> Intents:
 async def waiting(service: TheService, caller: TheCaller) -> Inbox:
     """All that waits for you."""
     kinds: list[Kind] = [kind for kind in FOR_PEOPLE if kind != "route"]
-    posted = await human_decisions.waiting_for(service, caller, kinds, "*", 0, _MOST_OF_EACH + 1)
+    posted = await waiting_for(service, caller, kinds, "*", 0, _MOST_OF_EACH + 1)
     found: dict[str, object] = {"pending": [each.pending for each in posted[:_MOST_OF_EACH]]}
     more = len(posted) > _MOST_OF_EACH
     recorder, owner = service.bus.recorder, inbox.visible_owner(caller)

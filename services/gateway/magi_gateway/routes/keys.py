@@ -17,6 +17,7 @@ class Keys(Frozen):
 async def create(wanted: KeyRequest, service: TheService, caller: TheCaller) -> NewKey:
     """From the first key on, every caller needs one."""
     caller.require("admin")
+    await service.note(caller, "key_created", owner=wanted.owner, scopes=" ".join(wanted.scopes))
     return await service.api_keys.create(wanted)
 
 

@@ -48,6 +48,6 @@ async def _steer(
     await service.use_quota(caller)
     # It may not have been opened yet, and `case_opened` is every case's first event.
     await service.bus.cases.append_once(record.opened_event())
-    steer = Steer(case_id=case_id, action=action, content=content, by=caller.owner)
+    steer = Steer(case_id=case_id, action=action, content=content, by=caller.person)
     await service.bus.log.add(subjects.of(steer), steer.model_dump_json().encode())
     return steer

@@ -43,9 +43,10 @@ async def set_policy(
     """It applies from the next ruling on, and takes the scope `admin`."""
     caller.require("admin")
     await service.bus.councils.named(council)
-    policy = Policy(council=council, by=caller.owner, **dict(wanted))
+    policy = Policy(council=council, by=caller.person, **dict(wanted))
+    await service.note(caller, "policy_set", council=council)
     await service.bus.policies.set(policy)
-    structlog.get_logger().info("policy set", council=council, by=caller.owner)
+    structlog.get_logger().info("policy set", council=council, by=caller.person)
     return policy
 
 
@@ -55,5 +56,6 @@ async def remove_policy(council: CouncilName, service: TheService, caller: TheCa
     caller.require("admin")
     if not await service.bus.policies.get(council):
         raise Refusal("not_found", f"The council {council} has no policy")
+    await service.note(caller, "policy_removed", council=council)
     await service.bus.policies.remove(council)
-    structlog.get_logger().info("policy removed", council=council, by=caller.owner)
+    structlog.get_logger().info("policy removed", council=council, by=caller.person)

@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from cachetools import LRUCache
@@ -12,7 +12,9 @@ from pydantic_core import from_json
 
 from magi_shared.bus import subjects
 from magi_shared.bus.log import Entry
-from magi_shared.domain.case_state import Tombstone
+from magi_shared.contract.events import CaseClosed
+from magi_shared.domain.case_state import Outcome, Tombstone
+from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
 EVERY_CASE = "*"
@@ -102,8 +104,19 @@ class LogReader:
 
     async def replay(self, case_id: str, after: int, until: int) -> AsyncIterator[Delivery]:
         async for entry in self._bus.log.read(subjects.case(case_id), after, until):
+            if entry.subject == subjects.case(subjects.case_id_in(entry.subject), "closed"):
+                entry = await self._with_any_overruling(entry)
             if delivery := await self._prepare(entry):
                 yield delivery
+
+    async def _with_any_overruling(self, closing: Entry) -> Entry:
+        """A gate that runs again takes its result from the same `case_closed`."""
+        match await self._bus.cases.latest_state(subjects.case_id_in(closing.subject)):
+            case StoredState(_, Outcome(result=result)) if result.overruling:
+                closed = CaseClosed.model_validate_json(closing.data)
+                amended = closed.model_copy(update={"data": result})
+                return replace(closing, data=amended.model_dump_json().encode())
+        return closing
 
     async def _catch_up(self, until: int) -> None:
         async for entry in self._bus.log.read(">", self.cursor, until):

@@ -30,7 +30,11 @@ class Expiry:
             left = (pending.expires - now()).total_seconds() if pending.expires else pause
             if left > 0:
                 return RetryAfter(min(left, pause))
-            await bus.cases.append_once(_lapse(pending))
+            if pending.tool_use_id:
+                await bus.cases.append_once(_lapse(pending))
+            elif (waiting := await bus.cases.open_claim(pending.case_id)) and waiting[1].proposed:
+                await bus.cases.rule(*waiting, waiting[1].proposed.expired())
+                return RetryAfter(0.1)  # The entry goes once the case is seen to have closed.
         elif pending.kind == "case" and pending.linked_case_id:
             match await bus.cases.latest_state(pending.linked_case_id):
                 case StoredState(_, Claim()):

@@ -34,7 +34,7 @@ class Retention:
                 return left
             # A case that another replica has half erased looks open for a moment.
             with suppress(Refusal):
-                await self._bus.cases.delete(closed.case_id)
+                await self._bus.cases.delete(closed.case_id, by="(retention)")
                 structlog.get_logger().info("case expired", case_id=closed.case_id)
             self._after = entry.seq
         return self._keep_s

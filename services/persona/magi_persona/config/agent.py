@@ -13,12 +13,13 @@ from magi_persona.runtime.tool import Tool, with_policies
 from magi_persona.tiny import TinyConfig
 from magi_shared.contract.base import Strict
 from magi_shared.contract.model_spec import ModelName, canonical
+from magi_shared.contract.oversight import Oversight
 from magi_shared.contract.request import AgentName, Filled, Id
 from magi_shared.contract.seats import COUNCIL
 from magi_shared.settings import Settings
 
 
-class Agent(Strict):
+class Agent(Strict, Oversight):
     version: Literal[1] = 1
     name: AgentName
     role: Filled

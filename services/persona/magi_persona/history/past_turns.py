@@ -65,6 +65,10 @@ def last_ruling(turns: Sequence[PastTurn]) -> PastTurn | None:
 def ruling_in_words(final: Final, reason_chars: int, *, whole: bool = False) -> str:
     """`whole` adds each seat's analysis to its deciding point."""
     lines = [f"The council's ruling: {final.choice or final.verdict} ({_count(final)})."]
+    if final.decided_by != "council":
+        lines.append(
+            f"That was not by the count. {shortened(final.summary.splitlines()[0], reason_chars)}"
+        )
     for vote in final.agent_verdicts:
         sure = "" if vote.confidence is None else f", confidence {vote.confidence:g}"
         reason = shortened(in_full(vote) if whole else vote.reasoning, reason_chars)
@@ -86,7 +90,7 @@ def _count(final: Final) -> str:
 def _answer(result: Result, chars: int) -> str:
     share = chars * 3 // 10
     if result.final:
-        return ruling_in_words(result.final, share)
+        return ruling_in_words(result.ruling or result.final, share)
     if result.responses:
         said = result.responses.items()
         return "\n\n".join(f"{name.upper()}: {shortened(text, share)}" for name, text in said)

@@ -27,6 +27,7 @@ async def require_approval(use: Use, tool: Tool) -> None:
         return
     if policy == "deny":
         raise _denial("the operator does not allow this")
+    tool.check(use.input)
     if not isinstance(decision := await use.reply_to(use.token), ApprovalResponse):
         decision = await _seek(use, by_council=policy == "council")
     seat = use.run.seat
@@ -47,7 +48,9 @@ async def _seek(use: Use, *, by_council: bool) -> ApprovalResponse:
     if ("approval_request", approval_id) not in run.announced:
         await _refuse_repeats(use)
         verdict = await judge(use) if by_council else Verdict()
-        if verdict.approved is not None:
+        # A person who rules on the council's case need not be one of this agent's approvers.
+        by_outsider = run.seat.oversight.approvers and verdict.by not in ("(council)", "(rules)")
+        if verdict.approved is not None and not (verdict.approved and by_outsider):
             response = ApprovalResponse(
                 case_id=run.case_id,
                 approval_id=approval_id,

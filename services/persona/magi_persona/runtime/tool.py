@@ -4,10 +4,11 @@ import asyncio
 import inspect
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, get_type_hints
 
-from pydantic import ConfigDict, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from magi_persona.runtime.interruptions import ToolError
 from magi_shared.contract.errors import explain
@@ -30,6 +31,15 @@ class Tool:
     timeout_s: float | None = 300
     resumable: bool = False
     """It keeps its own checkpoints, so an approved call may be entered again after a wait."""
+    form: type[BaseModel] | None = None
+    """What a function's arguments must fit. Any other tool's must fit its schema."""
+
+    def check(self, arguments: Json) -> None:
+        """So that nobody is asked to approve a call that could not run."""
+        if self.form:
+            _filled(self.form, arguments)
+        elif fault := _fault_in(arguments, self.schema):
+            raise ToolError(f"Bad arguments: {fault}")
 
     @property
     def spec(self) -> ToolSpec:
@@ -48,10 +58,7 @@ class Tool:
         form = create_model(function.__name__, __config__=ConfigDict(extra="forbid"), **fields)
 
         async def run(use: "Use") -> object:
-            try:
-                arguments = dict(form.model_validate(use.input))
-            except ValidationError as error:
-                raise ToolError(f"Bad arguments: {explain(error)}") from None
+            arguments = _filled(form, use.input)
             if "use" in parameters:
                 arguments["use"] = use
             if inspect.iscoroutinefunction(function):
@@ -59,7 +66,28 @@ class Tool:
             return await asyncio.to_thread(function, **arguments)
 
         tool = cls(function.__name__, inspect.getdoc(function) or "", form.model_json_schema(), run)
-        return replace(tool, **changes)
+        return replace(tool, form=form, **changes)
+
+
+def _filled(form: type[BaseModel], arguments: Json) -> Json:
+    try:
+        return dict(form.model_validate(arguments))
+    except ValidationError as error:
+        raise ToolError(f"Bad arguments: {explain(error)}") from None
+
+
+def _fault_in(arguments: Json, schema: Json) -> str | None:
+    """A schema that cannot be followed, as to another server, is left for the tool to judge by."""
+    from jsonschema import Draft202012Validator, SchemaError, validators
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    kind = validators.validator_for(schema, Draft202012Validator)
+    with suppress(SchemaError, Unresolvable, RecursionError):
+        kind.check_schema(schema)
+        for error in kind(schema, registry=Registry()).iter_errors(arguments):
+            return f"{error.json_path}: {error.message[:300]}"
+    return None
 
 
 def with_policies(policies: Mapping[str, Policy], tools: Sequence[Tool]) -> dict[str, Tool]:

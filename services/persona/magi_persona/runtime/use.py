@@ -8,7 +8,6 @@ import asyncio
 import hashlib
 import json
 import threading
-from datetime import timedelta
 from typing import TypedDict
 
 from pydantic import JsonValue
@@ -17,7 +16,6 @@ from pydantic_core import to_jsonable_python
 from magi_persona.runtime.interruptions import Suspended, ToolError
 from magi_persona.runtime.run import Run
 from magi_shared.bus.faults import retry_forever
-from magi_shared.contract.base import now
 from magi_shared.contract.events import (
     ApprovalRequest,
     InputRequest,
@@ -28,7 +26,8 @@ from magi_shared.contract.events import (
     ToolStream,
     ToolUse,
 )
-from magi_shared.contract.pending import Kind, Pending, pending_id
+from magi_shared.contract.oversight import Expires, Oversight
+from magi_shared.contract.pending import FOR_PEOPLE, Kind, Pending, pending_id
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import WORKER, Link, page_of
@@ -108,6 +107,8 @@ class Use:
     ) -> Pending:
         """Put it on the list of what is waited for."""
         seat = self.run.seat
+        oversight = seat.oversight if kind in FOR_PEOPLE else Oversight()
+        limit = oversight.expires or Expires(after=seat.approval_timeout_s)
         pending = Pending(
             id=pending_id(self.run.case_id, token),
             kind=kind,
@@ -121,7 +122,9 @@ class Use:
             input=self.input,
             linked_case_id=linked_case_id,
             # A linked case has its own deadline.
-            expires=None if kind == "case" else now() + timedelta(seconds=seat.approval_timeout_s),
+            expires=None if kind == "case" else limit.from_now(),
+            approvers=seat.oversight.approvers,
+            notify=oversight.notify,
         )
         await seat.writer.flush()
         await retry_forever(lambda: seat.bus.pending.post(pending))

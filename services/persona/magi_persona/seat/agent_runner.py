@@ -35,6 +35,7 @@ from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import Answer, NoResponse, Response, Verdict
 from magi_shared.contract.later_keys import later_keys
+from magi_shared.contract.oversight import Oversight
 from magi_shared.contract.seats import Seat
 from magi_shared.domain.ballots import kind_of
 from magi_shared.domain.ballots.yes_no import Ballot
@@ -119,6 +120,9 @@ class AgentRunner:
             pooled.caller(settings, clock, writer),
             lambda: pooled.window,
             agent.approval_timeout_s,
+            Oversight(
+                **(claim.council.oversight() if claim.mode == "judge" else {}) | agent.oversight()
+            ),
             self._stopping,
         )
         # A plain vote is a single step, with nothing to save.

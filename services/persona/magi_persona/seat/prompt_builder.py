@@ -128,4 +128,9 @@ def _record_of(turn: PastTurn) -> str:
     parts = [f"The question: {turn.result.question}"]
     if turn.context:
         parts.append(fenced("context", shortened(turn.context, _RULING_CHARS)))
-    return "\n\n".join([*parts, ruling_in_words(turn.result.final, _RULING_CHARS, whole=True)])
+    return "\n\n".join(
+        [
+            *parts,
+            ruling_in_words(turn.result.ruling or turn.result.final, _RULING_CHARS, whole=True),
+        ]
+    )

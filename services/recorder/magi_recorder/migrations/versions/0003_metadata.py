@@ -1,4 +1,4 @@
-"""A case's council, its choice and its metadata."""
+"""A case's council, its choice, its metadata and any overruling."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -13,6 +13,7 @@ def upgrade() -> None:
     op.add_column("magi_cases", sa.Column("council", sa.Text))
     op.add_column("magi_cases", sa.Column("choice", sa.JSON))
     op.add_column("magi_cases", sa.Column("metadata", sa.JSON))
+    op.add_column("magi_cases", sa.Column("overruled_to", sa.JSON))
     op.create_index("magi_cases_by_council", "magi_cases", ["council", "timestamp", "case_id"])
     op.create_table(
         "magi_case_metadata",
