@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from magi_gateway.app import application
 from magi_gateway.application.case_service import CaseService
+from magi_gateway.auth.caller import BOOTSTRAP
 from magi_gateway.demo.playlist import Playlist
 from magi_gateway.demo.replaying import DemoService
 from magi_gateway.demo.seeding import seed
@@ -56,5 +57,5 @@ async def wire(
 async def _load_keys(service: CaseService) -> None:
     if secret := service.settings.bootstrap_key:
         admin = KeyRequest(owner="admin", scopes=["admin"])
-        await service.api_keys.adopt(secret.get_secret_value(), admin)
+        await service.api_keys.adopt(secret.get_secret_value(), admin, BOOTSTRAP)
     await service.api_keys.refresh()

@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from magi_shared.contract.base import AnyCase, Frozen, Strict, now
+from magi_shared.contract.later_keys import unset
+from magi_shared.contract.oversight import Group, Seconds
 from magi_shared.contract.request import Id
 
 Scope = Literal["ask", "read-all", "approve", "admin"]
@@ -16,11 +18,14 @@ def _hyphenated(word: object) -> object:
     return word.replace("_", "-").replace(" ", "-") if isinstance(word, str) else word
 
 
+TypedScope = Annotated[Scope, BeforeValidator(_hyphenated), AnyCase]
+
+
 class KeyRequest(Strict):
     owner: Id = Field(description="Keys with the same owner share their cases and conversations")
-    scopes: list[Annotated[Scope, BeforeValidator(_hyphenated), AnyCase]] = Field(
-        ["ask"], min_length=1
-    )
+    scopes: list[TypedScope] = Field(["ask"], min_length=1)
+    groups: list[Group] = Field([], max_length=50, description="As `approvers` names them")
+    expires_in: Seconds | None = Field(None, description="Such as `30d`. Else it never expires")
     rate_per_minute: int | None = Field(None, ge=1, description="Else MAGI_RATE_PER_MINUTE")
     daily_usd: float | None = Field(None, gt=0, description="Else MAGI_DAILY_USD")
 
@@ -33,6 +38,12 @@ class Key(Frozen):
     daily_usd: float | None = None
     created: datetime = Field(default_factory=now)
     revoked: datetime | None = None
+    groups: list[str] = Field([], exclude_if=unset)
+    expires: datetime | None = Field(None, exclude_if=unset)
+
+    @property
+    def in_force(self) -> bool:
+        return not self.revoked and not (self.expires and self.expires <= now())
 
 
 class NewKey(Key):

@@ -15,6 +15,12 @@ def create(
     scope: Annotated[
         list[str] | None, Option(help="ask (the default), read-all, approve or admin. Repeatable.")
     ] = None,
+    group: Annotated[
+        list[str] | None, Option(help="A group that `approvers` may name. Repeatable.")
+    ] = None,
+    expires: Annotated[
+        str | None, Option(metavar="TIME", help="How long it lasts, such as 12h or 30d.")
+    ] = None,
     rate_per_minute: Annotated[int | None, Option(help="Else MAGI_RATE_PER_MINUTE.")] = None,
     daily_usd: Annotated[float | None, Option(help="Else MAGI_DAILY_USD.")] = None,
     *,
@@ -26,10 +32,15 @@ def create(
 
     wanted: dict[str, Any] = {
         "owner": owner,
-        "scopes": [one.strip() for given in scope or ["ask"] for one in given.split(",")],
+        "scopes": _each(scope or ["ask"]),
         "rate_per_minute": rate_per_minute,
         "daily_usd": daily_usd,
     }
+    # Only if they are used, since an earlier gateway refuses what it does not know.
+    if group:
+        wanted["groups"] = _each(group)
+    if expires is not None:
+        wanted["expires_in"] = expires
     key = call(flags.settings, "POST", "keys", json=wanted, repeatable=False).json()
     err.print(plain(f"Key {key['id']} for {key['owner']}. It cannot be shown again:"))
     print(key["key"])
@@ -45,10 +56,16 @@ def list_keys(as_json: AsJson = False, *, flags: ServerFlags) -> None:
     if as_json:
         return print_json(response.text)
     rows = [
-        (k["id"], k["owner"], ", ".join(k["scopes"]), k["created"][:10], (k["revoked"] or "")[:10])
-        for k in response.json()["keys"]
+        (
+            key["id"],
+            key["owner"],
+            *(", ".join(key.get(names, ())) for names in ("scopes", "groups")),
+            *((key.get(day) or "")[:10] for day in ("created", "expires", "revoked")),
+        )
+        for key in response.json()["keys"]
     ]
-    return out.print(table(("Id", "Owner", "Scopes", "Created", "Revoked"), rows))
+    heads = ("Id", "Owner", "Scopes", "Groups", "Created", "Expires", "Revoked")
+    return out.print(table(heads, rows))
 
 
 @app.command()
@@ -62,3 +79,7 @@ def revoke(
 
     call(flags.settings, "DELETE", f"keys/{quote(key_id, safe='')}")
     print("Revoked.")
+
+
+def _each(given: list[str]) -> list[str]:
+    return [one.strip() for several in given for one in several.split(",")]

@@ -31,7 +31,7 @@ class CaseService:
     def __init__(self, bus: Bus, settings: Settings, operator_key: str | None) -> None:
         self.bus, self.settings = bus, settings
         self.log_reader = LogReader(bus)
-        self.api_keys = ApiKeys(bus.js, operator_key, self._end_revoked_streams)
+        self.api_keys = ApiKeys(bus.js, operator_key, self._end_revoked_streams, self.note)
         self.admission = Admission(bus, settings)
         self._quotas = Quotas(bus.spending, settings)
         self._subscriptions: set[Subscription] = set()

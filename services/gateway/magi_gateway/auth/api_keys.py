@@ -4,10 +4,11 @@ import asyncio
 import hmac
 import secrets
 from collections.abc import Callable
+from datetime import timedelta
 
 from nats.js import JetStreamContext
 
-from magi_gateway.auth.caller import ANONYMOUS, OPERATOR, Caller
+from magi_gateway.auth.caller import ANONYMOUS, OPERATOR, Caller, Note
 from magi_shared.bus.bucket import Bucket
 from magi_shared.bus.streams import KEYS
 from magi_shared.contract.base import now
@@ -20,11 +21,15 @@ _REFRESH_S = 0.5
 
 class ApiKeys:
     def __init__(
-        self, js: JetStreamContext, operator_key: str | None, on_change: Callable[[], None]
+        self,
+        js: JetStreamContext,
+        operator_key: str | None,
+        on_change: Callable[[], None],
+        note: Note,
     ) -> None:
         self._bucket = Bucket(js, KEYS, StoredKey)
         self.operator = operator_key and fingerprint(operator_key)
-        self._on_change = on_change
+        self._on_change, self._note = on_change, note
         self._keys: dict[str, StoredKey] = {}
         self._revision = 0
         self._refreshing = asyncio.Lock()
@@ -50,35 +55,43 @@ class ApiKeys:
         key = self._keys.get(digest[:_ID_LENGTH])
         if not key or key.revoked or not hmac.compare_digest(digest, key.sha256):
             raise Refusal("unauthorized", "The API key is unknown or has been revoked")
-        return Caller(key.owner, frozenset(key.scopes), key)
+        if not key.in_force:
+            raise Refusal("unauthorized", f"The API key expired on {key.expires:%F at %R} UTC")
+        return Caller(key.owner, frozenset(key.scopes), key, frozenset(key.groups))
 
     def still_admits(self, caller: Caller) -> bool:
         if caller.key:
             key = self._keys.get(caller.key.id)
-            return key is not None and not key.revoked
+            return key is not None and key.in_force
         return caller is not ANONYMOUS or not self.required
 
-    async def create(self, wanted: KeyRequest) -> NewKey:
+    async def create(self, wanted: KeyRequest, by: Caller) -> NewKey:
         secret = f"magi_{secrets.token_urlsafe(32)}"
-        key = await self.adopt(secret, wanted)
+        key = await self.adopt(secret, wanted, by)
         return NewKey(**key.model_dump(exclude={"sha256"}), key=secret)
 
-    async def adopt(self, secret: str, wanted: KeyRequest) -> StoredKey:
+    async def adopt(self, secret: str, wanted: KeyRequest, by: Caller) -> StoredKey:
         """Store a key unless it is known, so that a restart does not undo a revocation."""
         digest = fingerprint(secret)
         key = await self._bucket.get(digest[:_ID_LENGTH])
         if not key:
-            key = StoredKey(id=digest[:_ID_LENGTH], sha256=digest, **wanted.model_dump())
+            expires = now() + timedelta(seconds=wanted.expires_in) if wanted.expires_in else None
+            key = StoredKey(
+                id=digest[:_ID_LENGTH], sha256=digest, expires=expires, **wanted.model_dump()
+            )
+            await self._note(by, "key_created", **_about(key))
             await self._bucket.put(key.id, key)
         await self.refresh()
         return key
 
-    async def revoke(self, key_id: str) -> None:
+    async def revoke(self, key_id: str, by: Caller) -> None:
         await self.refresh()
         if not (key := self._keys.get(key_id)):
             raise Refusal("not_found", f"No key has the id {quote(key_id, 14)}")
-        await self._bucket.put(key.id, key.model_copy(update={"revoked": key.revoked or now()}))
-        await self.refresh()
+        if not key.revoked:
+            await self._note(by, "key_revoked", key=key.id, owner=key.owner)
+            await self._bucket.put(key.id, key.model_copy(update={"revoked": now()}))
+            await self.refresh()
 
     async def keys(self) -> list[Key]:
         await self.refresh()
@@ -97,4 +110,15 @@ class ApiKeys:
     async def follow(self) -> None:
         while True:
             await asyncio.sleep(_REFRESH_S)
+            # Nothing is written when a key expires.
+            self._on_change()
             await self.refresh()
+
+
+def _about(key: Key) -> dict[str, str]:
+    about = {"key": key.id, "owner": key.owner, "scopes": " ".join(key.scopes)}
+    if key.groups:
+        about["groups"] = ", ".join(key.groups)
+    if key.expires:
+        about["expires"] = key.expires.isoformat(timespec="seconds")
+    return about

@@ -1,7 +1,9 @@
 """Who is calling, and what they may do. Pure."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
+from magi_shared.contract.audit import Action
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.keys import Key, Scope
 from magi_shared.contract.oversight import Approvers
@@ -59,11 +61,20 @@ class Caller:
         self.require("ask" if owner == self.owner else "admin")
 
 
+class Note(Protocol):
+    """Enters a change in the audit log."""
+
+    async def __call__(self, caller: Caller, action: Action, **about: str) -> None: ...
+
+
 ANONYMOUS = Caller("local", frozenset({"admin"}))
 """Anyone at all, for as long as there are no keys."""
 
 OPERATOR = Caller("local", frozenset({"admin"}))
 """Whoever can read the data folder of `magi up`, and so could change anything in it."""
+
+BOOTSTRAP = Caller("MAGI_BOOTSTRAP_KEY", frozenset())
+"""Whoever set that variable, as the audit log names them."""
 
 STRANGER = Caller("", frozenset())
 """A socket that has not yet shown a key."""

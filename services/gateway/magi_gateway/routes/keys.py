@@ -17,8 +17,7 @@ class Keys(Frozen):
 async def create(wanted: KeyRequest, service: TheService, caller: TheCaller) -> NewKey:
     """From the first key on, every caller needs one."""
     caller.require("admin")
-    await service.note(caller, "key_created", owner=wanted.owner, scopes=" ".join(wanted.scopes))
-    return await service.api_keys.create(wanted)
+    return await service.api_keys.create(wanted, caller)
 
 
 @router.get("")
@@ -31,4 +30,4 @@ async def keys(service: TheService, caller: TheCaller) -> Keys:
 async def revoke(key_id: str, service: TheService, caller: TheCaller) -> None:
     """Its open sockets and streams end too, on every gateway."""
     caller.require("admin")
-    await service.api_keys.revoke(key_id)
+    await service.api_keys.revoke(key_id, caller)

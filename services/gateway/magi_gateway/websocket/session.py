@@ -21,7 +21,7 @@ from magi_shared.jobs import cancel
 
 _SIGN_IN_S = 10
 _REASONS = {
-    Ending.BAD_KEY: "The API key is missing, unknown or revoked",
+    Ending.BAD_KEY: "The API key is missing, unknown, expired or revoked",
     Ending.RESTARTING: "The gateway is stopping: reconnect and resume",
     Ending.TRY_AGAIN: "Too far behind: reconnect and resume",
 }

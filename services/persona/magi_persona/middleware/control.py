@@ -62,4 +62,4 @@ async def _is_for_admin(run: Run) -> bool:
         # The operator, or anyone where there are no keys. What came over NATS has another owner.
         return claim.owner == "local"
     key = await retry_forever(lambda: Bucket(run.seat.bus.js, KEYS, Key).get(key_id))
-    return key is not None and not key.revoked and "admin" in key.scopes
+    return key is not None and key.in_force and "admin" in key.scopes
