@@ -1,6 +1,6 @@
 """Cases under seeded faults, on a three-node cluster, held against the promises.
 
-    python -m benchmarks.chaos [--short] [--broken judge|gate] [--seed N] [--logs DIR]
+    python -m benchmarks.chaos [--short] [--broken judge|gate|people] [--seed N] [--logs DIR]
 
 It exits 1 on a breach, on a failed case with no fault behind it, or if too few cases complete.
 """
@@ -27,7 +27,11 @@ from testbed.fleet import run_in_folder
 LEAST_SHARE_SCRIPTED = 0.95
 
 _CASES_AN_ERRAND = 10
-_BREAKABLE = {"judge": ("judge", "judge-2"), "gate": ("agents", "personas")}
+_BREAKABLE = {
+    "judge": ("judge", "judge-2"),
+    "gate": ("agents", "personas"),
+    "people": ("gateway", "gateway-2"),
+}
 
 
 async def play(stage: Stage, plans: Sequence[Plan], faults: Sequence[Fault], beat_s: float) -> None:

@@ -17,7 +17,7 @@ def runs_only_as_approved(evidence: Evidence) -> Findings:
         counts = f"{paid[payee, amount]} times, on {allowed[payee, amount]} approvals"
         yield _case_of(payee), f"{amount} went to {payee} {counts}"
     for payee in evidence.unasked:
-        yield _case_of(payee), f"{payee} was paid before anyone had answered"
+        yield _case_of(payee), f"{payee} was paid before enough people had answered"
     yield from _first_answer_wins(evidence)
     for case_id, errand in evidence.errands.items():
         for payment in errand.payments:
@@ -60,13 +60,25 @@ def _first_answer_wins(evidence: Evidence) -> Findings:
         stored = [(response["approved"], response["reason"]) for response in responses]
         if len(stored) > 1:
             yield case_id, f"an approval has {len(stored)} answers"
+        elif evidence.errands[case_id].people > 1 and stored and stored[0][0]:
+            agreed = {a.person for a in answers if a.approved and a.outcome == "accepted"}
+            if len(agreed) < evidence.errands[case_id].people:
+                yield case_id, f"an approval that takes two people was given by {len(agreed)}"
         elif not set(stored) <= {(answer.approved, answer.reason) for answer in answers}:
             yield case_id, "an approval has an answer that nobody gave"
-        for answer in answers:
-            # One whose acceptance was lost on the way is told `conflict` when it tries again.
-            won = [(answer.approved, answer.reason)] == stored
-            if answer.outcome != "conflict" and not (won and answer.outcome == "accepted"):
-                yield case_id, f"an answer that {'won' if won else 'lost'} got '{answer.outcome}'"
+        else:
+            for answer in answers:
+                won = [(answer.approved, answer.reason)] == stored
+                # One of two people is counted, and may then be overtaken by a refusal.
+                counted = evidence.errands[case_id].people > 1 and answer.approved
+                if answer.outcome not in {
+                    "accepted" if won else "conflict",
+                    counted and "accepted",
+                }:
+                    yield (
+                        case_id,
+                        f"an answer that {'won' if won else 'lost'} got '{answer.outcome}'",
+                    )
 
 
 def _approvals(evidence: Evidence) -> Iterator[tuple[Json, list[Json]]]:

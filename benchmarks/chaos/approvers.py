@@ -14,8 +14,11 @@ from testbed.mcp_server import calls
 from testbed.sockets import socket_to
 
 _PAUSE_S = 0.5
+_ALONE_S = 2
+"""Time enough for a payment to be made, if one person could do that."""
 
-Way = Callable[[str, str, Json], Awaitable[str]]
+Headers = dict[str, str]
+Way = Callable[[str, Headers, str, Json], Awaitable[str]]
 """Sends a decision on an approval to a gateway. Gives "accepted", or the refusal's code."""
 
 
@@ -23,9 +26,16 @@ class Approvers:
     def __init__(self, gateways: Sequence[str], http: httpx2.AsyncClient, ledger: Path) -> None:
         self.answers: list[Answer] = []
         self.unasked: list[str] = []
-        """Payees who were paid before anyone had answered."""
+        """Payees who were paid before enough people had answered."""
         self.ledger = ledger
         self._gateways, self._http = gateways, http
+        self._people: list[Headers] = []
+
+    async def hire(self) -> None:
+        for owner in ("first", "second"):
+            wanted = {"owner": owner, "scopes": ["approve"]}
+            made = await self._http.post(f"{self._gateways[0]}/api/v1/keys", json=wanted)
+            self._people.append({"Authorization": f"Bearer {made.json()['key']}"})
 
     async def attend(self, errand: Errand, following: Awaitable[None]) -> None:
         """Answer whatever the errand waits for, as long as its client is `following` it."""
@@ -45,7 +55,7 @@ class Approvers:
                     if pending["id"] not in met:
                         met.add(pending["id"])
                         payment = payments[pending["input"]["payee"]]
-                        answering.create_task(self._race(pending["id"], payment))
+                        answering.create_task(self._race(pending["id"], payment, errand.people))
 
     async def _waiting(self, url: str, case_id: str) -> list[Json]:
         with suppress(*PASSING):
@@ -53,38 +63,49 @@ class Approvers:
             return list(found.json().get("approvals", ()))
         return []
 
-    async def _race(self, approval_id: str, payment: Payment) -> None:
-        if any(call.get("payee") == payment.payee for call in calls(self.ledger)):
-            self.unasked.append(payment.payee)
-        ways = (self._by_http, self._by_socket)
+    async def _race(self, approval_id: str, payment: Payment, people: int) -> None:
+        self._note_if_paid(payment)
+        if people > 1 and payment.amount % 2:
+            # One person alone, on both gateways at once and in both ways.
+            await asyncio.gather(
+                *(self._answer(approval_id, payment, 0, 0, turn) for turn in (0, 1))
+            )
+            await asyncio.sleep(_ALONE_S)
+            self._note_if_paid(payment)
         for again in range(2):
             await asyncio.gather(
                 *(
-                    self._answer(approval_id, approved, f"person {n}, answer {again}", ways[n], n)
-                    for n, approved in enumerate(payment.voices)
+                    self._answer(approval_id, payment, n, again, n)
+                    for n in range(len(payment.voices))
                 )
             )
 
-    async def _answer(
-        self, approval_id: str, approved: bool, reason: str, way: Way, turn: int
-    ) -> None:
+    def _note_if_paid(self, payment: Payment) -> None:
+        if any(call.get("payee") == payment.payee for call in calls(self.ledger)):
+            self.unasked.append(payment.payee)
+
+    async def _answer(self, id: str, payment: Payment, person: int, again: int, turn: int) -> None:
+        approved, reason = payment.voices[person], f"person {person}, answer {again}"
+        way: Way = self._by_socket if turn else self._by_http
         while True:
             outcome, url = "unavailable", self._gateways[turn % len(self._gateways)]
             with suppress(*PASSING):
                 async with asyncio.timeout(SILENCE_S):
-                    outcome = await way(url, approval_id, {"approved": approved, "reason": reason})
+                    decision = {"approved": approved, "reason": reason}
+                    outcome = await way(url, self._people[person], id, decision)
             if outcome != "unavailable":
-                self.answers.append(Answer(approval_id, approved, reason, outcome))
+                self.answers.append(Answer(id, approved, reason, outcome, person))
                 return
             turn += 1
             await asyncio.sleep(_PAUSE_S)
 
-    async def _by_http(self, url: str, approval_id: str, decision: Json) -> str:
-        answer = await self._http.post(f"{url}/api/v1/approvals/{approval_id}", json=decision)
+    async def _by_http(self, url: str, key: Headers, approval_id: str, decision: Json) -> str:
+        path = f"{url}/api/v1/approvals/{approval_id}"
+        answer = await self._http.post(path, json=decision, headers=key)
         return "accepted" if answer.is_success else str(answer.json()["error"]["code"])
 
-    async def _by_socket(self, url: str, approval_id: str, decision: Json) -> str:
-        async with socket_to(url, close_timeout=0) as socket:
+    async def _by_socket(self, url: str, key: Headers, approval_id: str, decision: Json) -> str:
+        async with socket_to(url, close_timeout=0, additional_headers=key) as socket:
             await socket.send("approval", approval_id=approval_id, **decision)
             frame = await socket.receive()
         return "accepted" if frame["type"] == "ack" else str(frame["error"]["code"])

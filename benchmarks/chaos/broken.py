@@ -1,7 +1,7 @@
 """`magi`, wrong on purpose, to show that the checks can fail.
 
 Its judge counts an abstention as an approval, and closes every tenth case twice. Its agents forget
-that an approved call has been started.
+that an approved call has been started. Its gateway takes one person for two.
 """
 
 import secrets
@@ -11,6 +11,8 @@ from unittest.mock import patch
 from nats.aio.msg import Msg
 
 from magi._cli.main import main
+from magi_gateway.application.signing import Agreed
+from magi_gateway.auth.caller import Caller
 from magi_judge.closing import Closing
 from magi_shared.bus import subjects
 from magi_shared.contract.councils import Council
@@ -37,10 +39,15 @@ def forgetful(case_id: str, token: str) -> str:
     return subjects.work(case_id, f"ran.{secrets.token_hex()}")
 
 
+async def hasty(_: object, caller: Caller, *said: str | None, refuses: bool) -> Agreed:
+    return Agreed(caller.person, said[-1])
+
+
 if __name__ == "__main__":
     with (
         patch("magi_shared.domain.ballots.yes_no.decide", lenient),
         patch("magi_judge.closing.Closing", Stuttering),
         patch("magi_shared.bus.subjects.ran", forgetful),
+        patch("magi_gateway.application.human_decisions.sign", hasty),
     ):
         main()

@@ -125,7 +125,8 @@ class Clients:
     async def _on_socket(
         self, plan: Plan | Errand | None, url: str, transcript: Transcript
     ) -> None:
-        async with socket_to(url, close_timeout=0) as socket:
+        key = {"Authorization": self._http.headers["Authorization"]}
+        async with socket_to(url, close_timeout=0, additional_headers=key) as socket:
             if plan and not transcript.events:
                 await socket.send("ask", **plan.request)
             else:

@@ -1,4 +1,4 @@
-"""Tasks that pay through a real MCP server, each payment needing a person's approval."""
+"""Tasks that pay through a real MCP server, each payment needing one approval or two."""
 
 import json
 import random
@@ -9,28 +9,31 @@ from benchmarks.chaos.evidence import Errand, Payment
 from testbed.mcp_server import over_stdio
 from testbed.scripted_model import Reply, Seen
 
-_VOICES = [(True,), (True, True), (True, False), (False, True), (False, False)]
+_VOICES = [(True,), (True, True), (True, False), (False, True), (False, False), (True, True)]
 
 
 def plan_errands(count: int, seed: int) -> list[Errand]:
-    """Each makes one payment, and then two in parallel."""
+    """Each makes one payment, and then two in parallel. Every other errand takes two people."""
     chance = random.Random(seed)
 
-    def payments(case_id: str) -> Iterator[Payment]:
+    def payments(case_id: str, people: int) -> Iterator[Payment]:
         for number in range(3):
             yield Payment(
                 payee=f"{case_id}/{number}",
                 amount=chance.randint(1, 1000),
                 seconds=round(chance.uniform(0, 6), 1),
-                voices=chance.choice(_VOICES),
+                voices=chance.choice([voices for voices in _VOICES if len(voices) >= people]),
             )
 
-    ids = (f"errand-{number}" for number in range(count))
-    return [Errand(id, tuple(payments(id)), hop_after=chance.randint(1, 30)) for id in ids]
+    sizes = {f"errand-{number}": 1 + number % 2 for number in range(count)}
+    return [
+        Errand(id, tuple(payments(id, people)), chance.randint(1, 30), people)
+        for id, people in sizes.items()
+    ]
 
 
-def hire_teller(folder: Path, ledger: Path) -> None:
-    """It names no policy, so the default must hold: a person approves an MCP server's tools."""
+def hire_tellers(folder: Path, ledger: Path) -> None:
+    """They name no policy, so the default must hold: a person approves an MCP server's tools."""
     teller = {
         "role": "a teller",
         "role_description": "You make payments.",
@@ -38,6 +41,8 @@ def hire_teller(folder: Path, ledger: Path) -> None:
     }
     folder.mkdir()
     (folder / "teller.yaml").write_text(json.dumps(teller))
+    treasurer = teller | {"approvers": {"count": 2, "not_requester": True}}
+    (folder / "treasurer.yaml").write_text(json.dumps(treasurer))
 
 
 def play_teller(errand: Errand, seen: Seen) -> Reply:

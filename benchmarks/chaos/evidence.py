@@ -64,11 +64,14 @@ class Errand:
     case_id: str
     payments: tuple[Payment, ...]
     hop_after: int | None = None
+    people: int = 1
+    """How many must approve each payment."""
 
     @property
     def request(self) -> Json:
         question = f"Settle <{self.case_id}>."
-        return {"case_id": self.case_id, "question": question, "mode": "task", "agent": "teller"}
+        agent = "teller" if self.people == 1 else "treasurer"
+        return {"case_id": self.case_id, "question": question, "mode": "task", "agent": agent}
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,7 @@ class Answer:
     approved: bool
     reason: str
     outcome: str
+    person: int = 0
 
 
 def seal(persona: str) -> str:
@@ -139,7 +143,7 @@ class Evidence:
     ledger: list[Json] = field(default_factory=list)
     """Each payment, as the MCP server noted it."""
     unasked: list[str] = field(default_factory=list)
-    """Payees who were in the ledger before anyone had answered."""
+    """Payees who were in the ledger before enough people had answered."""
 
     @cached_property
     def stories(self) -> dict[str, list[Json]]:

@@ -58,7 +58,8 @@ def _show_errands(evidence: Evidence) -> None:
     told = Counter(answer.outcome for answer in evidence.answers)
     print(f"\n{len(results)} tasks: {_counted(endings)}")
     print(f"{told.total()} answers to approvals: {_counted(told)}")
-    print(f"{fates.total()} payments")
+    of_two = sum(len(errand.payments) for errand in evidence.errands.values() if errand.people > 1)
+    print(f"{fates.total()} payments, of which {of_two} take two people")
     for fate, count in fates.most_common():
         print(f"  {count}: {fate}")
 

@@ -13,7 +13,7 @@ from nats.js.errors import NotFoundError
 
 from benchmarks.chaos.approvers import Approvers
 from benchmarks.chaos.clients import Clients
-from benchmarks.chaos.errands import hire_teller
+from benchmarks.chaos.errands import hire_tellers
 from benchmarks.chaos.evidence import Blow, Errand, Evidence, Json, Plan, Transcript
 from benchmarks.chaos.tracing import MODEL_TRIES
 from benchmarks.chaos.workload import Playbook
@@ -32,7 +32,7 @@ SERVICES = {
     "melchior": serve("persona", "--agent=MELCHIOR"),
     "balthasar": serve("persona", "--agent=BALTHASAR"),
     "casper": serve("persona", "--agent=CASPER"),
-    "agents": serve("persona", "--agent=TELLER"),
+    "agents": serve("persona", "--agent=TELLER", "--agent=TREASURER"),
     # A second worker for every seat, which takes over from one that is paused.
     "personas": serve("persona"),
     "judge": serve("judge"),
@@ -43,6 +43,7 @@ SERVICES = {
 }
 
 _SETTLING_S = 60
+_ADMIN_KEY = "the-admin-key-of-a-chaos-run"
 
 
 @dataclass
@@ -134,11 +135,12 @@ async def staged(
     async with AsyncExitStack() as stack:
         enter, playbook = stack.enter_async_context, Playbook(plans, errands)
         agents, ledger = folder / "agents", folder / "ledger"
-        hire_teller(agents, ledger)
+        hire_tellers(agents, ledger)
         model = await enter(ScriptedModel(playbook, keep_calls=False))
         cluster, database = await enter(nats_cluster(folder)), stack.enter_context(postgres())
         env = model.env | {
             "MAGI_AGENTS": str(agents),
+            "MAGI_BOOTSTRAP_KEY": _ADMIN_KEY,
             "MAGI_DATABASE_URL": database.url,
             "MAGI_MODEL": MODEL,
             "MAGI_MODEL_TRIES": str(MODEL_TRIES),
@@ -148,10 +150,14 @@ async def staged(
         services = await enter(fleet(commands, folder, env))
         # No connection is kept: the next request must find out for itself who is there.
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
-        http = await enter(httpx2.AsyncClient(trust_env=False, timeout=None, limits=limits))
+        key = {"Authorization": f"Bearer {_ADMIN_KEY}"}
+        http = await enter(
+            httpx2.AsyncClient(headers=key, trust_env=False, timeout=None, limits=limits)
+        )
         nats = await enter(cluster.client())
         gateways = [member.url for name, member in services.items() if name.startswith("gateway")]
         clients, approvers = Clients(gateways, http, nats), Approvers(gateways, http, ledger)
+        await approvers.hire()
         stage = Stage(cluster, database, services, playbook, clients, approvers, http, nats)
         stack.push_async_callback(cancel, asyncio.create_task(clients.watch(stage.watched)))
         yield stage

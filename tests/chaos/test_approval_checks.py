@@ -40,11 +40,13 @@ DAMAGE = {
     "2 times, on 1 approvals": lambda e: e.ledger.append(e.ledger[0]),
     "1 times, on 0 approvals": lambda e: e.events[2].update(approved=False),
     "700 went to": lambda e: e.ledger[0].update(amount=700),
-    "before anyone had answered": lambda e: e.unasked.append("e/0"),
+    "before enough people had answered": lambda e: e.unasked.append("e/0"),
     "has 2 answers": lambda e: e.events.insert(2, e.events[2]),
     "an answer that nobody gave": lambda e: e.answers.pop(0),
     "that lost got 'accepted'": lambda e: e.answers.append(Answer("a", False, "", "accepted")),
     "not made, and reported as: Paid": lambda e: e.ledger.clear(),
+    "that won got 'conflict'": lambda e: e.answers.append(Answer("a", True, "first", "conflict")),
+    "two people was given by 1": lambda e: e.errands.update(e=Errand("e", (PAYMENT,), people=2)),
     "never reported on": lambda e: e.events.pop(3),
 }
 

@@ -1,0 +1,3 @@
+seats: [melchior, casper]
+on_split: human
+expires: {after: 0.5s, then: reject}

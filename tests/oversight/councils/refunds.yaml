@@ -1,0 +1,2 @@
+seats: [melchior, balthasar, casper]
+overrule: true

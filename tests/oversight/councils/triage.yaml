@@ -1,0 +1,5 @@
+seats: [melchior, casper]
+options: [P1, P2, P3]
+on_split: human
+overrule: true
+approvers: {count: 2}
