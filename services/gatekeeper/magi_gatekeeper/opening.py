@@ -13,6 +13,7 @@ from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import CaseOpened, Waiting
 from magi_shared.contract.pending import Pending, pending_id
 from magi_shared.contract.result import Wait, failed
+from magi_shared.contract.waiting import QUESTION_CHARS, shortened
 from magi_shared.domain.case_state import Claim, Outcome
 from magi_shared.domain.inbox import received
 from magi_shared.service.worker import RetryAfter
@@ -59,13 +60,14 @@ class Opening:
         return None
 
     async def _put_to_person(self, claim: Claim, wait: Wait) -> None:
+        question = shortened(claim.result_so_far().question, QUESTION_CHARS)
         disagreement = claim.proposed.summary[:30_000] if claim.proposed else ""
         entry: dict[str, object] = {
             "id": pending_id(claim.case_id, wait.reason),
             "kind": wait.reason,
             "case_id": claim.case_id,
             "owner": claim.owner,
-            "summary": f"{claim.result_so_far().question[:1000]}\n\n{disagreement}".strip(),
+            "summary": f"{question}\n\n{disagreement}".strip(),
             "url": wait.url,
             "options": claim.proposed.options if claim.proposed else [],
             "expires": wait.expires,

@@ -3,6 +3,7 @@
 from magi_judge.policy_check import is_sampled
 from magi_shared.contract.pending import Pending, pending_id
 from magi_shared.contract.trust import Label
+from magi_shared.contract.waiting import QUESTION_CHARS, shortened
 from magi_shared.domain.case_state import Outcome, page_of
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus
@@ -29,7 +30,7 @@ async def gather_label(bus: Bus, settings: Settings, outcome: Outcome) -> None:
             options=final.options,
             approvers=council.approvers if council else None,
             agent=final.council.name,  # Who ruled.
-            summary=f"{result.question[:1000]}\n\n{final.summary[:30_000]}",
+            summary=f"{shortened(result.question, QUESTION_CHARS)}\n\n{final.summary[:30_000]}",
             url=page_of(outcome.case_id, settings.public_url),
         )
         await bus.pending.post(audit)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from binascii import a2b_base64
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -81,6 +81,17 @@ class Log:
 
     async def next(self, subject: str, after: int) -> Entry | None:
         return await self._get({"next_by_subj": subject, "seq": after + 1})
+
+    async def those_stored(self, subjects: Sequence[str]) -> set[str]:
+        """Which of many subjects have an entry, in a few requests. A follower may answer."""
+        stored: set[str] = set()
+        for start in range(0, len(subjects), _PAGE):
+            unseen = set(subjects[start : start + _PAGE])
+            # An answer may stop short, at its limit of bytes.
+            while unseen and (found := (await self._direct({"multi_last": [*unseen]}))[0]):
+                stored.update(entry.subject for entry in found)
+                unseen -= stored
+        return stored
 
     async def head(self) -> int:
         last = await self.last(">")
@@ -175,6 +186,9 @@ class Log:
         return (after, 1) if after and total > _PAGE else (0, total)
 
     async def _batch(self, subject: str, after: int, size: int) -> tuple[list[Entry], int]:
+        return await self._direct({"seq": after + 1, "next_by_subj": subject, "batch": size})
+
+    async def _direct(self, query: dict[str, object]) -> tuple[list[Entry], int]:
         """One batched direct get, which nats-py does not offer, and how many more there are."""
         entries: list[Entry] = []
         left = 0
@@ -191,8 +205,7 @@ class Log:
                 entries.append(Entry.copied_in(message))
                 left = int(headers["Nats-Num-Pending"])
 
-        wanted = {"seq": after + 1, "next_by_subj": subject, "batch": size}
-        wanted["max_bytes"] = _PAGE_BYTES
+        wanted = query | {"max_bytes": _PAGE_BYTES}
         inbox = self._nats.new_inbox()
         subscription = await self._nats.subscribe(inbox, cb=collect)
         try:

@@ -73,6 +73,9 @@ def _pair(text: str) -> str:
     return text
 
 
+Pair = Annotated[str, AfterValidator(_pair)]
+
+
 class Form(Strict):
     """The parameters of a query. An empty one is left out."""
 
@@ -96,7 +99,7 @@ class Filters(Form):
     until: AwareDatetime | None = Field(None, description="The same. That day is included")
     conversation_id: Id | None = None
     council: CouncilName | None = None
-    metadata: list[Annotated[str, AfterValidator(_pair)]] = Field(
+    metadata: list[Pair] = Field(
         [], max_length=16, description="KEY=VALUE, exactly as the request gave it. Repeatable"
     )
 

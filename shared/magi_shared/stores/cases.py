@@ -62,6 +62,10 @@ class Cases:
         require_known(claim.needs)
         return entry.seq, claim
 
+    async def last_claim(self, case_id: str) -> Claim | None:
+        """It holds the request, and stays after the case has closed."""
+        return await self._last(subjects.state(case_id, "claim"), Claim)
+
     async def append_state(self, state: CaseState, *, after: int = 0) -> int | None:
         """Put a record on top of the one at `after`. None means that another was first."""
         if isinstance(state, Claim):

@@ -45,6 +45,13 @@ class Items:
                 return item
         raise not_found(kind or "record", id)
 
+    async def version_after(self, item: Item, status: str) -> Item | None:
+        """The one with which it last left that status."""
+        left = await self._log.last(subjects.item(item.id, item.kind, status))
+        entry = left and await self._log.next(subjects.item(item.id, item.kind, "*"), left.seq)
+        version = STORED.validate_json(entry.data) if entry else None
+        return version if isinstance(version, Item) else None
+
     async def put(self, item: Item, *, after: int = 0) -> bool:
         """False if another version was first."""
         if len(data := item.model_dump_json().encode()) > _MAX_BYTES:

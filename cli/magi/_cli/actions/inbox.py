@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from pydantic_core import to_json
-from rich.panel import Panel
 
+from magi._cli.actions import waiting
 from magi._cli.exits import Exit
 from magi._cli.session import prompts
 from magi._cli.session.connect import COUNCIL, Gateway, connect
@@ -15,7 +15,7 @@ from magi._cli.views.loading import show_loading
 from magi._cli.views.terminal import one_line, out, plain, print_json, table, tell
 from magi._connection import Connection, MagiError
 from magi_shared.contract.errors import Refusal, quote
-from magi_shared.contract.items import KINDS, kind_of
+from magi_shared.contract.items import KINDS, Input, Todo, kind_of
 from magi_shared.contract.pending import Pending
 from magi_shared.contract.request import is_id
 from magi_shared.settings import Settings
@@ -30,21 +30,6 @@ def checked(id: str) -> str:
     if not is_id(id.strip()):
         raise Refusal("invalid_request", f"{quote(id)} is not an id from `magi inbox`")
     return id.strip()
-
-
-def show_waiting(settings: Settings, as_json: bool) -> None:
-    inbox = _fetch(settings, "inbox")
-    if as_json:
-        return print_json(to_json(inbox).decode())
-    for item in (*inbox["inputs"], *inbox["todos"]):
-        _show_asking(settings, item)
-    for pending in map(Pending.model_validate, inbox["pending"]):
-        _show_pending(settings, pending)
-    if inbox["notice"] or inbox["more"]:
-        tell(inbox["notice"] or "There is more: answer some of these to see it.")
-    elif not (inbox["inputs"] or inbox["todos"] or inbox["pending"]):
-        tell("Nothing waits for you.")
-    return None
 
 
 def show_records(settings: Settings, kinds: str, filters: Json, as_json: bool) -> None:
@@ -84,10 +69,10 @@ def act(settings: Settings, path: str, word: Json, as_json: bool, own: bool = Fa
     if as_json:
         print_json(to_json(item).decode())
     elif asks:
-        _show_asking(settings, item)
+        waiting.show_record(settings, (Input if item["kind"] == "input" else Todo)(**item))
     elif waits:
         for pending in waits:
-            _show_pending(settings, pending)
+            waiting.show_pending(settings, pending)
     else:
         to = f"{item['route_to']}: " if item.get("route_to") and item["response"] else ""
         ending = "cancelled" if stopped else item["status"]
@@ -141,36 +126,6 @@ async def _until_marked(api: Connection, todo: Json) -> None:
                 if (await _get(api, _path(todo["about"])))["status"] == todo["status"]:
                     return
                 await asyncio.sleep(_POLL_S)
-
-
-def _show_asking(settings: Settings, item: Json) -> None:
-    id, lines = item["id"], [item["title"]]
-    if item["kind"] == "input":
-        guess = f"{item['intent']}, for {item['route_to']}"
-        lines.append(f"It looks like {guess}." if item["intent"] else "Its intent is unclear.")
-        answers = [["confirm", id]] if item["intent"] else []
-        answers += [["confirm", id, "--as", "INTENT"], ["discard", id]]
-    else:
-        lines += [item["detail"], item["due"] and f"Due {item['due']}"]
-        answers = [["todo", id, "done"]]
-        if item["review"]:
-            answers = [["show", item["about"]], ["todo", id, "approve"], ["todo", id, "reject"]]
-            answers.append(["todo", id, "send-back", "-m", "WHY"])
-    body = plain("\n".join(filter(None, lines)))
-    if item["cause"]:
-        body += plain(f"\n{item['cause']['message']}", "red")
-    title = plain(f"{'Review' if item.get('review') else item['kind'].capitalize()} · {id}", "bold")
-    out.print(Panel(body, title=title, title_align="left", border_style="yellow"))
-    for words in answers:
-        works = words[0] == "confirm" or words[2:3] in (["approve"], ["send-back"])
-        line = prompts.command(settings, "inbox", *words, runs_agents=works)
-        out.print(plain(f"  {line}"), soft_wrap=True)
-
-
-def _show_pending(settings: Settings, pending: Pending) -> None:
-    out.print(prompts.card(pending))
-    for line in prompts.commands_for(pending, settings) or [pending.url]:
-        out.print(plain(f"  {line}"), soft_wrap=True)
 
 
 def _as_text(value: object) -> str:

@@ -6,6 +6,7 @@ from typer import Argument, Option, Typer
 
 from magi._cli.default_command import defaulting_to
 from magi._cli.options import AsJson, ServerFlags
+from magi._cli.waiting_flags import WaitingFlags
 
 app = Typer(help="List and answer what waits for a person.", cls=defaulting_to("list"))
 
@@ -14,34 +15,11 @@ Reason = Annotated[str | None, Option(help="It goes on the record. An agent is t
 
 
 @app.command("list")
-def list_waiting(
-    case: Annotated[str | None, Option(help="Only this case's.")] = None,
-    kind: Annotated[
-        list[str] | None,
-        Option(help="approval, question, split, calibration, route or audit. Repeatable."),
-    ] = None,
-    as_json: AsJson = False,
-    *,
-    flags: ServerFlags,
-) -> None:
-    """List what waits, oldest first, with how to answer each. This is the default."""
-    import asyncio
+def list_waiting(as_json: AsJson = False, *, wanted: WaitingFlags, flags: ServerFlags) -> None:
+    """List what waits, the most urgent first, with how to answer each. This is the default."""
+    from magi._cli.actions.waiting import show_approvals
 
-    from pydantic_core import to_json
-
-    from magi._cli.actions.approvals import listed
-    from magi._cli.session.prompts import card, commands_for, page
-    from magi._cli.views.terminal import out, plain, print_json, tell
-
-    settings = flags.settings
-    found = asyncio.run(listed(settings, case, [each.strip().lower() for each in kind or ()]))
-    if as_json:
-        return print_json(to_json({"approvals": found}).decode())
-    for pending in found:
-        out.print(card(pending))
-        for line in commands_for(pending, settings) or [page(pending.url, settings)]:
-            out.print(plain(f"  {line}"), soft_wrap=True)
-    return None if found else tell("Nothing waits for a person.")
+    show_approvals(flags.settings, wanted, as_json)
 
 
 @app.command()

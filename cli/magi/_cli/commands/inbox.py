@@ -6,6 +6,7 @@ from typer import Argument, Option, Typer
 
 from magi._cli.default_command import defaulting_to
 from magi._cli.options import AgentFlags, AsJson, ServerFlags
+from magi._cli.waiting_flags import WaitingFlags
 
 app = Typer(help="Put anything in, and see what waits for you.", cls=defaulting_to("waiting"))
 
@@ -14,11 +15,28 @@ Kinds = Literal["inputs", "todos", "features", "bugs", "leads", "projects", "tas
 
 
 @app.command()
-def waiting(as_json: AsJson = False, *, flags: ServerFlags) -> None:
-    """Show all that waits for you, with how to answer each. This is the default."""
-    from magi._cli.actions import inbox
+def waiting(as_json: AsJson = False, *, wanted: WaitingFlags, flags: ServerFlags) -> None:
+    """Show what waits for you, the most urgent first, and how to answer. This is the default."""
+    from magi._cli.actions.waiting import show_inbox
 
-    inbox.show_waiting(flags.settings, as_json)
+    show_inbox(flags.settings, wanted, as_json)
+
+
+@app.command()
+def audit(
+    mark: Annotated[Literal["right", "wrong"], Argument(case_sensitive=False)],
+    cases: Annotated[list[str], Argument(help="Cases that wait for an audit, or - to read them.")],
+    note: Annotated[str | None, Option(help="Why.")] = None,
+    as_json: AsJson = False,
+    *,
+    flags: ServerFlags,
+) -> int:
+    """Mark several audited rulings right, or wrong. Exits with 2 if any could not be marked."""
+    from magi._cli.actions.approvals import mark_audits
+    from magi._cli.inputs import read_words
+
+    ids = [id for each in cases for id in read_words(each).replace(",", " ").split()]
+    return mark_audits(flags.settings, ids, {"right": mark == "right", "note": note}, as_json)
 
 
 @app.command()

@@ -11,6 +11,7 @@ from magi._cli.session.connect import Gateway
 from magi._cli.views.screen import Screen
 from magi._cli.views.terminal import complain, err, tell
 from magi._cli.views.vote_view import fields_of, why_waiting
+from magi._cli.views.waiting import card
 from magi._client import Event
 from magi._connection import MagiError
 from magi_shared.contract.pending import Pending
@@ -165,7 +166,7 @@ class _Following:
         self._told |= ids
         for each in held.pending:
             if each.tool_use_id and not self._wait_policy.prompts:
-                err.print(prompts.card(each))
+                err.print(card(each))
         lines = [line for each in held.pending for line in prompts.commands_for(each, settings)]
         if held.wait.reason == "paused":
             lines.append(

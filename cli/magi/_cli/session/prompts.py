@@ -6,15 +6,14 @@ import sys
 from typing import Any
 from urllib.parse import urlsplit
 
-from rich.console import Group, RenderableType
-from rich.panel import Panel
-
 from magi._cli.session.connect import Gateway
-from magi._cli.views.terminal import err, exactly, one_line, plain
+from magi._cli.views.terminal import err, tell
+from magi._cli.views.waiting import card
 from magi._connection import Connection
 from magi_shared.contract.ballots import find_name
 from magi_shared.contract.pending import Pending
 from magi_shared.contract.result import Result
+from magi_shared.contract.waiting import Standing, Standings
 from magi_shared.settings import Settings
 
 _RULED = ("split", "calibration")
@@ -33,19 +32,9 @@ async def waiting(api: Connection, **filters: Any) -> list[Pending]:
         params["cursor"] = listed["next_cursor"]
 
 
-def card(pending: Pending) -> RenderableType:
-    """An answer binds the exact arguments, so none is cut."""
-    parts = [plain(pending.summary)]
-    if pending.kind == "approval":
-        parts.append(plain(exactly(pending.input, indent=2), "cyan"))
-    if pending.options:
-        parts.append(plain(f"The options: {', '.join(pending.options)}"))
-    if pending.linked_case_id:
-        parts.append(plain(f"The council did not settle it: case {pending.linked_case_id}", "dim"))
-    if pending.expires:
-        parts.append(plain(f"Expires {pending.expires.astimezone():%Y-%m-%d %H:%M}", "dim"))
-    title = plain(one_line(f"{pending.kind.capitalize()} · case {pending.case_id}"), "bold")
-    return Panel(Group(*parts), title=title, title_align="left", border_style="yellow")
+async def standing(api: Connection, id: str) -> Standing:
+    answer = await api.request("GET", "waiting/standings", params={"id": id})
+    return Standings.model_validate_json(answer.content).standings[0]
 
 
 def commands_for(pending: Pending, settings: Settings) -> list[str]:
@@ -56,6 +45,10 @@ def commands_for(pending: Pending, settings: Settings) -> list[str]:
             words = [["approvals", "answer", pending.id, "TEXT"]]
         case "route":
             words = [["inbox", "confirm", pending.case_id]]
+        case "audit" if not pending.options:
+            words = [["inbox", "audit", mark, pending.case_id] for mark in ("right", "wrong")]
+        case "audit":
+            words = [["label", pending.case_id, "--choice", "OPTION"]]
         case kind if kind in _RULED:
             verdicts = ["OPTION"] if pending.options else ["approve", "reject"]
             words = [["rule", pending.case_id, v, "--reason", "WHY"] for v in verdicts]
@@ -93,9 +86,11 @@ def command(settings: Settings, *words: str, runs_agents: bool = False) -> str:
 
 
 async def ask_person(gateway: Gateway, pending: Pending) -> bool:
-    """False if they leave it for later."""
+    """False if they leave it for later, or if it is still for others to decide."""
     _forget_typing()
     err.print(card(pending))
+    if await _is_left_to_others(gateway.api, pending):
+        return False
     try:
         if pending.kind == "question":
             if answer := await _read("Your answer (or Enter for later): "):
@@ -113,7 +108,19 @@ async def ask_person(gateway: Gateway, pending: Pending) -> bool:
             await gateway.client.rule(pending.case_id, answer, reason)
     except EOFError:
         return False
-    return True
+    return not await _is_left_to_others(gateway.api, pending)
+
+
+async def _is_left_to_others(api: Connection, pending: Pending) -> bool:
+    """It says why, if so."""
+    if not pending.approvers or (now := await standing(api, pending.id)).settled:
+        return False
+    if any(signature.yours for signature in now.signatures):
+        tell(f"Your approval is counted. It takes {now.needed} people.")
+        return True
+    if now.why_not:
+        tell(now.why_not)
+    return not now.may_decide
 
 
 def _forget_typing() -> None:

@@ -6,13 +6,13 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from magi_gateway.application import inbox
-from magi_gateway.application.waiting import waiting_for
+from magi_gateway.application.waiting import most_urgent
 from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.inbox import Confirmation, Intake, Intent, TodoAnswer
 from magi_shared.contract.items import Input, Todo
-from magi_shared.contract.pending import FOR_PEOPLE, Kind, Pending
+from magi_shared.contract.pending import Pending
 from magi_shared.contract.queries import ItemSearch
 
 _MOST_OF_EACH = 100
@@ -64,10 +64,9 @@ async def intents(service: TheService, _: TheCaller) -> Intents:
 
 @router.get("/inbox")
 async def waiting(service: TheService, caller: TheCaller) -> Inbox:
-    """All that waits for you."""
-    kinds: list[Kind] = [kind for kind in FOR_PEOPLE if kind != "route"]
-    posted = await waiting_for(service, caller, kinds, "*", 0, _MOST_OF_EACH + 1)
-    found: dict[str, object] = {"pending": [each.pending for each in posted[:_MOST_OF_EACH]]}
+    """Up to 100 of each sort of thing that waits for you. `/waiting` pages through them all."""
+    posted = await most_urgent(service, caller, _MOST_OF_EACH + 1)
+    found: dict[str, object] = {"pending": sorted(posted[:_MOST_OF_EACH], key=lambda p: p.ts)}
     more = len(posted) > _MOST_OF_EACH
     recorder, owner = service.bus.recorder, inbox.visible_owner(caller)
     searches = (

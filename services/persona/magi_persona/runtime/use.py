@@ -30,6 +30,7 @@ from magi_shared.contract.oversight import Expires, Oversight
 from magi_shared.contract.pending import FOR_PEOPLE, Kind, Pending, pending_id
 from magi_shared.contract.request import Request
 from magi_shared.contract.result import Result
+from magi_shared.contract.waiting import shortened
 from magi_shared.domain.case_state import WORKER, Link, page_of
 from magi_shared.models.vocabulary import Json, ToolCall
 
@@ -114,7 +115,7 @@ class Use:
             kind=kind,
             case_id=self.run.case_id,
             owner=seat.claim.owner,
-            summary=summary[:4000],
+            summary=shortened(summary, 4000),
             url=page_of(self.run.case_id, seat.settings.public_url),
             agent=self.run.agent,
             tool=self.call.name,
