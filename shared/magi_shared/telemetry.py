@@ -26,6 +26,7 @@ COST = Counter("magi_cost_usd", "Spend on models whose price is known", ["agent"
 REFUSALS = Counter("magi_refusals", "Requests refused", ["code"])
 JOBS = Counter("magi_jobs", "Deliveries handled", ["queue", "outcome"])
 WEBHOOKS = Counter("magi_webhooks", "Tries at sending a webhook", ["queue", "outcome"])
+NOTIFICATIONS = Counter("magi_notifications", "Tries at telling people", ["channel", "outcome"])
 QUEUE_LAG = Gauge("magi_queue_lag", "Messages that wait for a worker", ["queue"])
 STREAMS = Gauge("magi_streams", "Open sockets, event streams and waiting requests")
 STORE_USED = Gauge("magi_store_used_ratio", "The case log's size over MAGI_MAX_STORE_BYTES")

@@ -10,6 +10,7 @@ from magi_judge.deadlines import Deadlines
 from magi_judge.housekeeping.expiry import Expiry
 from magi_judge.housekeeping.retention import Retention
 from magi_judge.housekeeping.upload_cleanup import unused_uploads
+from magi_judge.notifications.setup import notification_queues
 from magi_judge.vote_counter import VoteCounter
 from magi_judge.webhooks import addresses
 from magi_shared import tracing
@@ -37,6 +38,7 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
             await opened.enter_async_context(address.outbox(bus, settings.ack_wait_s))
             for address in addresses(settings)
         ]
+        outboxes += await opened.enter_async_context(notification_queues(bus, settings))
         yield Service(
             queues=[
                 Queue("judge-answers", subjects.seat("*", "*", "*", "done"), counter.count),

@@ -83,7 +83,7 @@ def store(size: int, settings: Settings) -> Finding:
 
 async def check_queues(bus: Bus, settings: Settings) -> AsyncIterator[Finding]:
     connected = await connected_services(bus.nats)
-    queues, pulled = await _watch_queues(bus)
+    queues, pulled = await watch_queues(bus)
     for service in ("gatekeeper", "judge"):
         own = {q.name for q in queues if q.name.startswith(service) and not _is_webhook(q)}
         if own and own <= pulled:
@@ -105,7 +105,7 @@ async def check_queues(bus: Bus, settings: Settings) -> AsyncIterator[Finding]:
         yield _webhook(queue, queue.name in pulled)
 
 
-async def _watch_queues(bus: Bus) -> tuple[list[ConsumerInfo], set[str]]:
+async def watch_queues(bus: Bus) -> tuple[list[ConsumerInfo], set[str]]:
     """A busy worker has no pull waiting, so a queue that moves counts as pulled too."""
     first: dict[str, int] = {}
     pulled: set[str] = set()

@@ -7,7 +7,7 @@ from nats.js.errors import ServiceUnavailableError
 from pydantic import SecretStr
 
 from magi._connection import Connection, MagiError
-from magi._ops.doctor import agents, councils, database, machine
+from magi._ops.doctor import agents, councils, database, machine, notifications
 from magi._ops.doctor import bus as bus_checks
 from magi._ops.doctor.findings import (
     Diagnosis,
@@ -85,6 +85,8 @@ async def _on_the_bus(settings: Settings) -> AsyncIterator[Finding]:
                     yield finding
                 names = {card.name for card in await bus.agents.cards()}
                 yield councils.check_seats(await bus.councils.all(), names)
+                for finding in await notifications.check_running(bus):
+                    yield finding
         except ServiceUnavailableError:
             yield fault(
                 "bus",
@@ -133,7 +135,8 @@ async def _with_nothing_running(settings: Settings) -> AsyncIterator[Finding]:
     except (Refusal, OSError) as error:
         yield fault("agent files", str(error), "Mend the file, or --agents and MAGI_AGENTS")
     else:
-        yield _council_files(settings, found)
+        for finding in _council_files(settings, found):
+            yield finding
     async with AsyncExitStack() as running:
         try:
             server = await running.enter_async_context(nats_server(None, port=None, fsync=False))
@@ -147,13 +150,15 @@ async def _with_nothing_running(settings: Settings) -> AsyncIterator[Finding]:
             yield finding
 
 
-def _council_files(settings: Settings, found: Sequence[Agent]) -> Finding:
+def _council_files(settings: Settings, found: Sequence[Agent]) -> list[Finding]:
     try:
-        return councils.check_seats(
-            load_councils(settings.councils), {agent.name for agent in found}
-        )
+        loaded = load_councils(settings.councils)
     except (Refusal, OSError) as error:
-        return fault("councils", str(error), "Mend the file, or MAGI_COUNCILS")
+        return [fault("councils", str(error), "Mend the file, or MAGI_COUNCILS")]
+    wishes = [(each.name, each.notify) for each in loaded]
+    wishes += [(each.name, each.notify) for each in found]
+    seats = councils.check_seats(loaded, {agent.name for agent in found})
+    return [seats, *notifications.check_here(settings, wishes)]
 
 
 def _version(bus: Bus) -> str:

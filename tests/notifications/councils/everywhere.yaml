@@ -1,0 +1,3 @@
+seats: [melchior, casper]
+on_split: human
+notify: {slack: "#deploys", channels: [pager, dead]}
