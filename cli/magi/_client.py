@@ -46,7 +46,7 @@ class Client:
     def __init__(
         self, url: str | None = None, *, api_key: str | None = None, patience_s: float = 60
     ) -> None:
-        self._connection = Connection(url, api_key, patience_s)
+        self._connection = Connection(url, api_key, patience_s=patience_s)
 
     async def __aenter__(self) -> Self:
         return self
@@ -132,6 +132,13 @@ class Client:
                 yield event
                 if event.type == "case_closed":
                     return
+
+
+def client_over(connection: Connection) -> Client:
+    """For the command, whose connection can do what a URL and a key cannot say."""
+    client = Client.__new__(Client)
+    client._connection = connection
+    return client
 
 
 async def settled(client: Client, case_id: str) -> Result:

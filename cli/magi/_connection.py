@@ -33,7 +33,14 @@ class _Outage(Exception):
 
 
 class Connection:
-    def __init__(self, url: str | None, api_key: str | None, patience_s: float = 60) -> None:
+    def __init__(
+        self,
+        url: str | None,
+        api_key: str | None,
+        auth: httpx2.Auth | None = None,
+        *,
+        patience_s: float = 60,
+    ) -> None:
         api_key = (api_key or os.environ.get("MAGI_API_KEY", "")).strip()
         if not (api_key.isascii() and api_key.isprintable()):
             raise MagiError("invalid_request", "The API key has a character that no key has")
@@ -44,6 +51,7 @@ class Connection:
         self._http = httpx2.AsyncClient(
             base_url=base,
             headers={"Authorization": f"Bearer {api_key}"} if api_key else None,
+            auth=auth,
             # An event stream is never quiet for longer than 10 s.
             timeout=httpx2.Timeout(30, connect=5, pool=None),
             limits=httpx2.Limits(max_connections=None),

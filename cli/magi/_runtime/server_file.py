@@ -1,9 +1,11 @@
 """How a command finds the MAGI that is running on a data folder."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import httpx2
 
 from magi._connection import Connection, MagiError
 from magi_shared.contract.base import Frozen
@@ -35,8 +37,32 @@ def written(data_dir: Path, server: ServerFile) -> Iterator[None]:
 async def find(data_dir: Path) -> ServerFile | None:
     """The file outlives a process that was killed, and its port may be another's by now."""
     with suppress(OSError, ValueError, MagiError):
-        server = ServerFile.model_validate_json((data_dir / _FILE).read_bytes())
+        server = _read(data_dir)
         async with Connection(server.url, "none", patience_s=0) as gateway:
             about = (await gateway.request("GET", "server", timeout=5)).json()
         return server if about.get("instance") == fingerprint(server.key) else None
     return None
+
+
+class KeyOfEachRun(httpx2.Auth):
+    """`magi up` makes a new key at each start, so a command that outlasts a run reads it again."""
+
+    def __init__(self, data_dir: Path, server: ServerFile) -> None:
+        self._data_dir, self._server = data_dir, server
+
+    def auth_flow(self, request: httpx2.Request) -> Generator[httpx2.Request, httpx2.Response]:
+        used = self._server
+        request.headers["Authorization"] = f"Bearer {used.key}"
+        if (yield request).status_code != 401:
+            return
+        with suppress(OSError, ValueError):
+            # The key of a run at another address must not go to whoever has this one now.
+            if (latest := _read(self._data_dir)).url == used.url:
+                self._server = latest
+        if self._server.key != used.key:
+            request.headers["Authorization"] = f"Bearer {self._server.key}"
+            yield request
+
+
+def _read(data_dir: Path) -> ServerFile:
+    return ServerFile.model_validate_json((data_dir / _FILE).read_bytes())

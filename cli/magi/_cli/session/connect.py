@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx2
 
-from magi._client import Client
+from magi._client import Client, client_over
 from magi._connection import Connection
 from magi._runtime import server_file
 from magi_shared.settings import Settings
@@ -27,13 +27,25 @@ class Gateway:
     """It was started for this command, with this command's settings."""
 
 
-async def find_running(settings: Settings, *, lasting: bool) -> tuple[str, str | None] | None:
-    """The URL and key of a gateway that is running already."""
+class Address(NamedTuple):
+    """What a `Connection` is made from."""
+
+    url: str
+    key: str | None
+    auth: httpx2.Auth | None = None
+
+
+async def find_running(settings: Settings, *, lasting: bool) -> Address | None:
+    """A gateway that is running already."""
     key = settings.api_key.get_secret_value() if settings.api_key else None
     if settings.url:
-        return settings.url, key
+        return Address(settings.url, key)
     found = await server_file.find(settings.data_dir)
-    return (found.url, key or found.key) if found and (found.lasting or not lasting) else None
+    if not found or (lasting and not found.lasting):
+        return None
+    if key:
+        return Address(found.url, key)
+    return Address(found.url, found.key, server_file.KeyOfEachRun(settings.data_dir, found))
 
 
 @asynccontextmanager
@@ -46,10 +58,9 @@ async def connect(
     """
     async with AsyncExitStack() as running:
         found = await find_running(settings, lasting="persona" in services)
-        url, key = found or await _start(running, settings, services, needs_history)
-        client = await running.enter_async_context(Client(url, api_key=key))
-        api = await running.enter_async_context(Connection(url, key))
-        yield Gateway(client, api, own=not found)
+        address = found or await _start(running, settings, services, needs_history)
+        api = await running.enter_async_context(Connection(*address))
+        yield Gateway(client_over(api), api, own=not found)
 
 
 def call(settings: Settings, method: str, path: str, **options: Any) -> httpx2.Response:
@@ -64,7 +75,7 @@ def call(settings: Settings, method: str, path: str, **options: Any) -> httpx2.R
 
 async def _start(
     running: AsyncExitStack, settings: Settings, services: Sequence[str], needs_history: bool
-) -> tuple[str, str]:
+) -> Address:
     from magi._runtime import policy_marker
     from magi._runtime.nats_server import StoreBusy
     from magi._runtime.stack import stack
@@ -86,4 +97,4 @@ async def _start(
         own = await running.enter_async_context(
             stack(settings, services, lasting=False, scratch=True)
         )
-    return own.server.url, own.server.key
+    return Address(own.server.url, own.server.key)
