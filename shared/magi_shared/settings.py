@@ -10,8 +10,11 @@ from pydantic_core import from_json
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from magi_shared.contract.base import AnyCase
+from magi_shared.contract.keys import TypedScope
 from magi_shared.contract.model_options import NO_OPTIONS, ModelOptions
 from magi_shared.contract.model_spec import DEFAULT_HOSTED, ModelName
+from magi_shared.contract.oversight import Group
+from magi_shared.contract.sessions import LONGEST_HOURS
 
 T = TypeVar("T")
 
@@ -81,6 +84,15 @@ class Settings(BaseSettings):
     voice_recogniser: str = "openai/whisper-base"
     voice_speaker: str = "en_US-ljspeech-medium"
 
+    # Signing in
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_extra_scopes: Listed[str] = ()
+    oidc_groups_claim: str = "groups"
+    group_scopes: Annotated[dict[Group, Listed[TypedScope]], NoDecode, BeforeValidator(_json)] = {}
+    session_hours: float = Field(12, gt=0, le=LONGEST_HOURS)
+
     # Limits
     rate_per_minute: int = Field(600, ge=1)
     daily_usd: float | None = Field(None, gt=0)
@@ -95,6 +107,15 @@ class Settings(BaseSettings):
     retention_days: float | None = Field(None, gt=0)
     webhook_urls: Listed[SecretStr] = ()
     webhook_secret: SecretStr | None = None
+    webhook_events: Listed[Annotated[Literal["waiting", "case_closed"], AnyCase]] = ("case_closed",)
+
+    # Notifications
+    slack_token: SecretStr | None = None
+    slack_signing_secret: SecretStr | None = None
+    slack_users: Listed[str] = ()
+    slack_api_url: str = "https://slack.com/api/"
+    mail_url: SecretStr | None = None
+    notify_channels: Listed[SecretStr] = ()
 
     # Logs
     log_level: Annotated[Literal["debug", "info", "warning", "error"], AnyCase] = "info"

@@ -14,7 +14,7 @@ _PANELS = {
     "Coding agents": ("hook", "mcp"),
     "The record": ("cases", "audit", "record", "replay"),
     "Trust": ("eval", "label", "calibrate", "policy"),
-    "Set up": ("up", "serve", "councils", "agents", "models", "keys"),
+    "Set up": ("up", "serve", "councils", "agents", "models", "keys", "sessions"),
     "Operate": ("doctor", "backup", "restore", "rebuild"),
 }
 

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from magi_gateway.app import application
 from magi_gateway.application.case_service import CaseService
+from magi_gateway.application.slack_clicks import members
 from magi_gateway.auth.caller import BOOTSTRAP
 from magi_gateway.demo.playlist import Playlist
 from magi_gateway.demo.replaying import DemoService
@@ -28,9 +29,15 @@ async def wire(
     demo: Playlist | None = None,
 ) -> AsyncIterator[Service]:
     """`exposed` says that the gateway listens beyond loopback."""
+    members(settings)  # Refuses Slack settings that could never work.
     service = DemoService(bus, settings, demo) if demo else CaseService(bus, settings, operator_key)
     if demo:
         await retry_forever(lambda: seed(bus, demo.recordings))
+    elif settings.oidc_issuer or settings.oidc_client_id:
+        from magi_gateway.auth.sign_in import SignIn
+
+        service.sign_in = SignIn(settings, service.sessions)
+        service.api_keys.always_required = True
     await retry_forever(lambda: _load_keys(service))
     if exposed and not settings.allow_anonymous:
         if not service.api_keys.required:
@@ -49,7 +56,12 @@ async def wire(
 
     yield Service(
         app=application(service),
-        background_tasks=[service.log_reader.follow, service.api_keys.follow, gauge_store],
+        background_tasks=[
+            service.log_reader.follow,
+            service.api_keys.follow,
+            service.follow_sessions,
+            gauge_store,
+        ],
     )
     await service.close()
 

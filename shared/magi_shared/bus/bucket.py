@@ -29,8 +29,9 @@ class Bucket(Generic[M]):
         """Rises with every change."""
         return (await self._js.stream_info(f"KV_{self._name}")).state.last_seq
 
-    async def all(self) -> list[M]:
+    async def all(self, matching: str = ">") -> list[M]:
         # Not `keys()`: its watcher stays silent for many seconds after a server restart.
-        info = await self._js.stream_info(f"KV_{self._name}", subjects_filter=">")
+        wanted = f"$KV.{self._name}.{matching}"
+        info = await self._js.stream_info(f"KV_{self._name}", subjects_filter=wanted)
         keys = sorted(subject.split(".", 2)[2] for subject in info.state.subjects or ())
         return [value for value in await asyncio.gather(*map(self.get, keys)) if value]

@@ -9,6 +9,7 @@ from nats.js.errors import BucketNotFoundError, NotFoundError
 
 from magi_shared.bus import subjects
 from magi_shared.contract.errors import Refusal
+from magi_shared.contract.sessions import LONGEST_HOURS
 
 FORMAT = 1
 
@@ -26,6 +27,8 @@ RESTORING = "RESTORING"
 AGENTS = "agents"
 COUNCILS = "councils"
 KEYS = "keys"
+SESSIONS = "sessions"
+"""It is left out of backups, since a restore would undo sign-outs."""
 
 STREAMS = (
     StreamConfig(
@@ -88,11 +91,12 @@ async def provision(js: JetStreamContext, replicas: int) -> None:
             await js.add_stream(replace(config, num_replicas=replicas, metadata=marked))
         else:
             _check_format(config.name, found.get("magi.format"))
-    for bucket in BUCKETS:
+    for bucket in (*BUCKETS, SESSIONS):
         try:
             await js.key_value(bucket)
         except BucketNotFoundError:
-            await js.create_key_value(KeyValueConfig(bucket=bucket, replicas=replicas))
+            ttl = LONGEST_HOURS * 3600 if bucket == SESSIONS else None
+            await js.create_key_value(KeyValueConfig(bucket=bucket, replicas=replicas, ttl=ttl))
 
 
 def _check_format(stream: str, found: str | None) -> None:

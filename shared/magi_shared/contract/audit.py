@@ -15,6 +15,7 @@ FORMAT = 1
 Action = Literal[
     "asked", "approved", "denied", "chose", "overruled", "deleted",
     "key_created", "key_revoked", "policy_set", "policy_removed",
+    "signed_in", "sessions_revoked",
 ]  # fmt: skip
 
 

@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from magi_gateway.auth.api_keys import ApiKeys
 from magi_gateway.auth.caller import Caller
 from magi_gateway.auth.quotas import Quotas
+from magi_gateway.auth.sessions import Sessions
 from magi_gateway.streaming.log_reader import LogReader
 from magi_gateway.streaming.subscription import Ending, Subscription
 from magi_shared import telemetry
@@ -23,6 +25,11 @@ from magi_shared.settings import Settings
 from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
+if TYPE_CHECKING:
+    from magi_gateway.auth.sign_in import SignIn
+
+_SESSION_CHECK_S = 0.5
+
 
 class CaseService:
     demo = False
@@ -32,6 +39,8 @@ class CaseService:
         self.bus, self.settings = bus, settings
         self.log_reader = LogReader(bus)
         self.api_keys = ApiKeys(bus.js, operator_key, self._end_revoked_streams, self.note)
+        self.sessions = Sessions(bus.js, settings, self.note)
+        self.sign_in: SignIn | None = None
         self.admission = Admission(bus, settings)
         self._quotas = Quotas(bus.spending, settings)
         self._subscriptions: set[Subscription] = set()
@@ -48,9 +57,7 @@ class CaseService:
             # Asking again for a stored case costs nothing, and is how a client resumes.
             if not (request.case_id and await self.bus.cases.latest_state(request.case_id)):
                 raise
-        return await self.admission.admit(
-            request, caller.owner, caller.key.id if caller.key else None
-        )
+        return await self.admission.admit(request, caller.owner, caller.account)
 
     async def attach(self, caller: Caller, name: str, data: bytes) -> Attached:
         caller.require("ask")
@@ -67,9 +74,8 @@ class CaseService:
         return await self.bus.attachments.put(caller.owner, name[:255], kind, data)
 
     async def use_quota(self, caller: Caller) -> None:
-        """Count a request against the key's rate and daily spend."""
-        if caller.key:
-            await self._quotas.use_quota(caller.key)
+        """Count a request against the caller's rate and daily spend."""
+        await self._quotas.use_quota(caller)
 
     async def find(
         self, caller: Caller, case_id: str, *, to_decide: bool = False
@@ -163,6 +169,16 @@ class CaseService:
             with suppress(TimeoutError):
                 async with asyncio.timeout(1):
                     await self._emptied.wait()
+
+    async def follow_sessions(self) -> None:
+        """End the streams of each session that has ended, at whichever gateway."""
+        while True:
+            await asyncio.sleep(_SESSION_CHECK_S)
+            if held := {s: s.caller.session for s in self._subscriptions if s.caller.session}:
+                ended = await self.sessions.ended_among(list(held.values()))
+                for subscription, session in held.items():
+                    if session.id in ended:
+                        subscription.end(Ending.BAD_KEY)
 
     def _end_revoked_streams(self) -> None:
         for subscription in self._subscriptions:

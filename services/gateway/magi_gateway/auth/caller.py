@@ -8,6 +8,7 @@ from magi_shared.contract.errors import Refusal
 from magi_shared.contract.keys import Key, Scope
 from magi_shared.contract.oversight import Approvers
 from magi_shared.contract.pending import Pending
+from magi_shared.contract.sessions import StoredSession
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,12 @@ class Caller:
     """In lower case."""
     name: str | None = None
     """What a person who has signed in is called, such as their address."""
+    session: StoredSession | None = None
+
+    @property
+    def account(self) -> str | None:
+        """What their rate and spend count against. Signing in again does not start them afresh."""
+        return self.key.id if self.key else self.owner if self.session else None
 
     @property
     def person(self) -> str:
@@ -32,7 +39,12 @@ class Caller:
 
     def require(self, scope: Scope) -> None:
         if not self.has(scope):
-            raise Refusal("forbidden", f"This needs a key with the scope {scope}")
+            raise Refusal("forbidden", self._lacking(scope))
+
+    def _lacking(self, scope: Scope) -> str:
+        if self.session:
+            return f"This needs the scope {scope}, which none of your groups gives"
+        return f"This needs a key with the scope {scope}"
 
     def may_read(self, owner: str) -> bool:
         return owner == self.owner or self.has("read-all")
@@ -40,7 +52,7 @@ class Caller:
     def why_not_decide(self, approvers: Approvers | None, requester: str) -> str | None:
         """None if they may. `approvers` binds an admin as it does anyone else."""
         if not self.has("approve"):
-            return "This needs a key with the scope approve"
+            return self._lacking("approve")
         if approvers and approvers.groups and self.groups.isdisjoint(approvers.groups):
             return f"Only someone in the group {' or '.join(approvers.groups)} may decide this"
         if approvers and approvers.not_requester and self.owner == requester:

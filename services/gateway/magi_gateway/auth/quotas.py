@@ -1,11 +1,11 @@
-"""How much each key may ask."""
+"""How much each key, and each person who has signed in, may ask."""
 
 import math
 
 from aiolimiter import AsyncLimiter
 
+from magi_gateway.auth.caller import Caller
 from magi_shared.contract.errors import Refusal
-from magi_shared.contract.keys import Key
 from magi_shared.settings import Settings
 from magi_shared.stores.spending import Spending
 
@@ -15,16 +15,19 @@ class Quotas:
         self._spending, self._settings = spending, settings
         self._rates: dict[str, AsyncLimiter] = {}
 
-    async def use_quota(self, key: Key) -> None:
+    async def use_quota(self, caller: Caller) -> None:
         """The rate is counted in each gateway, and the spend across all of them."""
-        per_minute = key.rate_per_minute or self._settings.rate_per_minute
-        rate = self._rates.setdefault(key.id, AsyncLimiter(per_minute))
+        if not (account := caller.account):
+            return
+        key, who = caller.key, "This key" if caller.key else "This account"
+        per_minute = (key and key.rate_per_minute) or self._settings.rate_per_minute
+        rate = self._rates.setdefault(account, AsyncLimiter(per_minute))
         if not rate.has_capacity():
-            message = f"This key may ask {per_minute} times a minute"
+            message = f"{who} may ask {per_minute} times a minute"
             raise Refusal("rate_limited", message, retry_after_s=math.ceil(60 / per_minute))
         await rate.acquire()
-        limit = key.daily_usd or self._settings.daily_usd
-        if limit and await self._spending.today(key.id) >= limit:
+        limit = (key and key.daily_usd) or self._settings.daily_usd
+        if limit and await self._spending.today(account) >= limit:
             raise Refusal(
-                "rate_limited", f"This key has spent its ${limit:g} for the day, until 00:00 UTC"
+                "rate_limited", f"{who} has spent its ${limit:g} for the day, until 00:00 UTC"
             )

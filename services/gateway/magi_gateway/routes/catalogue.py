@@ -19,6 +19,7 @@ router = APIRouter(prefix="/api/v1", tags=["catalogue"])
 class Server(Frozen):
     version: str
     keys_required: bool
+    sign_in_url: str | None = Field(description="Where a browser signs in with OpenID Connect")
     demo: bool = Field(description="It only replays recorded cases")
     instance: str | None = Field(description="Tells one run of `magi up` from another")
     later_keys: list[str] = Field(
@@ -40,6 +41,7 @@ async def server(service: TheService) -> Server:
     return Server(
         version=version("magi-council"),
         keys_required=service.api_keys.required,
+        sign_in_url=service.sign_in.url if service.sign_in else None,
         demo=service.demo,
         instance=service.api_keys.operator,
         later_keys=sorted(ADDED),

@@ -24,12 +24,19 @@ def bearer(connection: HTTPConnection) -> str | None:
     return secret if scheme.lower() == "bearer" else None
 
 
+def session_cookie(connection: HTTPConnection, service: CaseService) -> str | None:
+    return service.sign_in.cookies.session(connection) if service.sign_in else None
+
+
 async def _caller(
     connection: HTTPConnection,
     service: TheService,
     _for_openapi: Annotated[object, Depends(HTTPBearer(auto_error=False))],
 ) -> Caller:
-    return await service.api_keys.identify(bearer(connection))
+    key = bearer(connection)
+    if not key and (cookie := session_cookie(connection, service)):
+        return await service.sessions.identify(cookie)
+    return await service.api_keys.identify(key)
 
 
 TheCaller = Annotated[Caller, Depends(_caller)]

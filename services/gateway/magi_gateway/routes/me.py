@@ -25,12 +25,13 @@ class Me(Frozen):
 
 @router.get("/me")
 async def me(caller: TheCaller) -> Me:
+    shown = caller.key or caller.session
     return Me(
         owner=caller.owner,
         name=caller.name,
         person=caller.person,
-        via="key" if caller.key else None,
+        via="key" if caller.key else "session" if caller.session else None,
         scopes=[scope for scope in get_args(Scope) if caller.has(scope)],
         groups=sorted(caller.groups),
-        expires=caller.key and caller.key.expires,
+        expires=shown and shown.expires,
     )

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, WebSocket
 
-from magi_gateway.routes.dependencies import TheCaller, TheService, bearer
+from magi_gateway.routes.dependencies import TheCaller, TheService, bearer, session_cookie
 from magi_gateway.voice import engines
 from magi_gateway.voice.session import MAX_SECONDS, VoiceSession
 from magi_gateway.websocket.session import Session
@@ -18,12 +18,14 @@ class Voice(Frozen):
 
 @router.websocket("/ws")
 async def socket(websocket: WebSocket, service: TheService) -> None:
-    await Session.serve(websocket, service, bearer(websocket))
+    await Session.serve(websocket, service, bearer(websocket), session_cookie(websocket, service))
 
 
 @router.websocket("/ws/voice")
 async def talk(websocket: WebSocket, service: TheService) -> None:
-    await VoiceSession.serve(websocket, service, bearer(websocket))
+    await VoiceSession.serve(
+        websocket, service, bearer(websocket), session_cookie(websocket, service)
+    )
 
 
 @router.get("/api/v1/voice", tags=["catalogue"])

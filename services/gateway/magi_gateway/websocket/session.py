@@ -21,7 +21,7 @@ from magi_shared.jobs import cancel
 
 _SIGN_IN_S = 10
 _REASONS = {
-    Ending.BAD_KEY: "The API key is missing, unknown, expired or revoked",
+    Ending.BAD_KEY: "The API key is missing, unknown, expired or revoked, or the session has ended",
     Ending.RESTARTING: "The gateway is stopping: reconnect and resume",
     Ending.TRY_AGAIN: "Too far behind: reconnect and resume",
 }
@@ -36,7 +36,9 @@ class Session:
         """Of the frame that is being served."""
 
     @classmethod
-    async def serve(cls, websocket: WebSocket, service: CaseService, secret: str | None) -> None:
+    async def serve(
+        cls, websocket: WebSocket, service: CaseService, secret: str | None, cookie: str | None
+    ) -> None:
         with suppress(WebSocketDisconnect):
             if not await accept_if_room(websocket, service):
                 return
@@ -44,6 +46,8 @@ class Session:
                 session = cls(websocket, service, subscription)
                 if secret or not service.api_keys.required:
                     await session._sign_in(secret)
+                elif cookie:
+                    await session._resume(cookie)
                 await session.run()
 
     async def run(self) -> None:
@@ -151,6 +155,14 @@ class Session:
         except Refusal as refusal:
             telemetry.REFUSALS.labels(refusal.code).inc()
             self._subscription.end(Ending.BAD_KEY)
+        except BUS_FAULTS:
+            self._subscription.end(Ending.TRY_AGAIN)
+
+    async def _resume(self, cookie: str) -> None:
+        """With the cookie of a session that has ended, the first frame may still bring a key."""
+        try:
+            with suppress(Refusal):
+                self._subscription.caller = await self._service.sessions.identify(cookie)
         except BUS_FAULTS:
             self._subscription.end(Ending.TRY_AGAIN)
 

@@ -12,10 +12,11 @@ from magi_persona.runtime.tool import Tool
 from magi_persona.runtime.use import Use
 from magi_shared.bus.bucket import Bucket
 from magi_shared.bus.faults import retry_forever
-from magi_shared.bus.streams import KEYS
+from magi_shared.bus.streams import KEYS, SESSIONS
 from magi_shared.contract.inbox import CONTROL
 from magi_shared.contract.keys import Key
 from magi_shared.contract.request import AgentName
+from magi_shared.contract.sessions import Session
 from magi_shared.models.vocabulary import Call
 
 _FOR_ADMINS = "Only a request made with an admin key may control the agents."
@@ -61,5 +62,9 @@ async def _is_for_admin(run: Run) -> bool:
     if not (key_id := claim.key_id):
         # The operator, or anyone where there are no keys. What came over NATS has another owner.
         return claim.owner == "local"
-    key = await retry_forever(lambda: Bucket(run.seat.bus.js, KEYS, Key).get(key_id))
-    return key is not None and key.in_force and "admin" in key.scopes
+    js = run.seat.bus.js
+    if key := await retry_forever(lambda: Bucket(js, KEYS, Key).get(key_id)):
+        return key.in_force and "admin" in key.scopes
+    # For a person who signed in, it is their owner.
+    sessions = await retry_forever(lambda: Bucket(js, SESSIONS, Session).all(f"{key_id}.*"))
+    return any(session.in_force and "admin" in session.scopes for session in sessions)
