@@ -1,7 +1,7 @@
 // Calls to the gateway. Every failure is thrown as a Refusal.
 
 import { parse } from "./json.js";
-import { dropRefusedKey, key } from "./key.js";
+import { key, turnedAway } from "./key.js";
 
 // The gateway may take 30 s to answer an input.
 const TIMEOUT_MS = 40_000;
@@ -23,7 +23,8 @@ export const problemOf = (error) =>
 export async function call(method, path, sent) {
   const isFile = sent instanceof Blob;
   const headers = new Headers();
-  if (key.value) headers.set("Authorization", `Bearer ${key.value}`);
+  const shown = key.peek();
+  if (shown) headers.set("Authorization", `Bearer ${shown}`);
   if (sent && !isFile) headers.set("Content-Type", "application/json");
   // Only the wait for the headers is limited, since a large export may take long to arrive.
   const abort = new AbortController();
@@ -35,7 +36,8 @@ export async function call(method, path, sent) {
 
   if (!response) throw new Refusal({ code: "unreachable", message: location.origin });
   if (response.ok) return response;
-  if (response.status === 401) dropRefusedKey();
+  // The refusal of a call made before signing in says nothing of the key given since.
+  if (response.status === 401 && shown === key.peek()) turnedAway();
   const refused = await response.json().catch(() => null);
   throw new Refusal(refused?.error?.code ? refused.error : proxyProblem(response));
 }

@@ -2,7 +2,7 @@
 
 import { signal } from "/static/vendor/preact.js";
 import { parse } from "./json.js";
-import { dropRefusedKey, key } from "./key.js";
+import { key, turnedAway } from "./key.js";
 
 const BAD_KEY = 1008;
 const PASSING = ["unavailable", "rate_limited"];
@@ -40,7 +40,7 @@ export class CaseSocket {
     const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws`);
     socket.onopen = () => this.#resume();
     socket.onmessage = ({ data }) => this.#receive(parse(data));
-    socket.onclose = ({ code }) => (code === BAD_KEY ? dropRefusedKey() : this.#reconnectSoon());
+    socket.onclose = ({ code }) => (code === BAD_KEY ? turnedAway() : this.#reconnectSoon());
     this.#socket = socket;
   }
 

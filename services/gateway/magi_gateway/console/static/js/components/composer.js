@@ -4,7 +4,7 @@ import { html, useEffect, useState } from "/static/vendor/preact.js";
 import { takesSettings } from "../model/request.js";
 import { isOpen, isStored } from "../model/turn.js";
 import { ask, stop } from "../state/actions.js";
-import { lastRuling, turns } from "../state/conversation.js";
+import { lastRuling, owner, turns } from "../state/conversation.js";
 import {
   attach,
   ballot,
@@ -19,6 +19,7 @@ import {
   uploading,
   write,
 } from "../state/draft.js";
+import { mayControl } from "../state/permissions.js";
 import { settings } from "../state/settings.js";
 import { named, words } from "../i18n/language.js";
 import { Action } from "./action.js";
@@ -124,7 +125,7 @@ export function Composer() {
         ${Options && html`<${OptionsButton} changes=${Object.keys(changed).length} />`}
         ${customised && html`<a class="customised" href="#/settings">${t.customised}</a>`}
         <div class="row end">
-          ${running && html`<${Action} look="shrinks" icon="stop" label=${t.stop} run=${stop} />`}
+          ${running && mayControl(owner.value) && html`<${Action} look="shrinks" icon="stop" label=${t.stop} run=${stop} />`}
           ${mode !== "task" && html`<${TalkButton} mode=${mode} />`}
           <button
             class="primary shrinks"

@@ -1,16 +1,23 @@
 import { html } from "/static/vendor/preact.js";
-import { key, signOut } from "../api/key.js";
 import { turns } from "../state/conversation.js";
-import { inbox, waitingCount } from "../state/inbox.js";
+import { waitingCount } from "../state/inbox.js";
+import { may } from "../state/me.js";
 import { caseLink, route } from "../state/route.js";
 import { admitted, socket, isDemo } from "../state/server.js";
 import { count, language, named, words } from "../i18n/language.js";
+import { Account } from "./account.js";
 import { Icon } from "./icon.js";
 
-const PAGES = ["inbox", "agents", "records", "history", "trust", "settings"];
+const PAGES = ["inbox", "agents", "records", "history", "trust", "audit", "settings"];
+/** The settings shape the user's questions, and nothing else. */
+const NEEDS = /** @type {const} */ ({ audit: "read-all", settings: "ask" });
+
+/** @param {string} page */
+const offered = (page) =>
+  Object.entries(NEEDS).every(([name, scope]) => name !== page || may(scope));
 
 export function Header() {
-  const { otherLanguage: other, signIn } = words.value;
+  const { otherLanguage: other } = words.value;
   return html`
     <header class="top">
       <div class="bar">
@@ -22,7 +29,7 @@ export function Header() {
           <button class="quiet" lang=${other.code} onClick=${() => (language.value = other.code)}>
             ${other.name}
           </button>
-          ${key.value && html`<button class="quiet" onClick=${signOut}>${signIn.signOut}</button>`}
+          <${Account} />
         </div>
       </div>
       ${isDemo.value && html`<${ReplayBanner} />`}
@@ -38,10 +45,13 @@ function Pages() {
   const asking = page === "" || page === "cases" ? "page" : undefined;
   return html`
     <nav aria-label=${nav.label}>
-      <a href=${last ? caseLink(last.id) : "#/"} aria-current=${asking}
-        >${isDemo.value ? demo.label : nav.ask}</a
-      >
-      ${(isDemo.value ? ["history"] : PAGES).map(
+      ${
+        may("ask") &&
+        html`<a href=${last ? caseLink(last.id) : "#/"} aria-current=${asking}
+          >${isDemo.value ? demo.label : nav.ask}</a
+        >`
+      }
+      ${(isDemo.value ? ["history"] : PAGES.filter(offered)).map(
         (name) => html`
           <a href="#/${name}" aria-current=${name === page ? "page" : undefined}>
             ${named(nav, name)}${name === "inbox" && html`<${WaitingCount} />`}
@@ -54,7 +64,7 @@ function Pages() {
 
 function WaitingCount() {
   const number = waitingCount.value;
-  return number > 0 && html`<b class="count">${count(number)}${inbox.value?.more && "+"}</b>`;
+  return number > 0 && html`<b class="count">${count(number)}</b>`;
 }
 
 function ReplayBanner() {

@@ -4,8 +4,8 @@ import { computed, effect, signal } from "/static/vendor/preact.js";
 import { getAgents, getCouncils, getServer, getVoice } from "../api/catalogue.js";
 import { CaseSocket } from "../api/socket.js";
 import { problemOf } from "../api/http.js";
-import { key, keyRequired } from "../api/key.js";
 import { COUNCIL } from "../model/turn.js";
+import { followOtherTabs, identify, me, readSignInFailure } from "./me.js";
 import { poll } from "./polling.js";
 
 const POLL_MS = { ready: 30_000, unready: 2000 };
@@ -21,23 +21,26 @@ export const personas = computed(() =>
   COUNCIL.flatMap(({ agent }) => agents.value.filter(({ name }) => name === agent)),
 );
 export const isDemo = computed(() => server.value?.demo ?? false);
-export const admitted = computed(
-  () => server.value !== null && (!keyRequired.value || key.value !== ""),
-);
+export const admitted = computed(() => server.value !== null && me.value !== null);
 
 export async function loadServer() {
   serverProblem.value = null;
   try {
-    const answer = await getServer();
-    keyRequired.value = answer.keys_required;
-    server.value = answer;
+    [server.value] = await Promise.all([getServer(), identify().catch(unlessShutOut)]);
   } catch (error) {
     serverProblem.value = problemOf(error);
   }
 }
 
+/** That is no failure: the sign-in page is shown. @param {unknown} error */
+export function unlessShutOut(error) {
+  if (problemOf(error).code !== "unauthorized") throw error;
+}
+
 /** Keep the socket open and the agents current for as long as the user is admitted. */
 export function connect() {
+  readSignInFailure();
+  followOtherTabs();
   loadServer();
   effect(() => {
     if (!admitted.value) return;
@@ -54,6 +57,8 @@ async function loadCatalogue() {
     getAgents().catch(() => agents.value),
     getCouncils().catch(() => councils.value),
     voice.value ?? getVoice().catch(() => null),
+    // Their scopes may have changed, and a refused socket would not say that their session ended.
+    identify().catch(() => null),
   ]);
 }
 

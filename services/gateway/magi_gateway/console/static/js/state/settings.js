@@ -7,6 +7,24 @@ export const settings = stored(
   /** @type {Record<string, AgentConfig>} */ ({}),
 );
 
+const owner = stored("localStorage", "settingsOwner", "");
+const setAside = stored(
+  "localStorage",
+  "othersSettings",
+  /** @type {Record<string, typeof settings.value>} */ ({}),
+);
+
+/** Each person who uses this browser has their own. @param {string} next */
+export function handSettingsTo(next) {
+  if (owner.value && owner.value !== next) {
+    const kept = new Map(Object.entries(setAside.value)).set(owner.value, settings.value);
+    settings.value = kept.get(next) ?? {};
+    kept.delete(next);
+    setAside.value = Object.fromEntries(kept);
+  }
+  owner.value = next;
+}
+
 /** @param {string} name @returns {AgentConfig} */
 export const configOf = (name) => settings.value[name.toLowerCase()] ?? {};
 

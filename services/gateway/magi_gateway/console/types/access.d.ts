@@ -1,0 +1,11 @@
+// Who is using the console.
+
+interface Me {
+  owner: string;
+  name: string | null;
+  person: string;
+  via: "key" | "session" | null;
+  scopes: string[];
+  groups: string[];
+  expires: string | null;
+}
