@@ -12,12 +12,17 @@ from magi._ops.doctor.examination import examine
 from magi_judge.notifications import setup, telling
 from magi_judge.notifications.setup import channel_names
 from magi_shared.contract.errors import Refusal
+from magi_shared.contract.events import Waiting
+from magi_shared.contract.pending import Pending
+from magi_shared.domain.case_state import Claim
 from magi_shared.settings import Settings
 from tests.approvals.test_approvals import start
 from tests.notifications.conftest import CONSOLE, FILES, SERVICES, SPLIT
 from tests.notifications.slack_stand_in import TOKEN, slack_stand_in
 from tests.operations.receiver import SECRET
 from tests.waiting import eventually
+
+UNASKED = {"owner": "ann", "conversation_id": "a", "request_sha256": "", "request": None}
 
 
 def channel(name, hook):
@@ -28,8 +33,8 @@ def letters(hook):
     return [json.loads(post.body) for post in hook.posts]
 
 
-async def all_acknowledged(magi):
-    return not any(n for name, n in (await magi.bus.log.backlogs()).items() if "notify" in name)
+async def all_acknowledged(magi, queues="notify"):
+    return not any(n for name, n in (await magi.bus.log.backlogs()).items() if queues in name)
 
 
 async def test_reminders_come_until_it_is_settled(deploy, receiver, stack, monkeypatch):
@@ -131,6 +136,23 @@ async def test_waiting_is_sent_as_a_webhook_only_when_asked_for(deploy, receiver
     }
     ids = {post.headers["webhook-id"] for post in hook.posts}
     assert len(ids) == len({post.body for post in hook.posts})
+
+
+async def test_a_clients_tool_is_no_webhook_unless_a_person_is_waited_for_too(deploy, receiver):
+    hook = await receiver()
+    on = {"webhook_urls": hook.url, "webhook_secret": SECRET, "webhook_events": "waiting"}
+    magi = await deploy("judge", **on)
+    for case_id, kinds in (("alone", ["browser"]), ("both", ["browser", "approval"])):
+        about = {"case_id": case_id, "url": CONSOLE}
+        ids = [f"{case_id}-{kind}" for kind in kinds]
+        await magi.bus.cases.append_state(Claim(case_id=case_id, **UNASKED))
+        for id, kind in zip(ids, kinds, strict=True):
+            pending = Pending(**about, id=id, kind=kind, owner="ann", summary="", tool_use_id=id)
+            await magi.bus.pending.post(pending)
+        await magi.bus.cases.append_once(Waiting(**about, seat="A", reason="browser", ids=ids))
+    await hook.until(1)
+    await eventually(lambda: all_acknowledged(magi, "webhook"))
+    assert hook.case_ids == ["both"]
 
 
 @pytest.mark.parametrize(

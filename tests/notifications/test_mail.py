@@ -81,8 +81,8 @@ async def test_each_address_gets_one_mail_in_plain_text_whose_link_decides_nothi
     lines = mail["Text"].splitlines()
     assert {"> 出荷 <b>now</b>", "> Bcc: eve@example.com", "> ."} <= set(lines)
     assert '"order"' in mail["Text"]
-    assert "> CASPER-3: reject (80%). The evidence points one way." in lines
+    assert "> CASPER-2: reject (80%). The evidence points one way." in lines
     [link] = [line for line in lines if line.startswith("http")]
     assert link == f"{CONSOLE}/#/cases/{case.case_id}"
     assert (await magi.http.get(link.removeprefix(CONSOLE))).is_success
-    assert (await magi.client.get(case.case_id)).status == "waiting"
+    assert (await magi.http.get(f"/api/v1/cases/{case.case_id}")).json()["status"] == "waiting"

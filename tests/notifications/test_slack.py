@@ -8,6 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from magi import Client
+from magi_gateway.auth.people import owner_of, person_in
+from magi_gateway.auth.sessions import Sessions
 from magi_shared.stores.notices import Notices
 from testbed.deployment import deployed
 from testbed.scripted_model import default
@@ -34,7 +36,13 @@ async def running():
         slack = await stack.enter_async_context(slack_stand_in())
         settings = slack.settings | {
             "slack_signing_secret": SIGNING_SECRET,
-            "slack_users": [f"U{name.upper()}={name}" for name in (*GROUPS, "former")],
+            "slack_users": [f"U{name.upper()}={name}" for name in (*GROUPS, "former")]
+            + [f"UANN={owner_of(slack.url, 'ann')}"],
+            # No provider is asked: a test begins the session itself.
+            "oidc_issuer": slack.url,
+            "oidc_client_id": "magi",
+            "oidc_client_secret": "a dummy secret",
+            "group_scopes": {"sre": ["approve"]},
             "bootstrap_key": ADMIN["Authorization"].removeprefix("Bearer "),
         }
         magi = await stack.enter_async_context(deployed(*SERVICES, **FILES, **settings))
@@ -169,6 +177,22 @@ async def test_a_click_counts_only_from_someone_who_may_decide_now(magi):
     await magi.http.post(CLICKS, **request)
     assert "handled already" in await note(magi)
     assert await status(magi, case_id) == "waiting"
+
+
+async def test_someone_who_signs_in_clicks_with_the_groups_of_their_session(magi):
+    async def unaudited(*_, **__):
+        pass
+
+    sessions = Sessions(magi.bus.js, magi.settings, unaudited)
+    claims = {"iss": magi.slack.url, "sub": "ann", "name": "Ann", "groups": ["SRE"]}
+    secret = await sessions.begin(ann := person_in(claims, "groups"))
+    _, message = await call(magi)
+    await click(magi, message.buttons["Approve"], "UANN")
+    assert "1 of the 2" in await note(magi)
+    await says(message, f"1 of 2 approvals: Ann ({ann.owner}).")
+    await sessions.end(secret)
+    await click(magi, message.buttons["Deny"], "UANN")
+    assert "not signed in" in await note(magi)
 
 
 async def test_a_call_too_long_to_show_gets_a_link_and_no_approve_button(magi):

@@ -5,6 +5,7 @@ import base64
 import hashlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 import httpx2
 import structlog
@@ -17,7 +18,8 @@ from magi_shared import telemetry
 from magi_shared.bus import subjects
 from magi_shared.contract.base import now
 from magi_shared.contract.errors import Refusal
-from magi_shared.contract.events import EVENT, CaseClosed, Event
+from magi_shared.contract.events import EVENT, CaseClosed, Event, Waiting
+from magi_shared.contract.pending import FOR_PEOPLE
 from magi_shared.service.worker import Queue, RetryAfter
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus
@@ -48,13 +50,13 @@ class Address:
     @asynccontextmanager
     async def outbox(self, bus: Bus, ack_wait_s: float) -> AsyncIterator[Queue]:
         loopback = self._url.host in ("127.0.0.1", "::1", "localhost")
-        wanted = _SUBJECTS[self._event_type]
+        wanted, deliver = _SUBJECTS[self._event_type], partial(self._deliver, bus)
         async with httpx2.AsyncClient(timeout=None, trust_env=not loopback) as self._http:
-            yield await from_now_on(bus, ack_wait_s, self.queue_name, wanted, self._deliver)
+            yield await from_now_on(bus, ack_wait_s, self.queue_name, wanted, deliver)
 
-    async def _deliver(self, message: Msg) -> RetryAfter | None:
+    async def _deliver(self, bus: Bus, message: Msg) -> RetryAfter | None:
         event = EVENT.validate_json(message.data)
-        if event.type != self._event_type:  # `consulting` shares a subject with `waiting`.
+        if isinstance(event, Waiting) and not await _is_for_a_person(bus, event):
             return None
         age_s = (now() - event.ts).total_seconds()
         log = structlog.get_logger().bind(queue=self.queue_name, host=self._url.host)
@@ -97,6 +99,14 @@ def addresses(settings: Settings) -> list[Address]:
     urls = (_url(place, url) for place, url in enumerate(settings.webhook_urls, 1))
     events = dict.fromkeys(settings.webhook_events)
     return [Address(url, signer, event) for url in dict.fromkeys(urls) for event in events]
+
+
+async def _is_for_a_person(bus: Bus, wait: Waiting) -> bool:
+    """A client's tool is answered at once, but a call that needs a person may wait beside it."""
+    if wait.reason != "browser":
+        return wait.type == "waiting"
+    posted = [await bus.pending.find(id) for id in wait.ids]
+    return any(each and each.pending.kind in FOR_PEOPLE for each in posted)
 
 
 def _webhook_id(event: Event) -> str:

@@ -144,16 +144,19 @@ async def _decide(service: CaseService, member: str, button: Button, signature: 
 
 
 async def _person(service: CaseService, member: str) -> Caller:
-    """They may do what their keys may, so revoking those ends their say in Slack too."""
+    """They may do what their session or their keys may, so revoking those ends their say here."""
     if not (owner := members(service.settings).get(member)):
         message = f"MAGI does not know who you are. An admin can add {member} to MAGI_SLACK_USERS"
         raise Refusal("forbidden", message)
+    if signed_in := await service.sessions.caller_for(owner):
+        return signed_in
     keys = [
         key
         for key in await service.api_keys.keys()
         if key.owner == owner and key.in_force and {"approve", "admin"}.intersection(key.scopes)
     ]
     if not keys and service.api_keys.required:
-        raise Refusal("forbidden", f"You are {owner}, who has no valid key with the scope approve")
+        message = f"You are {owner}, who is not signed in and has no valid key that may approve"
+        raise Refusal("forbidden", message)
     groups = frozenset(group for key in keys for group in key.groups)
     return Caller(owner, frozenset({"approve"}), groups=groups)
