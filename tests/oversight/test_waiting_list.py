@@ -1,9 +1,15 @@
 """What the waiting list tells each person of a thing, before and after it is settled."""
 
+import asyncio
 import json
 
 import pytest
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input import create_pipe_input
 
+from magi._cli.session.connect import Gateway
+from magi._cli.session.prompts import ask_person
+from magi._connection import Connection
 from testbed.company import company
 from tests.oversight.test_approvers import SPLIT, payment
 from tests.waiting import eventually
@@ -53,6 +59,27 @@ async def test_a_call_shows_its_task_its_signatures_and_who_may_decide(magi, tea
     assert await settled(team.asker, pending.id) == ("approved", "one and two")
 
 
+async def test_the_prompt_asks_only_who_may_decide_and_says_when_more_must(magi, team, ran, capfd):
+    pending = await payment(magi)
+
+    async def says_yes(person):
+        async with Connection(magi.url, person.key) as api:
+            with create_pipe_input() as keyboard, create_app_session(keyboard):
+                asking = asyncio.create_task(
+                    ask_person(Gateway(person.client, api, False), pending)
+                )
+                while not (await asyncio.wait([asking], timeout=0.05))[0]:
+                    keyboard.send_text("y\n")
+                return asking.result(), capfd.readouterr().err
+
+    for person, told in ((team.asker, "You asked for this"), (team.one, "It takes 2 people")):
+        is_settled, shown = await says_yes(person)
+        assert (is_settled, told in shown, "Approve?" in shown) == (False, True, person is team.one)
+    assert (await says_yes(team.two))[0]
+    await team.asker.client.wait(pending.case_id)
+    assert ran == [("ann", 5)]
+
+
 async def test_a_question_that_is_cut_says_so_and_leads_to_the_whole(team, run_as):
     asked = {"council": "deploy", "context": "line\n" * 1000 + "The end"}
     case_id = (await team.asker.client.ask(f"{SPLIT} {'x' * 2000}", **asked)).case_id
@@ -76,22 +103,29 @@ async def test_an_expiry_is_not_taken_for_a_persons_ruling(team):
     assert await settled(team.asker, f"{case_id}-split") == ("expired", None)
 
 
-async def test_audits_are_marked_together_and_one_that_is_settled_is_left(magi, team, run_as):
+async def audited(team, word):
+    """Three cases that wait for an audit."""
     ask, policy = team.asker.client.ask, "councils/refunds/policy"
     fit = {"max_error": 0.1, "confidence": 0.9, "cases": 200, "covered": 150, "errors": 3}
     sha256 = (await ask("Refund?", council="refunds")).final.council.sha256
     fit |= {"council_sha256": sha256, "threshold": {"agreement": 1}}
     await team.admin.http.put(policy, json={"fit": fit, "audit_rate": 1})
-    ids = [(await ask(f"Refund {n}?", council="refunds")).case_id for n in range(3)]
+    ids = [(await ask(f"{word} {n}?", council="refunds")).case_id for n in range(3)]
     await team.admin.http.delete(policy)
-    assert [item["case_id"] for item in await listed(team.one, kind="audit", q="refund")] == ids
+    return ids
+
+
+async def test_audits_are_marked_together_and_one_that_is_settled_is_left(team, run_as):
+    ids = await audited(team, "Repay")
+    assert [item["case_id"] for item in await listed(team.one, kind="audit", q="repay")] == ids
 
     assert (await run_as(team.two, "inbox", "audit", "Wrong", ids[0])).code == 0
     marked = await run_as(team.one, "inbox", "audit", "right", ",".join(ids), "nope", "--json")
     refused = {ids[0]: "it was already marked wrong by two", "nope": "no such audit is waiting"}
     assert (marked.code, json.loads(marked.out)) == (2, {"marked": ids[1:], "refused": refused})
+    assert (await run_as(team.two, "inbox", "audit", "right", *ids[1:])).code == 0
     assert await settled(team.two, f"{ids[1]}-audit") == ("right", "one")
-    assert await listed(team.one, kind="audit", q="refund") == []
+    assert await listed(team.one, kind="audit", q="repay") == []
 
 
 async def test_routes_and_todos_are_listed_with_the_rest_and_name_who_answered(magi, team):

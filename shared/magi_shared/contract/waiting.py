@@ -1,9 +1,10 @@
 """The waiting list: each thing that waits for a person, with what it takes to decide it."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import Field, JsonValue, StringConstraints
+from pydantic import AfterValidator, Field, JsonValue, StringConstraints
 
 from magi_shared.contract.base import AnyCase, Frozen
 from magi_shared.contract.history import MOST_PER_PAGE, Form, Pair
@@ -19,6 +20,12 @@ WaitingKind = Literal["approval", "question", "split", "calibration", "route", "
 def shortened(text: str, limit: int) -> str:
     """With a sign at its end, if it was cut."""
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def _cursor(text: str) -> str:
+    if not re.fullmatch(r"[0-9]\.[0-9]{1,20}\.[A-Za-z0-9_-]{0,130}", text):
+        raise ValueError("must be the `next_cursor` or `previous_cursor` of a page")
+    return text
 
 
 class Signed(Frozen):
@@ -80,7 +87,7 @@ class WaitingFilters(Form):
     case_id: Id | None = None
     mine: bool = Field(False, description="Only what the caller may decide")
     limit: int = Field(25, ge=0, le=MOST_PER_PAGE, description="0 gives only the counts")
-    cursor: str | None = Field(None, pattern=r"^[0-9]\.[0-9]{1,20}\.[A-Za-z0-9_-]{0,130}$")
+    cursor: Annotated[str, AfterValidator(_cursor)] | None = None
 
 
 class WaitingPage(Frozen):

@@ -62,7 +62,8 @@ def mark_audits(settings: Settings, ids: list[str], label: dict[str, Any], as_js
 async def _mark(api: Connection, case_id: str, label: dict[str, Any]) -> str | None:
     """Why it was not marked. A label replaces an earlier one, so the audit must still be open."""
     if settled := (await prompts.standing(api, pending_id(case_id, "audit"))).settled:
-        return settlement(settled)
+        is_repeat = settled.how == ("right" if label["right"] else "wrong")
+        return None if is_repeat else settlement(settled)
     try:
         await api.request("POST", f"cases/{case_id}/label", json=label)
     except MagiError as refusal:

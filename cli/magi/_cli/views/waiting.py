@@ -25,10 +25,10 @@ def card(pending: Pending) -> RenderableType:
     if pending.linked_case_id:
         parts.append(plain(f"The council did not settle it: case {pending.linked_case_id}", "dim"))
     facts = _case_of(pending) if isinstance(pending, WaitingItem) else {}
-    facts["Approvers"] = pending.approvers and _approvers(pending.approvers)
+    facts["Approvers"] = _approvers(pending.approvers) if pending.approvers else None
     if isinstance(pending, WaitingItem):
         facts |= {"Signed": _signed(pending), "Not yours": pending.why_not}
-    facts["Expires"] = pending.expires and _local(pending.expires)
+    facts["Expires"] = _local(pending.expires) if pending.expires else None
     return _panel(f"{pending.kind.capitalize()} · case {pending.case_id}", *parts, _grid(facts))
 
 

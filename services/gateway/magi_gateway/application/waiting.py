@@ -12,7 +12,7 @@ from magi_shared.contract.history import MOST_PER_PAGE
 from magi_shared.contract.items import Input, Todo
 from magi_shared.contract.pending import Kind, Pending
 from magi_shared.contract.queries import ItemSearch
-from magi_shared.contract.waiting import WaitingFilters, WaitingPage
+from magi_shared.contract.waiting import WaitingFilters, WaitingItem, WaitingPage
 from magi_shared.domain import waiting
 from magi_shared.domain.waiting import Listed
 from magi_shared.stores.items import StoredItem
@@ -33,7 +33,7 @@ async def page(service: CaseService, caller: Caller, wanted: WaitingFilters) -> 
     return found.model_copy(update={"items": items, "notice": notice})
 
 
-async def most_urgent(service: CaseService, caller: Caller, limit: int) -> list[Pending]:
+async def most_urgent(service: CaseService, caller: Caller, limit: int) -> list[WaitingItem]:
     """Leaving out routes, which are listed as their inputs."""
     listed = sorted(await service.bus.pending.listed())
     items = (each.item for each in listed if each.item.kind != "route")
