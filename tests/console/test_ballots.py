@@ -55,7 +55,7 @@ async def test_a_choice_goes_from_the_composer_through_a_split_to_a_persons_pick
     await card.get_by_label("Reason").fill("Only staff are affected.")
     for key in ("Tab", "P", "3", "Tab", "Enter"):
         await other.page.keyboard.press(key)
-    await expect(card).to_have_count(0)
+    await expect(card.get_by_role("status")).to_contain_text("Chosen: P3")
 
     for _ in ("as it happens", "after a reload"):
         await expect(console.outcome).to_have_text("P3")
@@ -170,7 +170,7 @@ async def test_a_choosing_council_is_audited_and_marked(visit, server):
     await audit.get_by_label("It should have been").select_option("P1")
     assert await console.flaws() == []
     await audit.get_by_role("button", name="Wrong").click()
-    await expect(audit).to_have_count(0)
+    await expect(audit.get_by_role("status")).to_contain_text("Marked wrong")
     await console.link("Trust").click()
     await expect(console.card("triage")).to_contain_text(re.compile("100%Bound 10%.*1 of 1"))
 

@@ -38,7 +38,7 @@ async def test_a_split_goes_through_the_inbox_to_a_person_and_the_gate_follows(v
         await console.page.keyboard.type("Not without cover.")
         for key in ("Tab", "Tab", "Enter"):
             await console.page.keyboard.press(key)
-        await expect(card).to_have_count(0)
+        await expect(card.get_by_role("status")).to_contain_text("Rejectedby local")
         assert await asyncio.to_thread(gate.wait, 30) == 1
 
     await console.page.goto(f"{server.url}/{case}")
@@ -100,7 +100,7 @@ async def test_a_withheld_ruling_an_audit_and_marks_show_in_trust(visit, server)
 
     await console.page.goto(f"{server.url}/#/inbox")
     await console.card("Merge the rename?").get_by_role("button", name="Wrong").click()
-    await expect(console.card("Merge the rename?")).to_have_count(0)
+    await expect(console.card("Merge the rename?")).to_contain_text("Marked wrong")
     await console.link("Trust").click()
     council = console.card("code-review")
     measures = [re.compile("50%Expected 75%.*1 of 2"), re.compile("100%Bound 10%.*1 of 1")]

@@ -28,7 +28,7 @@ async def test_a_feature_request_becomes_a_prd_and_once_approved_a_projects_task
     await expect(page.locator(".inputs")).to_contain_text("It waits for your approval")
     assert await console.flaws() == []
     await todo.get_by_role("button", name="Approve").click()
-    await expect(todo).to_have_count(0)
+    await expect(todo.get_by_role("status")).to_contain_text("Approvedby local")
 
     await page.locator(".inputs").get_by_role("link", name=re.compile("^FEAT-")).click()
     await expect(page.locator("h1 + .row .badge")).to_have_text("Approved")

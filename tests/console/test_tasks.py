@@ -98,7 +98,7 @@ async def test_calls_are_approved_one_by_one_and_a_question_is_answered(visit, s
     assert await console.flaws() == []
     await other.get_by_label("Reason").fill("Not ours")
     await other.get_by_role("button", name="Deny").click()
-    await expect(cards).to_have_count(1)
+    await expect(other.get_by_role("status")).to_contain_text("Deniedby local")
 
     await console.page.goto(f"{server.url}/#/inbox")
     await expect(rent).to_contain_text(str(ACCOUNT))

@@ -57,6 +57,8 @@ interface Result {
   question: string;
   timestamp: string;
   votes?: Vote[];
+  waiting?: { expires?: string | null } | null;
+  overruling?: Overruling | null;
   proposed?: Final | null;
   final: Final | null;
   responses: Record<string, string> | null;
@@ -115,6 +117,8 @@ interface Council extends Terms {
   seats: SeatName[];
   rule: string;
   on_split: string;
+  approvers?: Approvers;
+  overrule?: boolean;
 }
 
 type Arguments = Record<string, unknown>;
@@ -154,6 +158,7 @@ interface CaseFile {
 interface Server {
   version: string;
   keys_required: boolean;
+  sign_in_url: string | null;
   demo: boolean;
 }
 
@@ -185,6 +190,7 @@ interface ListedCase {
   choice?: string | null;
   council?: string | null;
   metadata?: Record<string, string>;
+  overruled_to?: string | null;
   split: boolean | null;
   cost_usd: number | null;
 }

@@ -70,6 +70,7 @@ type CaseEvent = { case_id: string; seq: number; ts: string } & (
     }
   | { type: "handoff"; to_agent: string; seat: string; mode?: string }
   | ({ type: "approval_response"; approval_id: string } & Reply)
+  | { type: "signature" }
   | { type: "input_response"; input_id: string; by: string }
   | { type: "waiting" | "resumed"; seat: null; reason: string }
   | { type: "steer"; action: string; content: string; by: string }

@@ -4,6 +4,7 @@
 interface Item extends Record<string, unknown> {
   id: string;
   kind: string;
+  owner: string;
   version: number;
   title: string;
   status: string;
@@ -42,14 +43,6 @@ interface UnsentInput {
   id: string;
   content: string;
   problem?: Problem;
-}
-
-interface Inbox {
-  inputs: Input[];
-  todos: OwnersTodo[];
-  pending: Pending[];
-  more: boolean;
-  notice: string | null;
 }
 
 interface Intent {

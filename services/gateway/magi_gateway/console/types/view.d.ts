@@ -74,6 +74,11 @@ interface Turn {
   asks: Pending[];
   /** By the id of what was asked. */
   replies: Record<string, Reply>;
+  /** How many have been given so far, on anything. */
+  signatures: number;
+  /** When its wait for a ruling ends by itself. */
+  expires?: string | null;
+  overruling?: Overruling | null;
   /** Why the case as a whole was put to a person. */
   wait: string | null;
   /** A pause has been asked for, whether or not the task has come to it yet. */

@@ -1,6 +1,6 @@
 // Asking, and what can be done to a case.
 
-import { call, download, get, orNull, post, query, segment } from "./http.js";
+import { call, download, get, post, query, segment } from "./http.js";
 
 /** @param {string} id */
 export const casePath = (id) => `/cases/${segment(id)}`;
@@ -39,8 +39,8 @@ export const getRecording = (id) => download(`${casePath(id)}/recording?chunks=t
 /** @param {Query} filters @param {string} format */
 export const exportCases = (filters, format) => download(`/export${query({ ...filters, format })}`);
 
-/** @type {(id: string) => Promise<Result[]>} */
-export const getTurns = async (id) => (await orNull(get(conversationPath(id))))?.turns ?? [];
+/** The one that a case is in. @type {(id: string) => Promise<{owner: string, turns: Result[]}>} */
+export const getConversationOf = (id) => get(`${casePath(id)}/conversation`);
 
 /** @param {string} id */
 export const clearConversation = (id) => call("DELETE", conversationPath(id));

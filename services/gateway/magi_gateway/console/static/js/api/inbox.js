@@ -11,9 +11,6 @@ async function page(path, name, fields) {
   return { items: answer[name], next_cursor: answer.next_cursor };
 }
 
-/** @type {() => Promise<Inbox>} */
-export const getInbox = () => get("/inbox");
-
 /** @type {() => Promise<Intent[]>} */
 export const getIntents = async () => (await get("/intents")).intents;
 

@@ -23,10 +23,13 @@ export function Arguments({ input }) {
   `;
 }
 
+/** @param {string} character */
+const codeOf = (character) =>
+  `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
+
 /** @param {string} text */
 const revealed = (text) =>
-  text.split(INVISIBLE).map((part, index) => {
-    if (index % 2 === 0) return part;
-    const point = part.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0");
-    return html`<mark>U+${point}</mark>`;
-  });
+  text.split(INVISIBLE).map((part, at) => (at % 2 ? html`<mark>${codeOf(part)}</mark>` : part));
+
+/** The same, for where only text will do. @param {string} text */
+export const spelt = (text) => text.replace(new RegExp(INVISIBLE, "gu"), codeOf);

@@ -3,6 +3,7 @@ import { caseLink } from "../state/route.js";
 import { dollars, named, when, words } from "../i18n/language.js";
 import { Outcome } from "./badge.js";
 import { pairsOf } from "./material.js";
+import { OverruledBadge } from "./overruling.js";
 import { Paged } from "./paged.js";
 
 /** @param {{list: import("./paged.js").List<ListedCase>, empty: string}} props */
@@ -28,7 +29,7 @@ function Row({ listed }) {
       <a href=${caseLink(listed.case_id)}>
         <span class="question" dir="auto">${listed.question || t.turn.noQuestion}</span>
         <small class="muted">${facts.filter(Boolean).join(" · ")}</small>
-        <${Outcome} status=${listed.status} verdict=${listed.verdict} choice=${listed.choice} />
+        ${listed.overruled_to ? html`<${OverruledBadge} answer=${listed.overruled_to} chooses=${Boolean(listed.choice) || !["approve", "reject"].includes(listed.overruled_to)} />` : html`<${Outcome} status=${listed.status} verdict=${listed.verdict} choice=${listed.choice} />`}
         ${tags.length > 0 && html`<span class="tags">${tags}</span>`}
       </a>
     </li>

@@ -4,6 +4,8 @@ import { html, useState } from "/static/vendor/preact.js";
 import { getFile, listFiles, putFile } from "../api/cases.js";
 import { isOpen } from "../model/turn.js";
 import { fail } from "../state/notices.js";
+import { owner } from "../state/conversation.js";
+import { mayControl } from "../state/permissions.js";
 import { bytes, count, words } from "../i18n/language.js";
 import { Action } from "./action.js";
 import { save } from "./export.js";
@@ -41,6 +43,7 @@ export function Files({ turn, writes }) {
   if (!isOpen(turn) && !all.length && !listed.problem) return null;
   const picker =
     isOpen(turn) &&
+    mayControl(owner.value) &&
     html`<${FilePicker} label=${t.addFiles} onFiles=${add}>
       <${Icon} name=${adding ? "spinner" : "plus"} />
     <//>`;

@@ -5,7 +5,7 @@ import { getLabel, label, unlabel } from "../api/decisions.js";
 import { optionsOf } from "../model/ballot.js";
 import { words } from "../i18n/language.js";
 import { Action } from "./action.js";
-import { Answering } from "./waiting-card.js";
+import { Answering } from "./answering.js";
 import { Fold } from "./fold.js";
 import { useLoaded } from "./hooks.js";
 import { OptionPicker } from "./terms.js";
@@ -52,8 +52,8 @@ function inWords(final, { choice, verdict }) {
   return marks(final, "").find(({ side }) => side.verdict === verdict)?.label ?? verdict;
 }
 
-/** @param {{id: string, final: Final, onLabel?: () => Promise<void>}} props */
-export function Marking({ id, final, onLabel }) {
+/** @param {{id: string, about: string, standing?: Standing, final: Final, onLabel?: () => Promise<void>}} props */
+export function Marking({ id, about, standing, final, onLabel }) {
   const t = words.value.label;
   const [picked, setPicked] = useState("");
   const answers = marks(final, picked).map(({ side, ...look }) => ({
@@ -62,25 +62,32 @@ export function Marking({ id, final, onLabel }) {
     run: (/** @type {string} */ note) => label(id, side, note).then(onLabel),
   }));
   return html`
-    <${Answering} label=${t.note} answers=${answers}>
+    <${Answering}
+      id="${id}-audit"
+      about=${about}
+      standing=${standing}
+      label=${t.note}
+      answers=${answers}
+    >
       ${optionsOf(final).length > 0 && html`<${OptionPicker} label=${t.rightOption} final=${final} except=${final.choice} value=${picked} onValue=${setPicked} />`}
     <//>
   `;
 }
 
-/** @param {{id: string, final: Final}} props */
-export function Labelling({ id, final }) {
+/** @param {{id: string, about: string, final: Final, mayMark: boolean}} props */
+export function Labelling({ id, about, final, mayMark }) {
   const t = words.value.label;
   const { value: given, reload } = useLoaded(() => getLabel(id), [id]);
+  if (!given && !mayMark) return null;
   const title = given ? t.marked(inWords(final, given), given.by) : t.ask;
   return html`
     <${Fold} look="labelling" title=${title}>
       ${given?.note && html`<p class="verbatim" dir="auto">${given.note}</p>`}
       <div class="row spread">
         <small class="muted">${t.leaves}</small>
-        ${given && html`<${Action} look="quiet" label=${t.remove} run=${() => unlabel(id).then(reload)} />`}
+        ${given && mayMark && html`<${Action} look="quiet" label=${t.remove} run=${() => unlabel(id).then(reload)} />`}
       </div>
-      <${Marking} id=${id} final=${final} onLabel=${reload} />
+      ${mayMark && html`<${Marking} id=${id} about=${about} final=${final} onLabel=${reload} />`}
     <//>
   `;
 }

@@ -1,7 +1,7 @@
 // What a case judged, which is text or any other JSON, and the metadata that came with it.
 
 import { html } from "/static/vendor/preact.js";
-import { historyLink } from "../state/route.js";
+import { pageLink } from "../state/route.js";
 import { isDemo } from "../state/server.js";
 import { words } from "../i18n/language.js";
 import { Fold } from "./fold.js";
@@ -17,7 +17,7 @@ export function Material({ context }) {
 }
 
 /** @param {{value: unknown}} props */
-function Whole({ value }) {
+export function Whole({ value }) {
   if (typeof value === "string") return html`<pre class="material" tabindex="0">${value}</pre>`;
   let values = 0;
   const json = JSON.stringify(value, (_, each) => (values++, each));
@@ -60,7 +60,7 @@ export function Metadata({ metadata }) {
   if (!pairs.length) return null;
   return html`
     <ul class="tags" aria-label=${words.value.history.metadata}>
-      ${pairs.map((pair) => html`<li class="tag">${isDemo.value ? pair : html`<a href=${historyLink({ metadata: pair })}>${pair}</a>`}</li>`)}
+      ${pairs.map((pair) => html`<li class="tag">${isDemo.value ? pair : html`<a href=${pageLink("history", { metadata: pair })}>${pair}</a>`}</li>`)}
     </ul>
   `;
 }

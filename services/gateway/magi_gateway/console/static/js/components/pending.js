@@ -1,62 +1,74 @@
-// One of the things that a case wants of a person, away from that case's page.
+// One of the things that wait for a person, away from its case's page.
 
 import { html } from "/static/vendor/preact.js";
-import { getCase } from "../api/cases.js";
-import { caseLink } from "../state/route.js";
+import { isMarkable, isWaiting } from "../model/waiting.js";
+import { ticked, toggle } from "../state/waiting.js";
 import { words } from "../i18n/language.js";
 import { WaitingCard } from "./waiting-card.js";
 import { ApprovalCard, QuestionCard } from "./agent-requests.js";
+import { Answering } from "./answering.js";
 import { Outcome } from "./badge.js";
-import { useLoaded } from "./hooks.js";
 import { Marking } from "./labelling.js";
-import { Failure, Loading } from "./messages.js";
+import { RouteCard } from "./route.js";
 import { PersonRules, Sides } from "./split.js";
 import { AskedTerms, Medians } from "./terms.js";
+import { TodoCard } from "./todo.js";
 
-/** @type {Record<string, (props: {pending: Pending, link: string}) => unknown>} */
-const CARDS = {
-  approval: ApprovalCard,
-  question: QuestionCard,
-  split: VotedCard,
-  calibration: VotedCard,
-  audit: VotedCard,
-};
-
-/** A kind that is not known here still leads to its case. @param {{pending: Pending}} props */
-export function PendingCard({ pending }) {
-  const { kind, summary, ts, case_id } = pending;
-  const link = caseLink(case_id);
-  if (Object.hasOwn(CARDS, kind)) return html`<${CARDS[kind]} pending=${pending} link=${link} />`;
-  return html`<${WaitingCard} kind=${kind} title=${summary} ts=${ts} link=${link} />`;
+/** @param {{card: Card}} props */
+export function PendingCard({ card }) {
+  const { item, standing, result, subject } = card;
+  const shared = { item, standing };
+  switch (item.kind) {
+    case "approval":
+      return html`<${ApprovalCard} pending=${item} ...${shared} />`;
+    case "question":
+      return html`<${QuestionCard} pending=${item} ...${shared} />`;
+    case "route":
+      return html`<${RouteCard} input=${item.record} ...${shared} />`;
+    case "todo":
+      return html`<${TodoCard} todo=${item.record} subject=${subject} ...${shared} />`;
+  }
+  const voted = result?.proposed ?? result?.final;
+  if (voted) return html`<${VotedCard} card=${card} voted=${voted} />`;
+  // Its case could not be read, or its kind is not known here. It still leads to the case.
+  return html`
+    <${WaitingCard} ...${item} title=${item.summary} ...${shared}>
+      <${Answering} id=${item.id} about="" standing=${standing} answers=${[]} />
+    <//>
+  `;
 }
 
-/** @param {{pending: Pending, link: string}} props */
-function VotedCard({ pending: { kind, case_id: id, summary, ts }, link }) {
-  const t = words.value.label;
-  const { value: result, problem, reload } = useLoaded(() => getCase(id), [id]);
-  const count = result?.final ?? result?.proposed;
-  const title = result?.question.slice(0, 1000) ?? summary.split("\n")[0];
+/** @param {{card: Card, voted: Final}} props */
+function VotedCard({ card, voted }) {
+  const { item, standing, result } = card;
+  const { kind, case_id: id, question } = item;
+  const t = words.value;
+  const tick =
+    isMarkable(card) &&
+    html`<input
+      type="checkbox"
+      aria-label=${t.list.tick}
+      checked=${isWaiting(card) && ticked.value.includes(card.key)}
+      disabled=${!isWaiting(card)}
+      onChange=${() => toggle(card.key)}
+    />`;
+  const answering = { id, about: question, standing };
   return html`
-    <${WaitingCard} kind=${kind} title=${title} ts=${ts} link=${link}>
-      ${problem ? html`<${Failure} problem=${problem} onRetry=${reload} />` : !result && html`<${Loading} />`}
+    <${WaitingCard} ...${item} title=${question} item=${item} standing=${standing} tick=${tick}>
       ${result?.notice && html`<small class="muted">${result.notice}</small>`}
-      ${count?.council && html`<${AskedTerms} terms=${count.council} />`}
-      ${count && html`<${Sides} votes=${count.agent_verdicts} rubric=${count.council?.rubric} whole />`}
-      ${result?.proposed && html`<${PersonRules} id=${id} proposed=${result.proposed} />`}
+      ${voted.council && html`<${AskedTerms} terms=${voted.council} />`}
+      <${Sides} votes=${voted.agent_verdicts} rubric=${voted.council?.rubric} whole />
       ${
-        kind === "audit" &&
-        result?.final &&
-        html`
-          <${Medians} final=${result.final} />
-          <div class="row">
-            <${Outcome}
-              status="completed"
-              verdict=${result.final.verdict}
-              choice=${result.final.choice}
-            /><span>${t.audit}</span>
-          </div>
-          <${Marking} id=${id} final=${result.final} />
-        `
+        kind === "audit"
+          ? html`
+              <${Medians} final=${voted} />
+              <div class="row">
+                <${Outcome} status="completed" verdict=${voted.verdict} choice=${voted.choice} />
+                <span>${t.label.audit}</span>
+              </div>
+              <${Marking} ...${answering} final=${voted} />
+            `
+          : html`<${PersonRules} ...${answering} proposed=${voted} />`
       }
     <//>
   `;

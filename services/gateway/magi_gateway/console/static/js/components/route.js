@@ -3,14 +3,15 @@
 import { html, useState } from "/static/vendor/preact.js";
 import { confirmInput, getIntents, getRecord } from "../api/inbox.js";
 import { named, percent, words } from "../i18n/language.js";
-import { Answering, WaitingCard } from "./waiting-card.js";
+import { WaitingCard } from "./waiting-card.js";
+import { Answering } from "./answering.js";
 import { Choice } from "./fields.js";
 import { useLoaded } from "./hooks.js";
 import { Failure, Loading } from "./messages.js";
 import { Cause } from "./seat.js";
 
-/** @param {{input: Input, link?: string}} props */
-export function RouteCard({ input, link }) {
+/** @param {CardProps & {input: Input}} props */
+export function RouteCard({ input, item, standing }) {
   const { waiting: t, intents: names, records } = words.value;
   const { id, content, summary, intent, confidence, entities, cause } = input;
   const { value: intents = [], problem, reload } = useLoaded(getIntents, []);
@@ -36,13 +37,14 @@ export function RouteCard({ input, link }) {
       kind="route"
       title=${summary || t.titles.route}
       ts=${input.updated}
-      link=${link}
+      item=${item}
+      standing=${standing}
     >
       <blockquote class="verbatim" dir="auto" tabindex="0">${content}</blockquote>
       ${facts.length > 0 && html`<small class="muted">${facts.join(" · ")}</small>`}
       ${cause && html`<${Cause} problem=${cause} />`}
       ${problem && html`<${Failure} problem=${problem} onRetry=${reload} />`}
-      <${Answering} answers=${answers}>
+      <${Answering} id=${id} about=${summary || content} standing=${standing} answers=${answers}>
         <${Choice}
           label=${t.route}
           options=${options}

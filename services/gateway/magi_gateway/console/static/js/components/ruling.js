@@ -42,7 +42,7 @@ export function Ruling({ final, usage, children }) {
           </h3>
           <${Tally} final=${final} />
         </div>
-        ${final.decided_by === "person" && html`<p class="ruled-by">${ruledBy(final)}</p>`}
+        ${["person", "expiry"].includes(final.decided_by) && html`<p class="ruled-by">${ruledBy(final)}</p>`}
         <${Medians} final=${final} />
         <${Summary} final=${final} />
         <${Proceedings} final=${final} />
@@ -55,7 +55,8 @@ export function Ruling({ final, usage, children }) {
 /** @param {Final} final */
 function ruledBy({ by, council_verdict: verdict, council_choice: choice }) {
   const t = words.value;
-  return t.ruling.ruledBy(by ?? "", choice ?? named(t.rulings, verdict ?? "held"));
+  const counted = choice ?? named(t.rulings, verdict ?? "held");
+  return by ? t.ruling.ruledBy(by, counted) : t.ruling.expired(counted);
 }
 
 /** How the council sat, where that is not the usual way. @param {{final: Final}} props */

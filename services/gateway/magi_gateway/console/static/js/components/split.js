@@ -5,7 +5,7 @@ import { rule } from "../api/decisions.js";
 import { optionsOf } from "../model/ballot.js";
 import { seatOf } from "../model/turn.js";
 import { decimal, named, percent, words } from "../i18n/language.js";
-import { Answering } from "./waiting-card.js";
+import { Answering } from "./answering.js";
 import { Badge } from "./badge.js";
 import { Stream } from "./entries.js";
 import { Fold } from "./fold.js";
@@ -66,14 +66,19 @@ const Reason = ({ vote, children }) => html`
   </div>
 `;
 
-/** @param {{id: string, proposed: Final}} props */
-export function PersonRules({ id, proposed }) {
+/** @param {{id: string, about: string, standing: Standing, proposed: Final}} props */
+export function PersonRules({ id, about, standing, proposed }) {
   const { waiting: t, rulings } = words.value;
   const [choice, setChoice] = useState("");
   const chooses = optionsOf(proposed).length > 0;
   /** @param {Side} side */
   const ruling = (side) => ({
-    done: t.ruled,
+    done: side.choice
+      ? t.chosen(side.choice)
+      : side.verdict === "approve"
+        ? t.approved
+        : t.rejected,
+    signs: side.verdict !== "reject",
     needsText: true,
     run: (/** @type {string} */ reason) => rule(id, side, reason),
   });
@@ -94,7 +99,13 @@ export function PersonRules({ id, proposed }) {
   return html`
     <${Medians} final=${proposed} />
     <small class="muted">${t.proposed(proposed.choice ?? named(rulings, proposed.verdict))}</small>
-    <${Answering} label=${t.reason} answers=${answers}>
+    <${Answering}
+      id=${standing.id}
+      about=${about}
+      standing=${standing}
+      label=${t.reason}
+      answers=${answers}
+    >
       ${chooses && html`<${OptionPicker} label=${t.pick} final=${proposed} value=${choice} onValue=${setChoice} />`}
     <//>
   `;

@@ -4,7 +4,9 @@ import { html, useRef } from "/static/vendor/preact.js";
 import { pauseOrResume, sendMessage } from "../api/cases.js";
 import { isOpen, isStored } from "../model/turn.js";
 import { branch } from "../state/actions.js";
+import { owner } from "../state/conversation.js";
 import { fail } from "../state/notices.js";
+import { mayControl } from "../state/permissions.js";
 import { isDemo } from "../state/server.js";
 import { count, dollars, words } from "../i18n/language.js";
 import { Action } from "./action.js";
@@ -21,7 +23,8 @@ export function TaskView({ turn, seat }) {
   const t = words.value.task;
   const entries = beforeAnswer(seat).filter((entry) => entry.kind !== "tool" || !entry.subagent);
   const live = isLive(seat, turn);
-  const steerable = isOpen(turn) && isStored(turn) && !isDemo.value;
+  const controls = !isDemo.value && mayControl(owner.value);
+  const steerable = isOpen(turn) && isStored(turn) && controls;
   return html`
     <div class="task" data-agent=${seat.agent}>
       <div class="seat card" data-agent=${seat.agent} data-live=${live}>
@@ -41,7 +44,7 @@ export function TaskView({ turn, seat }) {
           ${seat.answer !== null && html`<${Markdown} text=${seat.answer} />`}
           <div class="row spread">
             ${seat.answer === null && html`<${Activity} seat=${seat} turn=${turn} />`}
-            ${!isDemo.value && html`<${Controls} turn=${turn} seat=${seat} />`}
+            ${controls && html`<${Controls} turn=${turn} seat=${seat} />`}
           </div>
           ${steerable && html`<${Message} id=${turn.id} />`}
         </footer>

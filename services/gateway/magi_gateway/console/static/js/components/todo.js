@@ -1,34 +1,33 @@
 // A todo that an agent gave its owner, with the record that it is about.
 
 import { html } from "/static/vendor/preact.js";
-import { answerTodo, getRecord } from "../api/inbox.js";
+import { answerTodo } from "../api/inbox.js";
 import { kindOf } from "../model/records.js";
 import { day, words } from "../i18n/language.js";
-import { Answering, WaitingCard } from "./waiting-card.js";
+import { WaitingCard } from "./waiting-card.js";
+import { Answering } from "./answering.js";
 import { Fold } from "./fold.js";
-import { useLoaded } from "./hooks.js";
 import { Markdown } from "./markdown.js";
-import { Failure, Loading } from "./messages.js";
 import { RecordFields, RecordLink } from "./record.js";
 import { Cause } from "./seat.js";
 
-/** @param {{todo: OwnersTodo, link?: string}} props */
-export function TodoCard({ todo, link }) {
+/** @param {CardProps & {todo: OwnersTodo, subject?: Item}} props */
+export function TodoCard({ todo, subject, item, standing }) {
   const { fields } = words.value.records;
   const { title, created, detail, due, about, review, cause } = todo;
   return html`
-    <${WaitingCard} kind="todo" title=${title} ts=${created} link=${link}>
+    <${WaitingCard} kind="todo" title=${title} ts=${created} item=${item} standing=${standing}>
       ${detail && html`<${Markdown} text=${detail} />`}
       ${due && html`<small class="muted">${`${fields.due}: ${day(due, "numeric")}`}</small>`}
-      ${about && html`<${Fold} title=${about} open=${review}><${Subject} id=${about} /><//>`}
+      ${subject ? html`<${Fold} title=${about} open=${review}><${Subject} item=${subject} /><//>` : about && html`<${RecordLink} id=${about}>${about}<//>`}
       ${cause && html`<${Cause} problem=${cause} />`}
-      <${TodoAnswers} todo=${todo} />
+      <${TodoAnswers} todo=${todo} standing=${standing} />
     <//>
   `;
 }
 
-/** @param {{todo: OwnersTodo}} props */
-export function TodoAnswers({ todo: { id, review } }) {
+/** @param {{todo: OwnersTodo, standing?: Standing}} props */
+export function TodoAnswers({ todo: { id, title, review }, standing }) {
   const t = words.value.waiting;
   /** @param {string} action */
   const say = (action) => (/** @type {string} */ comment) => answerTodo(id, action, comment);
@@ -45,16 +44,17 @@ export function TodoAnswers({ todo: { id, review } }) {
         },
       ]
     : [{ label: t.done, done: t.done, icon: "check", run: say("done") }];
-  return html`<${Answering} label=${t.comment} answers=${answers} />`;
+  return html`<${Answering}
+    id=${id}
+    about=${title}
+    standing=${standing}
+    label=${t.comment}
+    answers=${answers}
+  />`;
 }
 
-/** @param {{id: string}} props */
-function Subject({ id }) {
-  const { value: item, problem, reload } = useLoaded(() => getRecord(kindOf(id), id), [id]);
-  if (problem) return html`<${Failure} problem=${problem} onRetry=${reload} />`;
-  if (!item) return html`<${Loading} />`;
-  return html`
-    <${RecordLink} id=${id}>${item.title}<//>
-    <${RecordFields} kind=${kindOf(id)} item=${item} />
-  `;
-}
+/** @param {{item: Item}} props */
+const Subject = ({ item }) => html`
+  <${RecordLink} id=${item.id}>${item.title}<//>
+  <${RecordFields} kind=${kindOf(item.id)} item=${item} />
+`;

@@ -2,19 +2,20 @@
 
 import { html, useState } from "/static/vendor/preact.js";
 import { exportCase, getRecording } from "../api/cases.js";
-import { kindOf } from "../model/ballot.js";
-import { isOpen, isStored, unanswered } from "../model/turn.js";
+import { kindOf, optionsOf } from "../model/ballot.js";
+import { isOpen, isStored } from "../model/turn.js";
 import { edit, erase, retry } from "../state/actions.js";
-import { lastRuling, watch } from "../state/conversation.js";
+import { lastRuling, owner, watch } from "../state/conversation.js";
 import { compose } from "../state/draft.js";
+import { may } from "../state/me.js";
+import { mayControl, mayDecide } from "../state/permissions.js";
 import { caseLink } from "../state/route.js";
 import { councils, isDemo } from "../state/server.js";
 import { named, when, words } from "../i18n/language.js";
 import { Action } from "./action.js";
-import { WaitingCard } from "./waiting-card.js";
-import { ApprovalCard, QuestionCard } from "./agent-requests.js";
 import { Attachments } from "./attachments.js";
 import { Outcome } from "./badge.js";
+import { Waits } from "./case-waits.js";
 import { Export, save } from "./export.js";
 import { Fold } from "./fold.js";
 import { Handoffs } from "./handoffs.js";
@@ -22,10 +23,9 @@ import { Icon } from "./icon.js";
 import { Labelling } from "./labelling.js";
 import { Material, Metadata } from "./material.js";
 import { Callout, Failure } from "./messages.js";
-import { RouteOfCase } from "./route.js";
+import { Overrule, Overruled, OverruledBadge } from "./overruling.js";
 import { Cost, Ruling } from "./ruling.js";
 import { SeatCard } from "./seat.js";
-import { PersonRules, Sides } from "./split.js";
 import { TaskView } from "./task.js";
 import { AskedTerms } from "./terms.js";
 
@@ -58,6 +58,7 @@ export function TurnView({ turn }) {
               </div>
             `
       }
+      ${final && turn.overruling && html`<${Overruled} overruling=${turn.overruling} final=${final} />`}
       ${
         final &&
         html`
@@ -65,6 +66,7 @@ export function TurnView({ turn }) {
             ${
               lastRuling.value === turn &&
               onServer &&
+              may("ask") &&
               html`
                 <button onClick=${() => compose({ mode: "followup" })}>
                   <${Icon} name="speech" />${t.ruling.followUp}
@@ -78,7 +80,7 @@ export function TurnView({ turn }) {
         onServer &&
         html`
           <div class="afterwards">
-            ${final && turn.seq > 0 && turn.status === "completed" && html`<${Labelling} id=${id} final=${final} />`}
+            ${final && turn.seq > 0 && turn.status === "completed" && html`<${SecondThoughts} turn=${turn} final=${final} />`}
             <${Fold} title=${t.handoffs.title}><${Handoffs} turn=${turn} /><//>
           </div>
         `
@@ -88,25 +90,20 @@ export function TurnView({ turn }) {
   `;
 }
 
-/** All that the case wants of a person. @param {{turn: Turn}} props */
-function Waits({ turn }) {
-  const wait = isOpen(turn) && !turn.final && turn.wait;
-  const votes = turn.seats.flatMap(({ vote }) => vote ?? []);
+/** What a person may say of a closed ruling. @param {{turn: Turn, final: Final}} props */
+function SecondThoughts({ turn, final }) {
+  const council = councils.value.find(({ name }) => name === final.council?.name);
+  const hasSay = mayDecide(council?.approvers, owner.value);
+  const overrules = hasSay && council?.overrule && !turn.overruling;
   return html`
-    ${unanswered(turn).map((ask) => {
-      const Card = ask.kind === "approval" ? ApprovalCard : QuestionCard;
-      return html`<${Card} key=${ask.id} pending=${ask} />`;
-    })}
-    ${wait === "route" && !isDemo.value && html`<${RouteOfCase} id=${turn.id} />`}
-    ${
-      (wait === "split" || wait === "calibration") &&
-      html`
-        <${WaitingCard} kind=${wait} title=${words.value.waiting.titles[wait]}>
-          <${Sides} votes=${votes} />
-          ${turn.proposed && html`<${PersonRules} id=${turn.id} proposed=${turn.proposed} />`}
-        <//>
-      `
-    }
+    <${Labelling}
+      key=${turn.overruling?.ts}
+      id=${turn.id}
+      about=${turn.question}
+      final=${final}
+      mayMark=${hasSay}
+    />
+    ${overrules && html`<${Fold} look="labelling" title=${words.value.overruling.title}><${Overrule} turn=${turn} final=${final} /><//>`}
   `;
 }
 
@@ -124,11 +121,7 @@ function Asked({ turn }) {
         ${turn.parentId && !isDemo.value && html`<a href=${caseLink(turn.parentId)}>${t.turn.parent}</a>`}
         ${snapshot && !isDemo.value && html`<a href=${caseLink(snapshot.replace(/@.*/, ""))}>${t.turn.source}</a>`}
         <span class="outcome" role="status">
-          <${Outcome}
-            status=${paused ? "paused" : turn.status}
-            verdict=${turn.final?.verdict}
-            choice=${turn.final?.choice}
-          />
+          ${turn.final && turn.overruling ? html`<${OverruledBadge} answer=${turn.overruling.answer} chooses=${optionsOf(turn.final).length > 0} />` : html`<${Outcome} status=${paused ? "paused" : turn.status} verdict=${turn.final?.verdict} choice=${turn.final?.choice} />`}
         </span>
       </div>
       <h2 class="verbatim" dir="auto" data-long=${long} tabindex=${long ? 0 : undefined}>
@@ -144,7 +137,7 @@ function Asked({ turn }) {
 
 /** @param {{turn: Turn, problem: Problem}} props */
 function Setback({ turn, problem }) {
-  const canRetry = turn.request && !isOpen(turn) && !isDemo.value;
+  const canRetry = turn.request && !isOpen(turn) && !isDemo.value && may("ask");
   return html`
     <${Failure} problem=${problem} onRetry=${canRetry && (() => retry(turn))}>
       ${!isStored(turn) && html`<button onClick=${() => edit(turn)}>${words.value.turn.edit}</button>`}
@@ -175,6 +168,7 @@ function Tools({ turn }) {
       ${
         closed &&
         !isDemo.value &&
+        mayControl(owner.value) &&
         html`<${Action} look="quiet" label=${t.delete} confirm=${confirm} run=${() => erase(id)} />`
       }
     </footer>

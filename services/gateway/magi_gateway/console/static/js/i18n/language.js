@@ -56,11 +56,24 @@ export function bytes(size) {
   return `${(size / scale).toLocaleString(locale(), { maximumSignificantDigits: 3 })} ${unit}`;
 }
 
+/** @param {number} ms @returns {[Intl.RelativeTimeFormatUnit, number]} */
+const unitFor = (ms) =>
+  ms < 90e3 ? ["second", 1e3] : ms < 90 * 60e3 ? ["minute", 60e3] : ["hour", 3600e3];
+
 /** @param {number} ms */
 export function duration(ms) {
-  const [unit, scale] =
-    ms < 90e3 ? ["second", 1e3] : ms < 90 * 60e3 ? ["minute", 60e3] : ["hour", 3600e3];
+  const [unit, scale] = unitFor(ms);
   return (ms / scale).toLocaleString(locale(), { style: "unit", unit, maximumFractionDigits: 1 });
+}
+
+/** Such as "in 5 min". @param {string} timestamp */
+export function fromNow(timestamp) {
+  const ms = Math.max(Date.parse(timestamp) - Date.now(), 0);
+  const [unit, scale] = unitFor(ms);
+  return new Intl.RelativeTimeFormat(locale(), { style: "short" }).format(
+    Math.round(ms / scale),
+    unit,
+  );
 }
 
 /** The time alone, if it was today. @param {string} timestamp */

@@ -50,6 +50,7 @@ export function newTurn({ case_id, conversation_id, mode, question }, timestamp,
     seats: (seats ?? USUAL_SEATS[mode] ?? []).map(newSeat),
     asks: [],
     replies: {},
+    signatures: 0,
     wait: null,
     pausing: false,
     proposed: null,
@@ -119,6 +120,8 @@ function told(turn, event) {
       return { replies: { ...turn.replies, [event.approval_id]: event } };
     case "input_response":
       return { replies: { ...turn.replies, [event.input_id]: { by: event.by } } };
+    case "signature":
+      return { signatures: turn.signatures + 1 };
     case "waiting":
       return event.seat ? {} : { wait: event.reason };
     case "resumed":
@@ -153,6 +156,7 @@ function withResult(before, result) {
   /** @type {Turn} */
   let turn = { ...before, mode, status, timestamp, final, proposed, error, notice, usage };
   turn.metadata = result.metadata ?? {};
+  turn.overruling = result.overruling ?? before.overruling;
   // With stages, no event tells of the seats that were not asked, or of a later seat's weight.
   const sat = (final ?? proposed)?.council?.seats;
   if (sat) turn.seats = sat.map((named) => ({ ...find(before, named), ...named }));

@@ -8,6 +8,7 @@ import { Badge } from "../components/badge.js";
 import { useLoaded, useTitle } from "../components/hooks.js";
 import { Failure, Loading } from "../components/messages.js";
 import { Spend } from "../components/spend.js";
+import { may } from "../state/me.js";
 import { caseLink } from "../state/route.js";
 import { clock, count, named, words } from "../i18n/language.js";
 
@@ -67,13 +68,16 @@ function AgentCard({ agent, onChange }) {
           >${[role, queued > 0 && t.queued(count(queued))].filter(Boolean).join(" · ")}</small
         >
         <span class="end">
-          <${Action}
-            look="quiet"
-            icon=${paused ? "play" : "pause"}
-            label=${task[action]}
-            confirm=${confirm}
-            run=${() => setAgentPaused(name, action).then(onChange)}
-          />
+          ${
+            may("admin") &&
+            html`<${Action}
+              look="quiet"
+              icon=${paused ? "play" : "pause"}
+              label=${task[action]}
+              confirm=${confirm}
+              run=${() => setAgentPaused(name, action).then(onChange)}
+            />`
+          }
         </span>
       </div>
     </li>

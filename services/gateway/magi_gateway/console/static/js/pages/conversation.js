@@ -9,7 +9,9 @@ import { Callout, Failure, Loading } from "../components/messages.js";
 import { Readiness } from "../components/readiness.js";
 import { TurnView } from "../components/turn.js";
 import { clear, open } from "../state/actions.js";
-import { alone, load, loadProblem, turns } from "../state/conversation.js";
+import { alone, load, loadProblem, owner, turns } from "../state/conversation.js";
+import { may } from "../state/me.js";
+import { isMine } from "../state/permissions.js";
 import { isDemo } from "../state/server.js";
 import { isStored } from "../model/turn.js";
 import { words } from "../i18n/language.js";
@@ -34,12 +36,12 @@ export function ConversationPage({ id }) {
   return html`
     <div class="conversation">
       <h1 class="unseen">${t.conversation.title}</h1>
-      ${alone.value && html`<${Callout}>${t.conversation.alone}<//>`}
+      ${alone.value && html`<${Callout}>${isMine(owner.value) ? t.conversation.alone : t.conversation.theirs(owner.value ?? "")}<//>`}
       ${turns.value.map((turn) => html`<${TurnView} key=${turn.id} turn=${turn} />`)}
       ${
         isDemo.value
           ? html`<a class="button more" href="#/">${t.demo.all}</a>`
-          : html`<${Readiness} /><${Dock} conversationId=${linked.conversationId} />`
+          : may("ask") && html`<${Readiness} /><${Dock} conversationId=${linked.conversationId} />`
       }
     </div>
   `;

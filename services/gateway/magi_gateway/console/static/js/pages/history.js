@@ -1,15 +1,14 @@
 // Past cases. The filters live in the address, so Back and a link both keep them.
 
-import { html, useLayoutEffect, useRef } from "/static/vendor/preact.js";
+import { html } from "/static/vendor/preact.js";
 import { exportCases, listCases } from "../api/cases.js";
 import { CaseList } from "../components/case-list.js";
 import { Export } from "../components/export.js";
+import { FilterChoice, FilterForm } from "../components/filters.js";
 import { usePages, useTitle } from "../components/hooks.js";
-import { go, historyLink } from "../state/route.js";
 import { councils } from "../state/server.js";
 import { words } from "../i18n/language.js";
 
-const TYPING_PAUSE_MS = 150;
 // A value may have spaces and commas, so a pair ends only where the next key begins.
 const BETWEEN_PAIRS = /[\s,、]+(?=[\p{L}\p{N}_./-]+\s*[=＝])/u;
 const EQUALS = /\s*[=＝]\s*/;
@@ -63,45 +62,12 @@ function toQuery({ since, until, metadata: typed, ...others }) {
 function Filters({ filters }) {
   const { history: t, rulings, modes, council } = words.value;
   const names = [...councils.value.map(({ name }) => name), filters.council ?? []].flat().sort();
-  const form = useRef(/** @type {HTMLFormElement | null} */ (null));
-  const timer = useRef(0);
-
-  // The fields are left to themselves while the user types, and follow the address otherwise.
-  useLayoutEffect(() => {
-    for (const field of form.current?.querySelectorAll("input, select") ?? []) {
-      const input = /** @type {HTMLInputElement} */ (field);
-      const value = filters[input.name] ?? "";
-      if (!timer.current && input.value !== value) input.value = value;
-    }
-  }, [filters, names.join()]);
-
-  function apply() {
-    timer.current = 0;
-    if (!form.current?.isConnected) return;
-    const filled = [...new FormData(form.current)].filter(([, value]) => value);
-    go(historyLink(Object.fromEntries(/** @type {string[][]} */ (filled))), "replaceState");
-  }
-
-  /** @param {Event} event */
-  function applySoon(event) {
-    event.preventDefault();
-    clearTimeout(timer.current);
-    timer.current = setTimeout(apply, TYPING_PAUSE_MS);
-  }
-
   /** @param {string} name @param {string} label @param {Record<string, string>} options */
-  const choice = (name, label, options) => html`
-    <label class="field">
-      <span>${label}</span>
-      <select name=${name}>
-        <option value="">${t.any}</option>
-        ${Object.entries(options).map(([value, text]) => html`<option value=${value}>${text}</option>`)}
-      </select>
-    </label>
-  `;
+  const choice = (name, label, options) =>
+    html`<${FilterChoice} name=${name} label=${label} options=${options} />`;
 
   return html`
-    <form class="filters" role="search" ref=${form} onInput=${applySoon} onSubmit=${applySoon}>
+    <${FilterForm} page="history" filters=${filters}>
       <input
         type="search"
         name="q"
@@ -123,6 +89,6 @@ function Filters({ filters }) {
       /></label>
       <label class="field"><span>${t.since}</span><input type="date" name="since" /></label>
       <label class="field"><span>${t.until}</span><input type="date" name="until" /></label>
-    </form>
+    <//>
   `;
 }

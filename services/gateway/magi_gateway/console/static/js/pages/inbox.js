@@ -1,31 +1,37 @@
 // One box for anything, and one list of all that waits for the person.
 
-import { html, useEffect } from "/static/vendor/preact.js";
+import { html, useEffect, useState } from "/static/vendor/preact.js";
 import { listRecords } from "../api/inbox.js";
 import { Badge } from "../components/badge.js";
 import { sends, typed } from "../components/fields.js";
 import { useLoaded, useTitle } from "../components/hooks.js";
 import { Icon } from "../components/icon.js";
 import { InputRow } from "../components/input.js";
-import { Callout, Failure, Loading } from "../components/messages.js";
-import { PendingCard } from "../components/pending.js";
-import { RouteCard } from "../components/route.js";
-import { TodoCard } from "../components/todo.js";
+import { Failure } from "../components/messages.js";
+import { KeyHelp, Soonest, WaitingList } from "../components/waiting-list.js";
+import { isReturning, useKeptPlace } from "../components/waiting-place.js";
 import * as state from "../state/inbox.js";
-import { caseLink, recordLink } from "../state/route.js";
-import { count, words } from "../i18n/language.js";
+import { may } from "../state/me.js";
+import { recordLink } from "../state/route.js";
+import { waitingCount } from "../state/waiting.js";
+import { words } from "../i18n/language.js";
 
 const RECENT = "6";
 const POLL_MS = 2000;
 
-export function InboxPage() {
+/** @param {{filters: Record<string, string>}} props */
+export function InboxPage({ filters }) {
   const t = words.value;
+  useKeptPlace(filters);
   useTitle(t.nav.inbox);
   return html`
     <div class="page wide">
       <h1>${t.nav.inbox}</h1>
-      <${InputBox} />
-      <div class="columns"><${Waiting} /><${Recent} /></div>
+      ${may("ask") && html`<${InputBox} />`}
+      <div class="columns">
+        <${WaitingList} filters=${filters} />
+        <div class="stack"><${Undelivered} /><${Soonest} /><${Recent} /><${KeyHelp} /></div>
+      </div>
     </div>
   `;
 }
@@ -33,8 +39,10 @@ export function InboxPage() {
 function InputBox() {
   const { inbox: t, composer } = words.value;
   const text = state.inboxDraft.value;
+  const [returning] = useState(isReturning);
   useEffect(() => {
-    if (!matchMedia("(pointer: coarse)").matches) document.getElementById("input")?.focus();
+    if (!returning && !matchMedia("(pointer: coarse)").matches)
+      document.getElementById("input")?.focus();
   }, []);
   /** @param {Event} event */
   function submit(event) {
@@ -59,61 +67,27 @@ function InputBox() {
         <${Icon} name="send" /><span>${composer.send}</span>
       </button>
     </form>
-    ${state.unsent.value.map(
-      (input) =>
-        input.problem &&
-        html`
-          <${Failure}
-            key=${input.id}
-            problem=${input.problem}
-            onRetry=${() => state.deliver(input)}
-          >
-            <button onClick=${() => state.takeBack(input)}>${t.edit}</button>
-            <q class="clamped">${input.content.slice(0, 300)}</q>
-          <//>
-        `,
-    )}
   `;
 }
 
-/** Oldest first, so that what is new never moves what the person is about to press. */
-function Waiting() {
-  const t = words.value.inbox;
-  const inbox = state.inbox.value;
-  const problem = state.inboxProblem.value;
-  const { inputs = [], todos = [], pending = [] } = inbox ?? {};
-  /** @param {Item} item */
-  const linkOf = ({ case_id }) => case_id && caseLink(case_id);
-  const cards = [
-    ...inputs.map((one) => ({
-      ts: one.created,
-      card: html`<${RouteCard} key=${one.id} input=${one} link=${linkOf(one)} />`,
-    })),
-    ...todos.map((one) => ({
-      ts: one.created,
-      card: html`<${TodoCard} key=${one.id} todo=${one} link=${linkOf(one)} />`,
-    })),
-    ...pending.map((one) => ({
-      ts: one.ts,
-      card: html`<${PendingCard} key=${one.id} pending=${one} />`,
-    })),
-  ].sort((a, b) => Date.parse(a.ts) - Date.parse(b.ts));
-  return html`
-    <div class="stack">
-      <h2>${t.waiting}${cards.length > 0 && html`<b class="count">${count(cards.length)}</b>`}</h2>
-      ${problem && html`<${Failure} problem=${problem} onRetry=${state.refreshInbox} />`}
-      ${inbox?.notice && html`<${Callout} tone="caution">${inbox.notice}<//>`}
-      ${!inbox && !problem && html`<${Loading} />`}
-      ${inbox && !cards.length && html`<p class="empty card"><${Icon} name="check" />${t.empty}</p>`}
-      ${cards.map(({ card }) => card)} ${inbox?.more && html`<p class="muted">${t.more}</p>`}
-    </div>
-  `;
+/** Beside the list and not above it, where it would push the cards down. */
+function Undelivered() {
+  return state.unsent.value.map(
+    (input) =>
+      input.problem &&
+      html`
+        <${Failure} key=${input.id} problem=${input.problem} onRetry=${() => state.deliver(input)}>
+          <button onClick=${() => state.takeBack(input)}>${words.value.inbox.edit}</button>
+          <q class="clamped">${input.content.slice(0, 300)}</q>
+        <//>
+      `,
+  );
 }
 
 function Recent() {
   const { inbox: t, records } = words.value;
   const unsent = state.unsent.value.filter(({ problem }) => !problem);
-  const keys = [unsent.length, state.waitingCount.value];
+  const keys = [unsent.length, waitingCount.value];
   const { value: page } = useLoaded(() => listRecords("inputs", { limit: RECENT }), keys, POLL_MS);
   const inputs = page?.items ?? [];
   const unlisted = unsent.filter(({ id }) => !inputs.some((input) => input.id === id));

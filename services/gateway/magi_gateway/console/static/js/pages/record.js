@@ -13,8 +13,9 @@ import { RecordFields, RecordRow, Status } from "../components/record.js";
 import { RouteCard } from "../components/route.js";
 import { Cause } from "../components/seat.js";
 import { TodoAnswers } from "../components/todo.js";
-import { waitingCount } from "../state/inbox.js";
+import { waitingCount } from "../state/waiting.js";
 import { succeed } from "../state/notices.js";
+import { mayControl } from "../state/permissions.js";
 import { caseLink, go, recordLink } from "../state/route.js";
 import { named, when, words } from "../i18n/language.js";
 
@@ -76,6 +77,7 @@ export function RecordPage({ kind, id }) {
     setEdited(null);
     succeed(t.saved);
   }
+  const controls = mayControl(item.owner);
   const erase = () => deleteRecord(kind, id).then(() => go(recordLink(kind), "replaceState"));
   const confirm = { title: t.deleteTitle, warning: t.deleteWarning };
 
@@ -88,8 +90,8 @@ export function RecordPage({ kind, id }) {
         <small class="muted">${[item.id, when(item.updated), item.by].join(" · ")}</small>
         <div class="row end">
           ${item.case_id && html`<a class="button quiet" href=${caseLink(item.case_id)}>${t.itsCase}</a>`}
-          <${Action} look="quiet" label=${turn.delete} confirm=${confirm} run=${erase} />
-          ${!edited && html`<button onClick=${() => setEdited(item)}>${t.edit}</button>`}
+          ${controls && html`<${Action} look="quiet" label=${turn.delete} confirm=${confirm} run=${erase} />`}
+          ${controls && !edited && html`<button onClick=${() => setEdited(item)}>${t.edit}</button>`}
         </div>
       </div>
       <div class="record card">
@@ -104,7 +106,7 @@ export function RecordPage({ kind, id }) {
             : html`<${RecordFields} kind=${kind} item=${item} /><${Handling} item=${item} />`
         }
       </div>
-      ${item.status === "awaiting_confirmation" && html`<${RouteCard} input=${item} />`}
+      ${controls && item.status === "awaiting_confirmation" && html`<${RouteCard} input=${item} />`}
       ${KINDS[kind]?.related?.map((other) => html`<${Related} kind=${other} about=${id} />`)}
     <//>
   `;
@@ -131,7 +133,7 @@ function Handling({ item }) {
     </dl>
     ${cause && html`<${Cause} problem=${cause} />`}
     ${handed_as && handed_as !== item.case_id && html`<a href=${caseLink(handed_as)}>${itsWork}</a>`}
-    ${item.kind === "todo" && item.status === "open" && html`<${TodoAnswers} todo=${item} />`}
+    ${item.kind === "todo" && item.status === "open" && mayControl(item.owner) && html`<${TodoAnswers} todo=${item} />`}
   `;
 }
 

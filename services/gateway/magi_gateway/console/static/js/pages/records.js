@@ -9,6 +9,7 @@ import { usePages, useTitle } from "../components/hooks.js";
 import { Icon } from "../components/icon.js";
 import { Paged } from "../components/paged.js";
 import { RecordRow } from "../components/record.js";
+import { may } from "../state/me.js";
 import { go, recordLink } from "../state/route.js";
 import { named, words } from "../i18n/language.js";
 
@@ -34,7 +35,7 @@ export function RecordsPage({ kind, filters: { q = "", status = "" } }) {
     <div class="page">
       <div class="row spread">
         <h1>${nav.records}</h1>
-        ${kind !== "inputs" && html`<a class="button" href=${recordLink(kind, "new")}><${Icon} name="plus" />${t.new}</a>`}
+        ${kind !== "inputs" && may("ask") && html`<a class="button" href=${recordLink(kind, "new")}><${Icon} name="plus" />${t.new}</a>`}
       </div>
       <nav class="tabs" aria-label=${t.kind}>
         ${Object.keys(KINDS).map(

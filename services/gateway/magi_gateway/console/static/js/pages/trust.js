@@ -70,7 +70,7 @@ function CouncilCard({ trust }) {
       ${fit && state === "active" && html`<small>${t.noDrift}</small>`}
       <div class="row spread">
         <small class="muted">${facts.filter(Boolean).join(" · ")}</small>
-        ${audits > 0 && html`<a class="button" href="#/inbox">${t.audits(count(audits))}</a>`}
+        ${audits > 0 && html`<a class="button" href="#/inbox?kind=audit">${t.audits(count(audits))}</a>`}
       </div>
     </section>
   `;

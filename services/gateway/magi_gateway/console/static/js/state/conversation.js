@@ -1,9 +1,10 @@
 // The conversation on screen: loading it, and keeping its turns current.
 
 import { computed, signal } from "/static/vendor/preact.js";
-import { getCase, getTurns } from "../api/cases.js";
+import { getCase, getConversationOf } from "../api/cases.js";
 import { problemOf } from "../api/http.js";
 import { fromResult, newTurn, reduce } from "../model/turn.js";
+import { isMine } from "./permissions.js";
 import { socket, isDemo } from "./server.js";
 
 // Older turns are drawn from their results, and their events are read on request.
@@ -14,6 +15,8 @@ const RETRY_MS = 2000;
 
 export const turns = signal(/** @type {Turn[]} */ ([]));
 export const loadProblem = signal(/** @type {Problem | null} */ (null));
+/** Whose it is, if that is known. What is asked here is the user's own. */
+export const owner = signal(/** @type {string | null} */ (null));
 /** Whether the case on screen is in no conversation of the user's, as after a clearing. */
 export const alone = signal(false);
 /** The turn that a follow-up would be about. */
@@ -33,6 +36,7 @@ export function leave() {
   turns.value = [];
   loadProblem.value = null;
   alone.value = false;
+  owner.value = null;
 }
 
 /** Show a case among the other turns of its conversation. @param {string} id */
@@ -41,8 +45,10 @@ export async function load(id) {
   const mine = visit;
   try {
     const result = await getCase(id);
-    const others = isDemo.value ? [result] : await getTurns(result.conversation_id);
-    if (mine === visit) show(result, others);
+    const whole = isDemo.value ? { owner: null, turns: [result] } : await getConversationOf(id);
+    if (mine !== visit) return;
+    owner.value = whole.owner;
+    show(result, whole.turns);
   } catch (error) {
     if (mine === visit) loadProblem.value = problemOf(error);
   }
@@ -51,8 +57,9 @@ export async function load(id) {
 /** @param {Result} linked @param {Result[]} conversation */
 function show(linked, conversation) {
   const belongs = conversation.some((result) => result.case_id === linked.case_id);
-  alone.value = !belongs && linked.status !== "running";
-  const results = belongs ? conversation : [...(alone.value ? [] : conversation), linked];
+  const cleared = !belongs && linked.status !== "running";
+  alone.value = cleared || !isMine(owner.value);
+  const results = belongs ? conversation : [...(cleared ? [] : conversation), linked];
   // A replay starts from the question alone, so as not to give its ending away.
   turns.value = results.map((result) =>
     isDemo.value ? newTurn(result, result.timestamp) : fromResult(result),
@@ -80,7 +87,12 @@ export function watch(id) {
 async function readProposal(id) {
   const result = await getCase(id).catch(() => null);
   if (!result && isShown(id)) setTimeout(readProposal, RETRY_MS, id);
-  if (result?.proposed) change(id, { proposed: result.proposed, notice: result.notice });
+  if (!result?.proposed) return;
+  change(id, {
+    proposed: result.proposed,
+    notice: result.notice,
+    expires: result.waiting?.expires,
+  });
 }
 
 function applyArrived() {

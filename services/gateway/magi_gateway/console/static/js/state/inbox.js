@@ -1,36 +1,23 @@
-// What waits for the person, and what they have put in the inbox.
+// What the person has put in the inbox, and how often to look at what waits for them.
 
-import { computed, effect, signal } from "/static/vendor/preact.js";
+import { computed, effect } from "/static/vendor/preact.js";
 import { problemOf } from "../api/http.js";
-import { getInbox, sendInput } from "../api/inbox.js";
+import { sendInput } from "../api/inbox.js";
 import { stored } from "../stored.js";
 import { newId } from "./actions.js";
 import { turns } from "./conversation.js";
-import { oneAtATime, poll } from "./polling.js";
+import { poll } from "./polling.js";
 import { route } from "./route.js";
 import { admitted, isDemo } from "./server.js";
+import { refreshWaiting } from "./waiting.js";
+
+export { waitingCount } from "./waiting.js";
 
 const POLL_MS = { inView: 2000, elsewhere: 15_000 };
-
-export const inbox = signal(/** @type {Inbox | null} */ (null));
-export const inboxProblem = signal(/** @type {Problem | null} */ (null));
-export const waitingCount = computed(() => {
-  const { inputs = [], todos = [], pending = [] } = inbox.value ?? {};
-  return inputs.length + todos.length + pending.length;
-});
 
 export const inboxDraft = stored("sessionStorage", "input", "");
 /** Inputs that the gateway has not answered yet, so that a reload loses none. */
 export const unsent = stored("sessionStorage", "inputs", /** @type {UnsentInput[]} */ ([]));
-
-export const refreshInbox = oneAtATime(async () => {
-  try {
-    inbox.value = await getInbox();
-    inboxProblem.value = null;
-  } catch (error) {
-    inboxProblem.value = problemOf(error);
-  }
-});
 
 export function watchInbox() {
   const inView = computed(() => route.value.page === "inbox");
@@ -40,10 +27,9 @@ export function watchInbox() {
   effect(() => {
     // A change in this starts the polling afresh, and so at once.
     waitingOnScreen.value;
-    // The next key may be another owner's.
-    if (!admitted.value || isDemo.value) return void (inbox.value = null);
+    if (!admitted.value || isDemo.value) return;
     const pause = inView.value ? POLL_MS.inView : POLL_MS.elsewhere;
-    return poll(refreshInbox, () => pause);
+    return poll(refreshWaiting, () => pause);
   });
   for (const input of unsent.value) if (!input.problem) deliver(input);
 }
@@ -61,7 +47,7 @@ export async function deliver({ id, content }) {
   try {
     await sendInput({ id, content });
     unsent.value = without(id);
-    refreshInbox();
+    refreshWaiting();
   } catch (error) {
     const { code, message } = problemOf(error);
     unsent.value = [{ id, content, problem: { code, message } }, ...without(id)];

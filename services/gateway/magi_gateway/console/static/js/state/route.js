@@ -17,10 +17,10 @@ export function followAddress() {
 /** @param {string} id */
 export const caseLink = (id) => `#/cases/${id}`;
 
-/** @param {Record<string, string>} filters */
-export function historyLink(filters) {
+/** @param {string} page @param {Record<string, string>} filters */
+export function pageLink(page, filters) {
   const query = new URLSearchParams(filters);
-  return query.size ? `#/history?${query}` : "#/history";
+  return query.size ? `#/${page}?${query}` : `#/${page}`;
 }
 
 /** @param {string} kind @param {string} [id] */

@@ -10,6 +10,7 @@ export const asking = {
     records: "Records",
     history: "History",
     trust: "Trust",
+    audit: "Audit",
     settings: "Settings",
   },
   skip: "Skip to the content",
@@ -116,6 +117,8 @@ export const asking = {
     tokens: (count) => `${count} tokens`,
     /** @param {string} by @param {string} verdict */
     ruledBy: (by, verdict) => `Ruled by a person: ${by}. The council's count was: ${verdict}.`,
+    /** @param {string} verdict */
+    expired: (verdict) => `Expired: nobody ruled in time. The council's count was: ${verdict}.`,
     /** @param {string} name */
     council: (name) => `Council: ${name}`,
     /** @param {number} count */
@@ -151,8 +154,9 @@ export const asking = {
     clearTitle: "Clear this conversation?",
     clearWarning:
       "The council forgets it, and its chats and follow-ups are deleted. Its rulings stay in the history.",
-    alone:
-      "This case's conversation was cleared, or is someone else's. A question asked here starts a new one.",
+    alone: "This case's conversation was cleared. A question asked here starts a new one.",
+    /** @param {string} owner */
+    theirs: (owner) => `This was asked by ${owner}, and is in none of your conversations.`,
   },
 
   history: {
@@ -207,14 +211,6 @@ export const asking = {
     banner: "These cases were recorded earlier. No model is running, and nothing is being decided.",
     title: "Watch a recorded case",
     all: "All recorded cases",
-  },
-
-  signIn: {
-    title: "Sign in",
-    lead: "This server needs an API key. It is kept in this browser until you sign out.",
-    key: "API key",
-    refused: "The server did not accept that key.",
-    signOut: "Sign out",
   },
 
   problems: {

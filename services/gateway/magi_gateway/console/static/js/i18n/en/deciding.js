@@ -31,10 +31,47 @@ export const deciding = {
     asksToCall: (agent, tool) => `${agent} asks to call ${tool}`,
     /** @param {string} agent */
     asks: (agent) => `${agent} has a question`,
-    binds: "Your answer covers exactly these arguments, once.",
+    binds: "Your answer covers exactly these arguments, once. If it expires, it is denied.",
+    /** @param {string} owner */
+    from: (owner) => `from ${owner}`,
     /** @param {string} time */
-    bindsUntil: (time) =>
-      `Your answer covers exactly these arguments, once. With no answer by ${time}, it is denied.`,
+    expires: (time) => `Expires ${time}`,
+    task: "Task",
+    attached: "Attached",
+    /** @param {string} count */
+    inTheCase: (count) => `${count}, in the case`,
+    isCut: "What ends in … is cut short. Read it whole in the case",
+    notYours: "Not yours to decide.",
+    /** @param {string} count @param {string} needed */
+    signed: (count, needed) => `${count} of ${needed} have signed`,
+    /** @param {string} needed */
+    takes: (needed) => `Approval takes ${needed} people`,
+    /** @param {string} count @param {string} needed */
+    counted: (count, needed) => `Counted as ${count} of ${needed}, and not decided yet`,
+    /** @param {string} done @param {string} what */
+    confirmation: (done, what) => `${done}: ${what}`,
+    /** @param {string} person */
+    by: (person) => `by ${person}`,
+    /** @param {string} option */
+    chosen: (option) => `Chosen: ${option}`,
+    settled: {
+      approved: "Approved",
+      denied: "Denied",
+      rejected: "Rejected",
+      answered: "Answered",
+      right: "Marked right",
+      wrong: "Marked wrong",
+      labelled: "Marked",
+      confirmed: "Sent on",
+      discarded: "Discarded",
+      sent_back: "Sent back",
+      done: "Done",
+      expired: "Expired",
+      cancelled: "Its case was cancelled",
+      failed: "Its case failed",
+      deleted: "Deleted",
+      gone: "No longer waiting",
+    },
     councilSplit: "The council did not settle it. Read its reasons",
     /** @param {string} verdict */
     proposed: (verdict) => `By the count alone it would be: ${verdict}. That is not a ruling.`,
@@ -54,7 +91,6 @@ export const deciding = {
     rejected: "Rejected",
     pick: "Your pick",
     choose: "Choose",
-    ruled: "Your ruling is recorded",
     answer: "Answer",
     answered: "Answered",
     confirm: "Confirm",

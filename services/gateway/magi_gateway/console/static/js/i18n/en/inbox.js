@@ -7,7 +7,6 @@ export const inbox = {
     edit: "Edit",
     waiting: "Waiting for you",
     empty: "Nothing is waiting for you.",
-    more: "More is waiting. It appears as you answer these.",
     recent: "Recent",
     allInputs: "All inputs",
     noInputs: "What you put in the box goes to the right agent, and shows here.",

@@ -9,6 +9,7 @@ export const asking = {
     records: "記録",
     history: "履歴",
     trust: "信頼性",
+    audit: "監査",
     settings: "設定",
   },
   skip: "本文へ移動",
@@ -107,6 +108,7 @@ export const asking = {
     costUnknown: "費用不明",
     tokens: (count) => `${count}トークン`,
     ruledBy: (by, verdict) => `人による判定です（${by}）。合議の票数では「${verdict}」でした。`,
+    expired: (verdict) => `期限までに判定されませんでした。合議の票数では「${verdict}」でした。`,
     council: (name) => `合議体：${name}`,
     rounds: (count) => `${count}ラウンドの討論`,
     changed: (seats) => `票を変えた席：${seats}`,
@@ -137,8 +139,8 @@ export const asking = {
     clear: "消去",
     clearTitle: "この会話を消去しますか？",
     clearWarning: "三者はこの会話を忘れ、対話と追加質問は削除されます。判定は履歴に残ります。",
-    alone:
-      "この案件の会話は消去済みか、他の利用者のものです。ここで質問すると、新しい会話が始まります。",
+    alone: "この案件の会話は消去済みです。ここで質問すると、新しい会話が始まります。",
+    theirs: (owner) => `${owner}の案件です。あなたの会話には含まれません。`,
   },
 
   history: {
@@ -193,14 +195,6 @@ export const asking = {
       "以前に記録された案件です。モデルは動いておらず、いま何かを判定しているわけではありません。",
     title: "記録された案件を見る",
     all: "記録された案件の一覧",
-  },
-
-  signIn: {
-    title: "サインイン",
-    lead: "このサーバーにはAPIキーが必要です。キーはサインアウトするまでこのブラウザーに保存されます。",
-    key: "APIキー",
-    refused: "このキーは受け付けられませんでした。",
-    signOut: "サインアウト",
   },
 
   problems: {

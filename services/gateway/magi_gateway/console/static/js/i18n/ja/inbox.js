@@ -6,7 +6,6 @@ export const inbox = {
     edit: "編集",
     waiting: "対応待ち",
     empty: "対応が必要なものはありません。",
-    more: "続きがあります。回答すると順に表示されます。",
     recent: "最近の入力",
     allInputs: "すべての入力",
     noInputs: "入力した内容は担当のエージェントに回され、ここに表示されます。",
