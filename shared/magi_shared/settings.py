@@ -24,7 +24,10 @@ def _split(value: object) -> object:
 
 
 def _json(value: object) -> object:
-    return from_json(value) if isinstance(value, str) else value
+    try:
+        return from_json(value) if isinstance(value, str) else value
+    except ValueError as fault:
+        raise ValueError(f"must be a JSON object ({fault})") from None
 
 
 Listed = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split)]

@@ -121,6 +121,9 @@ async def test_someone_with_no_access_is_told_so_and_may_use_a_key(magi, visit):
     await console.button("Sign in").click()
     await expect(account(console)).to_have_text("Signed in as admin")
     await expect(console.link("Audit")).to_be_visible()
+    await console.page.set_viewport_size({"width": 1000, "height": 400})
+    assert (await console.page.get_by_role("banner").bounding_box())["height"] < 60
+    assert await console.flaws() == []
 
 
 async def test_someone_who_may_only_approve_is_offered_no_way_to_ask(magi, signed_in):

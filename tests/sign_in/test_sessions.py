@@ -195,7 +195,7 @@ async def test_an_admin_ends_all_of_a_persons_sessions(magi, browser_at, run, mo
     monkeypatch.setenv("MAGI_API_KEY", ADMIN_KEY)
     async with laptop.socket() as socket:
         await follow(socket)
-        assert "dev@example.com" in (await run("sessions", "list")).out
+        assert (await laptop.http.get(ME)).json()["owner"] in (await run("sessions", "list")).out
         assert "ended: 2" in (await run("sessions", "revoke", "Dev@Example.com")).out
         assert await close_code(socket) == 1008
 
@@ -242,3 +242,11 @@ async def test_signing_in_again_does_not_renew_a_quota(deploy, browser_at, limit
         return (await person.http.post(f"{CASES}?wait=true", content="Go?")).status_code
 
     assert [await ask("ann"), await ask("ann"), await ask("bob")] == [200, 429, 200]
+
+
+async def test_only_an_admin_who_is_signed_in_may_control_the_agents(magi, browser_at):
+    task = {"question": "How are the agents?", "mode": "task", "agent": "system"}
+    for subject, status in (("root", "completed"), ("ann", "failed")):
+        person = await browser_at(magi, subject)
+        result = (await person.http.post(f"{CASES}?wait=true", json=task)).json()
+        assert result["status"] == status

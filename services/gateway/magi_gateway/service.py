@@ -33,7 +33,7 @@ async def wire(
     service = DemoService(bus, settings, demo) if demo else CaseService(bus, settings, operator_key)
     if demo:
         await retry_forever(lambda: seed(bus, demo.recordings))
-    elif settings.oidc_issuer or settings.oidc_client_id:
+    elif settings.oidc_issuer or settings.oidc_client_id or settings.group_scopes:
         from magi_gateway.auth.sign_in import SignIn
 
         service.sign_in = SignIn(settings, service.sessions)

@@ -22,7 +22,10 @@ def list_sessions(as_json: AsJson = False, *, flags: ServerFlags) -> None:
         (s["name"], s["owner"], ", ".join(s["scopes"]), s["expires"][:16].replace("T", " "))
         for s in response.json()["sessions"]
     ]
-    return out.print(table(("Name", "Owner", "Scopes", "Expires (UTC)"), rows))
+    shown = table(("Name", "Owner", "Scopes", "Expires (UTC)"), rows)
+    # An owner is there to be copied, so it stays on one line.
+    shown.columns[1].no_wrap = True
+    return out.print(shown)
 
 
 @app.command()

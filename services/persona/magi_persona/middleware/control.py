@@ -65,6 +65,6 @@ async def _is_for_admin(run: Run) -> bool:
     js = run.seat.bus.js
     if key := await retry_forever(lambda: Bucket(js, KEYS, Key).get(key_id)):
         return key.in_force and "admin" in key.scopes
-    # For a person who signed in, it is their owner.
+    # A person who signed in has no key, and `key_id` is their owner.
     sessions = await retry_forever(lambda: Bucket(js, SESSIONS, Session).all(f"{key_id}.*"))
     return any(session.in_force and "admin" in session.scopes for session in sessions)
