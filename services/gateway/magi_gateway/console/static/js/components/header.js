@@ -1,9 +1,9 @@
 import { html } from "/static/vendor/preact.js";
 import { turns } from "../state/conversation.js";
-import { waitingCount } from "../state/inbox.js";
 import { may } from "../state/me.js";
 import { caseLink, route } from "../state/route.js";
 import { admitted, socket, isDemo } from "../state/server.js";
+import { waitingCount } from "../state/waiting.js";
 import { count, language, named, words } from "../i18n/language.js";
 import { Account } from "./account.js";
 import { Icon } from "./icon.js";

@@ -11,8 +11,6 @@ import { route } from "./route.js";
 import { admitted, isDemo } from "./server.js";
 import { refreshWaiting } from "./waiting.js";
 
-export { waitingCount } from "./waiting.js";
-
 const POLL_MS = { inView: 2000, elsewhere: 15_000 };
 
 export const inboxDraft = stored("sessionStorage", "input", "");
