@@ -9,6 +9,7 @@ from nats.js.errors import BucketNotFoundError, NotFoundError
 
 from magi_shared.bus import subjects
 from magi_shared.contract.errors import Refusal
+from magi_shared.contract.sessions import LONGEST_HOURS
 
 FORMAT = 1
 
@@ -19,11 +20,15 @@ WORK = "WORK"
 SPEND = "SPEND"
 TRUST = "TRUST"
 """Calibration policies, and each council's latest screenings."""
+AUDIT = "AUDIT"
+"""Who did what. Nothing is ever taken out of it."""
 RESTORING = "RESTORING"
 """An empty stream that exists while a restore is unfinished."""
 AGENTS = "agents"
 COUNCILS = "councils"
 KEYS = "keys"
+SESSIONS = "sessions"
+"""It is left out of backups, since a restore would undo sign-outs."""
 
 STREAMS = (
     StreamConfig(
@@ -32,6 +37,9 @@ STREAMS = (
         retention=RetentionPolicy.WORK_QUEUE,
         max_msgs=100_000,
         discard=DiscardPolicy.NEW,
+    ),
+    StreamConfig(
+        name=AUDIT, subjects=[subjects.AUDIT], allow_direct=True, deny_delete=True, deny_purge=True
     ),
     # No age or size limit: a subject that the server dropped could be created a second time.
     StreamConfig(
@@ -83,11 +91,12 @@ async def provision(js: JetStreamContext, replicas: int) -> None:
             await js.add_stream(replace(config, num_replicas=replicas, metadata=marked))
         else:
             _check_format(config.name, found.get("magi.format"))
-    for bucket in BUCKETS:
+    for bucket in (*BUCKETS, SESSIONS):
         try:
             await js.key_value(bucket)
         except BucketNotFoundError:
-            await js.create_key_value(KeyValueConfig(bucket=bucket, replicas=replicas))
+            ttl = LONGEST_HOURS * 3600 if bucket == SESSIONS else None
+            await js.create_key_value(KeyValueConfig(bucket=bucket, replicas=replicas, ttl=ttl))
 
 
 def _check_format(stream: str, found: str | None) -> None:
