@@ -89,7 +89,8 @@ async def test_the_first_of_racing_answers_wins_and_the_call_runs_once(magi, ban
     path = f"/api/v1/approvals/{pending['id']}"
     for loose in ({"approved": "yes"}, {}, {"approved": True, "input": {"amount": 500}}):
         assert (await magi.http.post(path, json=loose)).status_code == 400
-    answers = await asyncio.gather(*(magi.http.post(path, json={"approved": True}) for _ in "abcd"))
+    racing = (magi.http.post(path, json={"approved": True, "reason": why}) for why in "abcd")
+    answers = await asyncio.gather(*racing)
     assert sorted(answer.status_code for answer in answers) == [200, 409, 409, 409]
     assert await results(magi, case.case_id) == ["paid ann"]
     assert bank.RAN == [("ann", 5)]

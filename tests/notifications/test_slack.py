@@ -57,7 +57,7 @@ async def running():
 def magi(running):
     running.model.script = default
     running.slack.notes.clear()
-    sys.modules["till"].RAN.clear()
+    sys.modules["refund_desk"].RAN.clear()
     return running
 
 
@@ -112,7 +112,7 @@ async def test_a_call_is_shown_whole_and_runs_once_two_people_have_approved(magi
     await magi.team.asker.wait(case_id)
     await click(magi, approve, "UTWO")
     assert "no longer waiting" in await note(magi)
-    assert sys.modules["till"].RAN == [("A-17", 90_000)]
+    assert sys.modules["refund_desk"].RAN == [("A-17", 90_000)]
 
 
 async def test_one_denial_ends_a_call_that_came_with_the_councils_votes(magi):

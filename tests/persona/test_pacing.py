@@ -68,7 +68,7 @@ async def test_replicas_keep_to_one_limit_that_is_set_and_a_gate_goes_first(depl
     options = {MODEL: {"requests_per_minute": 600}}
     magi = await deploy(*CORE, "persona-2", model_options=options, concurrency=4)
     magi.model.limit = limit = RateLimit(600, burst_s=1, tells="nothing")
-    rows = [magi.client.ask(f"Row {n}?", background=True) for n in range(12)]
+    rows = [magi.client.ask(f"Row {n}?", background=True) for n in range(20)]
     batch = asyncio.gather(*rows)
     await eventually(lambda: len(magi.model.calls) >= 3)
     assert (await magi.client.ask("A gate?")).approved

@@ -88,7 +88,10 @@ async def test_a_data_folder_opens_whole_and_its_open_work_is_finished(
         await old("backup", "released.backup")
 
     async with today.up(data, AGENTS, env=env) as up, Client(up.url, api_key=key) as client:
-        assert await new("cases", "list", "--json") == listed
+        relisted = (await new("cases", "list", "--json"))["cases"]
+        assert [{key: case[key] for key in listed["cases"][0]} for case in relisted] == listed[
+            "cases"
+        ]
         assert await new("cases", "show", stored.case_id, "--json") == stored.model_dump(
             mode="json"
         )
