@@ -154,8 +154,10 @@ services:
       MAGI_ALLOWED_ORIGINS:
       MAGI_DAILY_USD:
       MAGI_MAX_BACKLOG_BYTES:
+      MAGI_MAX_JOB_FILE_BYTES:
       MAGI_MAX_STREAMS:
       MAGI_RATE_PER_MINUTE:
+      MAGI_RETENTION_DAYS:
 
   recorder:
     <<: *service

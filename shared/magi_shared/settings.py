@@ -87,6 +87,7 @@ class Settings(BaseSettings):
     max_streams: int = Field(2000, ge=1)
     max_queue: int = Field(10_000, ge=1)
     max_store_bytes: int = Field(8 << 30, ge=1)
+    max_job_file_bytes: int = Field(256 << 20, ge=1)
     max_backlog_bytes: int = Field(8 << 20, ge=1 << 20)
 
     # The record
@@ -99,6 +100,9 @@ class Settings(BaseSettings):
     # Logs
     log_level: Annotated[Literal["debug", "info", "warning", "error"], AnyCase] = "info"
     log_questions: bool = False
+
+    # Precedents
+    embedding_model: str = Field("local", pattern=r"^(local|(local|openai|ollama):\S.*)$")
 
     def chosen_model(self) -> str | None:
         """The model that was named, or Claude if there is a key for it."""

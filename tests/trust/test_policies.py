@@ -69,14 +69,22 @@ async def test_calibrating_lets_firm_rulings_stand_and_withholds_the_rest(magi, 
 @pytest.mark.parametrize(
     "change", [{"agent_configs": {"casper": {"role": "A cynic"}}}, {"rule": "unanimous"}]
 )
-async def test_a_changed_council_voids_the_policy_loudly(magi, run, caplog, change):
+async def test_a_request_that_adjusts_the_council_is_withheld_and_voids_nothing(magi, change):
+    await govern(magi)
+    result = await magi.client.ask("Ship?", **change)
+    assert (result.waiting.reason, "VOID" in result.notice) == ("calibration", False)
+    assert (await magi.client.ask("Ship?")).approved
+    assert (await trust(magi, screened=1))["state"] == "active"
+
+
+async def test_a_changed_council_voids_the_policy_loudly(magi, run, caplog):
     def voided():
         labels = {"council": "default", "outcome": "void"}
         return REGISTRY.get_sample_value("magi_screenings_total", labels) or 0
 
-    await govern(magi)
+    await magi.http.put(POLICY, json={"fit": fit("of an earlier council").model_dump()})
     before = voided()
-    result = await magi.client.ask("Ship?", **change)
+    result = await magi.client.ask("Ship?")
     assert (result.waiting.reason, "VOID" in result.notice) == ("calibration", True)
     assert (await trust(magi, screened=1))["state"] == "void"
     assert (voided(), "policy void" in caplog.text) == (before + 1, True)

@@ -9,11 +9,11 @@ from typer import Typer
 from magi._cli.app import ABOUT, load, names
 
 _PANELS = {
-    "Ask": ("ask", "choose", "chat", "review", "task", "batch"),
+    "Ask": ("ask", "choose", "chat", "review", "task", "batch", "jobs"),
     "What waits for you": ("inbox", "approvals", "rule", "overrule"),
     "Coding agents": ("hook", "mcp"),
     "The record": ("cases", "audit", "record", "replay"),
-    "Trust": ("eval", "label", "calibrate", "policy"),
+    "Trust": ("eval", "label", "labels", "calibrate", "policy", "precedents"),
     "Set up": ("up", "serve", "councils", "agents", "models", "keys"),
     "Operate": ("doctor", "backup", "restore", "rebuild"),
 }

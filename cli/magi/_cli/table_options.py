@@ -1,11 +1,13 @@
 """Options of the commands that read a table of cases."""
 
+import re
+import sys
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from magi._cli.ask_options import (
     OPTION_HELP,
@@ -15,11 +17,23 @@ from magi._cli.ask_options import (
     choice_fields,
     rubric_fields,
 )
+from magi._cli.options import CouncilFlags
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+M = TypeVar("M", bound="BaseModel")
+
+_STAGE = re.compile(r"\s*([^@,\s][^@]*)(?:@\s*(0?\.\d+)\s*)?")
 
 _File = partial(Option, rich_help_panel="Reading the file")
 _Asking = partial(Option, rich_help_panel="Asking the council")
 _Labelled = partial(Option, rich_help_panel="Labelled cases")
 
+Errors = Annotated[
+    bool, Option("--errors", help="List the cases that were wrong, with the seats' reasons.")
+]
+Html = Annotated[Path | None, Option(dir_okay=False, help="Also write a report here.")]
 LabelledFile = Annotated[
     Path | None,
     Argument(
@@ -55,8 +69,32 @@ class TableFlags:
     rubric: Rubric = None
     pass_mark: PassMark = None
 
-    def ballot_fields(self) -> dict[str, Any]:
-        return choice_fields(self.option, self.ordered) | rubric_fields(self.rubric, self.pass_mark)
+    detach: Annotated[
+        bool, _Asking("--detach", help="Leave it to the server, and print the job's id.")
+    ] = False
+
+    def order(self, kind: type[M], file: Path | None, **own: object) -> M:
+        """Until it has been sent, the file has no id."""
+        from pydantic import ValidationError
+
+        from magi_shared.contract.errors import Refusal, explain
+
+        try:
+            return kind.model_validate(self._fields() | own | {"file": file and "unsent"})
+        except ValidationError as error:
+            raise Refusal("invalid_request", explain(error)) from None
+
+    def _fields(self) -> dict[str, Any]:
+        if self.max_cost is not None and not self.max_cost >= 0:
+            raise BadParameter("--max-cost takes a number of dollars.")
+        same = "question_column", "context_column", "sheet", "council", "rule", "on_split"
+        return {
+            **{name: getattr(self, name) for name in (*same, "concurrency")},
+            "deadline_s": self.deadline,
+            "max_cost_usd": self.max_cost and min(self.max_cost, sys.float_info.max),
+            **choice_fields(self.option, self.ordered),
+            **rubric_fields(self.rubric, self.pass_mark),
+        }
 
 
 @dataclass(kw_only=True)
@@ -90,3 +128,21 @@ class LabelledFlags(TableFlags):
             "--ask-again", help="Put the cases to the council as it is now, though they have votes."
         ),
     ] = False
+
+    def _fields(self) -> dict[str, Any]:
+        same = "label_column", "seats", "group", "all_labels"
+        return super()._fields() | {
+            **{name: getattr(self, name) for name in same},
+            "stages": list(map(_stage, self.stage or ())),
+            "where": self.where or (),
+        }
+
+    def asks_again(self, flags: CouncilFlags) -> bool:
+        return self.ask_again or bool(flags.model) or flags.own_files
+
+
+def _stage(typed: str) -> dict[str, object]:
+    if not (found := _STAGE.fullmatch(typed)):
+        raise BadParameter(f"--stage takes A,B or A,B@0.9, and not {typed[:80]!r}.")
+    seats = [seat.strip() for seat in found[1].split(",") if seat.strip()]
+    return {"seats": seats, "approve_above": found[2] and float(found[2])}

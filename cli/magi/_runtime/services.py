@@ -40,9 +40,15 @@ def require_model(settings: Settings, where: str, names: Sequence[str] = ()) -> 
         )
 
 
-def gateway(settings: Settings, listener: socket.socket, operator_key: str | None = None) -> Host:
+def gateway(
+    settings: Settings,
+    listener: socket.socket,
+    operator_key: str | None = None,
+    *,
+    lasting: bool = True,
+) -> Host:
     exposed = not ipaddress.ip_address(listener.getsockname()[0]).is_loopback
-    return host("gateway", settings, exposed=exposed, operator_key=operator_key)
+    return host("gateway", settings, exposed=exposed, operator_key=operator_key, lasting=lasting)
 
 
 @asynccontextmanager

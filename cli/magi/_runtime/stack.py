@@ -70,7 +70,7 @@ async def stack(
             exposed = not ip_address(listener.getsockname()[0]).is_loopback
             gateway = services.host("gateway", settings, exposed=exposed, demo=demo)
         else:
-            gateway = services.gateway(settings, listener, key)
+            gateway = services.gateway(settings, listener, key, lasting=lasting)
         bus = await running.enter_async_context(connect(settings, "stack", patience_s=30))
         if scratch:
             running.push_async_callback(spool.leave, bus, data_dir)

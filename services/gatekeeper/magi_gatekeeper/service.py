@@ -3,6 +3,9 @@
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 
+import structlog
+
+from magi_gatekeeper.council_drafts import read_draft
 from magi_gatekeeper.council_files import load_councils
 from magi_gatekeeper.nats_requests import NatsRequests
 from magi_gatekeeper.opening import Opening
@@ -12,17 +15,21 @@ from magi_gatekeeper.routing.dispatching import Dispatching
 from magi_shared.admission.admission import Admission
 from magi_shared.bus import streams, subjects
 from magi_shared.bus.faults import retry_forever
+from magi_shared.contract.council_versions import definition_sha256
+from magi_shared.contract.councils import Council
 from magi_shared.service.host import RpcEndpoint, Service
 from magi_shared.service.pacing import shared_pacers
 from magi_shared.service.worker import Queue
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus
+from magi_shared.stores.recorder_client import replying
 
 
 @asynccontextmanager
 async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
     councils = load_councils(settings.councils)
     await retry_forever(lambda: bus.councils.announce(councils))
+    await retry_forever(lambda: _warn_of_unused_changes(bus, councils))
     admission, resuming = Admission(bus, settings), Resuming(bus)
     requests = NatsRequests(bus, admission)
     pacers, share_pace = await shared_pacers(bus, settings)
@@ -40,6 +47,21 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
                 Queue("routing-items", subjects.ITEMS, routing.on_item),
                 Queue("routing-outcomes", subjects.state("*", "outcome"), routing.on_outcome),
             ],
-            endpoints=[RpcEndpoint(subjects.DECIDE, requests.decide)],
+            endpoints=[
+                RpcEndpoint(subjects.DECIDE, requests.decide),
+                RpcEndpoint(subjects.READ_COUNCIL, replying(read_draft)),
+            ],
             background_tasks=[share_pace],
         )
+
+
+async def _warn_of_unused_changes(bus: Bus, files: list[Council]) -> None:
+    in_force = (await bus.councils.in_force()).councils
+    for file in files:
+        if (held := in_force.get(file.name)) and held.file_sha256 != definition_sha256(file):
+            structlog.get_logger().warning(
+                "a council's file has changed, but a version sent over the API stays in force",
+                council=file.name,
+                version=held.number,
+                to_use_the_file=f"magi councils rollback {file.name} 0",
+            )

@@ -18,6 +18,7 @@ from magi_gateway import errors, routes
 from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.origin_check import OriginCheck
 from magi_gateway.demo.replaying import read_only
+from magi_gateway.jobs.job_service import JobService
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import ErrorBody, Refusal
 from magi_shared.contract.request import MAX_REQUEST_BYTES, Request
@@ -53,9 +54,9 @@ class Api(FastAPI):
         return document
 
 
-def application(service: CaseService) -> ASGIApp:
+def application(service: CaseService, jobs: JobService) -> ASGIApp:
     api = Api(demo=service.demo)
-    api.state.service = service
+    api.state.service, api.state.jobs = service, jobs
     settings = service.settings
     origins = [origin.lower().rstrip("/") for origin in settings.allowed_origins]
     shared = CORSMiddleware(api, origins, allow_methods=["*"], allow_headers=["*"])

@@ -10,6 +10,9 @@ from magi_gateway.auth.caller import BOOTSTRAP
 from magi_gateway.demo.playlist import Playlist
 from magi_gateway.demo.replaying import DemoService
 from magi_gateway.demo.seeding import seed
+from magi_gateway.jobs.job_service import JobService
+from magi_gateway.jobs.retention import keep_swept
+from magi_gateway.jobs.worker import JobWorker
 from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.keys import KeyRequest
@@ -25,9 +28,10 @@ async def wire(
     *,
     exposed: bool = False,
     operator_key: str | None = None,
+    lasting: bool = True,
     demo: Playlist | None = None,
 ) -> AsyncIterator[Service]:
-    """`exposed` says that the gateway listens beyond loopback."""
+    """`exposed` says that the gateway listens beyond loopback. A command's own is not `lasting`."""
     service = DemoService(bus, settings, demo) if demo else CaseService(bus, settings, operator_key)
     if demo:
         await retry_forever(lambda: seed(bus, demo.recordings))
@@ -47,9 +51,18 @@ async def wire(
             await service.admission.capacity.sample()
             await asyncio.sleep(15)
 
+    jobs = JobService(service, None if lasting else service.api_keys.operator)
+    worker = JobWorker(jobs)
     yield Service(
-        app=application(service),
-        background_tasks=[service.log_reader.follow, service.api_keys.follow, gauge_store],
+        queues=[worker.queue()],
+        on_stopping=worker.leave,
+        app=application(service, jobs),
+        background_tasks=[
+            service.log_reader.follow,
+            service.api_keys.follow,
+            gauge_store,
+            lambda: keep_swept(jobs),
+        ],
     )
     await service.close()
 

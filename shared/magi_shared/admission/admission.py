@@ -5,9 +5,11 @@ from typing import NamedTuple
 import structlog
 
 from magi_shared.admission.capacity import Capacity
+from magi_shared.admission.council_drafts import on_trial
 from magi_shared.admission.model_check import check_model
 from magi_shared.admission.redacting import redacted
 from magi_shared.admission.reviews import with_review_begun
+from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.later_keys import later_keys, require_known
 from magi_shared.contract.request import Request, new_id
@@ -42,8 +44,12 @@ class Admission:
         *,
         parent: Link | None = None,
         route: Route | None = None,
+        candidate: Council | None = None,
     ) -> Admitted:
-        """Store a request, find that it is stored already, or raise a `Refusal`."""
+        """Store a request, find that it is stored already, or raise a `Refusal`.
+
+        A `candidate` sits in place of the council that the request names.
+        """
         case_id = request.case_id or new_id()
         claim = Claim(
             case_id=case_id,
@@ -58,7 +64,7 @@ class Admission:
         )
         try:
             await self.capacity.check_room()
-            claim = await self._with_council(claim, request)
+            claim = await self._with_council(claim, request, candidate)
             await self._check_models(claim, request)
             await self._check_task(claim, request)
             await self._check_ruling(claim)
@@ -96,10 +102,15 @@ class Admission:
             "request stored", case_id=claim.case_id, owner=claim.owner, mode=request.mode, **shown
         )
 
-    async def _with_council(self, claim: Claim, request: Request) -> Claim:
+    async def _with_council(
+        self, claim: Claim, request: Request, candidate: Council | None
+    ) -> Claim:
         if request.mode not in ("judge", "auto"):
             return claim
-        council = (await self._bus.councils.named(request.council)).adjusted_for(request)
+        if candidate:
+            council = on_trial(candidate.adjusted_for(request))
+        else:
+            council = (await self._bus.councils.named(request.council)).adjusted_for(request)
         # As it applies, so that a client can send the request from `case_opened` again.
         applied = {"case_id": claim.case_id, "rule": council.rule, "on_split": council.on_split}
         require_known(council.needs)

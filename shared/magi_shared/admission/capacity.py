@@ -22,6 +22,11 @@ class Capacity:
         """So that a burst between two samples cannot pass the limit."""
         self._waiting += 1
 
+    async def is_crowded(self) -> bool:
+        """Jobs then wait, which leaves the other half of the queue to gates."""
+        await self.sample()
+        return 2 * self._waiting >= self._settings.max_queue
+
     async def check_room(self) -> None:
         await self.sample()
         if self._stored_bytes >= self._settings.max_store_bytes:
@@ -41,9 +46,10 @@ class Capacity:
         if time.monotonic() - self._sampled_at < _SAMPLE_S:
             return
         self._sampled_at = time.monotonic()
-        log, work = self._bus.log, self._bus.work
-        cases, files, backlogs = await asyncio.gather(log.size(), work.size(), log.backlogs())
-        self._stored_bytes = cases + files
+        bus = self._bus
+        sizes = asyncio.gather(bus.log.size(), bus.work.size(), bus.jobs.size())
+        stored, backlogs = await asyncio.gather(sizes, bus.log.backlogs())
+        self._stored_bytes = sum(stored)
         telemetry.STORE_USED.set(self._stored_bytes / self._settings.max_store_bytes)
         work_queues = (name for name in backlogs if name.startswith(_WORK_QUEUES))
         self._waiting = max((backlogs[name] for name in work_queues), default=0)

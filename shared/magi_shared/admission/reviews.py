@@ -1,4 +1,4 @@
-"""What a request for a code review is stored with: its part size, its deadline and a first round."""
+"""What a request for a code review is stored with: its part size, deadline and first round."""
 
 from magi_shared.domain import local_speed
 from magi_shared.domain.case_state import Claim

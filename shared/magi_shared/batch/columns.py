@@ -37,10 +37,10 @@ def ruling_in(result: Result) -> Final | None:
     return result.final or result.proposed
 
 
-def names_for(results: Iterable[Result]) -> list[str]:
+def names_for(rulings: Iterable[Final | None]) -> list[str]:
     seats: dict[str, None] = {}
     terms: set[str] = set()
-    for final in filter(None, map(ruling_in, results)):
+    for final in filter(None, rulings):
         voters = (vote.agent_name for vote in final.agent_verdicts)
         seats |= dict.fromkeys(map(str.lower, (*voters, *final.not_asked)))
         terms.update(final.council.terms() if final.council else ())

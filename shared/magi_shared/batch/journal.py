@@ -1,6 +1,7 @@
 """What has been asked and answered, on disk, so that a run can end at any moment.
 
-A request is known by its content, so rows may be added, mended or reordered between runs.
+A request is known by its content, so rows may be added, mended or reordered between runs. A job
+works from a journal that it fills from the bus, and a command keeps a copy of it beside its output.
 """
 
 import hashlib
@@ -8,10 +9,11 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from magi_shared.contract.errors import Refusal
-from magi_shared.contract.request import Request, new_id
+from magi_shared.contract.jobs import JobRow
+from magi_shared.contract.request import Request
 from magi_shared.contract.result import Result
 
 FORMAT = 1
@@ -20,19 +22,29 @@ _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS cases (
     key BLOB PRIMARY KEY, case_id TEXT NOT NULL, status TEXT NOT NULL, result TEXT, seconds REAL,
     usd REAL NOT NULL DEFAULT 0, earlier_usd REAL NOT NULL DEFAULT 0);
+CREATE TABLE IF NOT EXISTS job (id TEXT NOT NULL, open INTEGER NOT NULL);
 CREATE TEMP TABLE wanted (key BLOB UNIQUE, request TEXT NOT NULL, row INTEGER NOT NULL);
+CREATE TEMP TABLE due (place INTEGER NOT NULL, case_id TEXT);
+CREATE TEMP TABLE settled (key BLOB PRIMARY KEY);
 PRAGMA user_version = {FORMAT};
 """
 # What is already paid for comes first, and what has failed before holds nothing else up.
 _DUE = """
-CREATE TEMP TABLE due AS
+INSERT INTO due
 SELECT wanted.rowid AS place, iif(status IN ('running', 'waiting'), case_id, NULL) AS case_id
 FROM wanted LEFT JOIN cases USING (key)
-WHERE (status IS NOT 'completed' AND status IS NOT ?)
-    OR (status = 'completed' AND instr(result, '"degraded":true') AND lost_a_seat(result))
+WHERE key NOT IN settled AND ((status IS NOT 'completed' AND status IS NOT ?)
+    OR (status = 'completed' AND instr(result, '"degraded":true') AND lost_a_seat(result)))
 ORDER BY CASE WHEN status IN ('running', 'waiting') THEN 0 WHEN status IS NULL THEN 1 ELSE 2 END,
     place
 """
+_ROWS = "SELECT key, case_id, status, result, seconds, usd, earlier_usd FROM cases"
+
+
+class LastJob(NamedTuple):
+    id: str
+    open: bool
+    """It may have rows that the journal lacks."""
 
 
 class Due(NamedTuple):
@@ -58,15 +70,23 @@ def lost_a_seat(result: Result) -> bool:
 
 class BatchJournal:
     def __init__(self, db: sqlite3.Connection, model: str | None) -> None:
-        self._db, self._model = db, model or ""
+        self._db, self._model, self._variant = db, model or "", ""
         db.create_function("lost_a_seat", 1, lambda r: lost_a_seat(Result.model_validate_json(r)))
 
-    def want(self, requests: Iterable[tuple[int, Request]], votes_only: bool) -> tuple[int, int]:
-        """Takes rows' numbers and requests. Gives how many differ, and how many are still due."""
+    def want(
+        self, requests: Iterable[tuple[int, Request]], *, votes_of: str = ""
+    ) -> tuple[int, int]:
+        """Takes rows' numbers and requests. Gives how many differ, and how many are still due.
+
+        With `votes_of`, a council's hash, only that council's votes are wanted, and no ruling.
+        """
+        self._variant = votes_of
         rows = ((self._key(r), r.model_dump_json(exclude_unset=True), row) for row, r in requests)
         with self._db:
+            self._db.execute("DELETE FROM wanted")
+            self._db.execute("DELETE FROM due")
             self._db.executemany("INSERT OR IGNORE INTO wanted VALUES (?, ?, ?)", rows)
-            self._db.execute(_DUE, ["waiting" if votes_only else "completed"])
+            self._db.execute(_DUE, ["waiting" if votes_of else "completed"])
         wanted, due = self._one("SELECT (SELECT count(*) FROM wanted), (SELECT count(*) FROM due)")
         return int(wanted), int(due)
 
@@ -80,30 +100,24 @@ class BatchJournal:
             yield Due(*found)
             turn += 1
 
-    def begin(self, key: bytes) -> str:
-        """Gives a new case's id. It is written before it is used, so no case is lost."""
-        case_id = new_id()
-        with self._db:
-            self._db.execute(
-                "INSERT INTO cases (key, case_id, status) VALUES (?, ?, 'running') "
-                "ON CONFLICT DO UPDATE SET case_id = excluded.case_id, status = 'running', "
-                "result = NULL, seconds = NULL, earlier_usd = earlier_usd + usd, usd = 0",
-                [key, case_id],
-            )
-        return case_id
+    def row(self, key: bytes) -> JobRow | None:
+        found = self._db.execute(f"{_ROWS} WHERE key = ?", [key]).fetchone()
+        return _row(*found) if found else None
 
-    def record(self, key: bytes, result: Result, seconds: float | None) -> float:
-        """Gives what the case has cost since it was last recorded."""
-        kept = result.model_dump_json(exclude={"melchior", "balthasar", "casper"})
-        usd = result.usage.cost_usd or 0
-        [before] = self._one("SELECT usd FROM cases WHERE key = ?", key)
+    def rows(self) -> Iterator[JobRow]:
+        return (_row(*found) for found in self._db.execute(_ROWS))
+
+    def put(self, rows: Iterable[JobRow], *, once: bool = False) -> None:
+        """With `once`, those that have a result are not due again, even if they failed."""
         with self._db:
-            self._db.execute(
-                "UPDATE cases SET status = ?, result = ?, usd = ?, seconds = coalesce(?, seconds) "
-                "WHERE key = ?",
-                [result.status, kept, usd, seconds, key],
-            )
-        return usd - before
+            for row in rows:
+                key, result = bytes.fromhex(row.key), row.result and row.result.model_dump_json()
+                self._db.execute(
+                    "REPLACE INTO cases VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    [key, row.case_id, row.status, result, row.seconds, row.usd, row.earlier_usd],
+                )
+                if once and result:
+                    self._db.execute("REPLACE INTO settled VALUES (?)", [key])
 
     def answer(self, request: Request) -> Answered | None:
         found = self._db.execute(
@@ -125,22 +139,42 @@ class BatchJournal:
     def forget(self) -> None:
         with self._db:
             self._db.execute("DELETE FROM cases")
+            self._db.execute("DELETE FROM job")
 
     def is_empty(self) -> bool:
         return not self._db.execute("SELECT 1 FROM cases").fetchone()
 
+    def last_job(self) -> LastJob | None:
+        found = self._db.execute("SELECT id, open FROM job").fetchone()
+        return LastJob(found[0], bool(found[1])) if found else None
+
+    def note_job(self, job: LastJob | None) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM job")
+            self._db.executemany("INSERT INTO job VALUES (?, ?)", [job] if job else [])
+
     def _key(self, request: Request) -> bytes:
-        return hashlib.sha256(self._model.encode() + request.content()).digest()
+        return hashlib.sha256((self._model + self._variant).encode() + request.content()).digest()
 
     def _one(self, query: str, *values: object) -> tuple[float, ...]:
         return tuple(self._db.execute(query, values).fetchone())
+
+
+def _row(key: bytes, case_id: str, status: str, result: str | None, *costs: Any) -> JobRow:
+    return JobRow(
+        key=key.hex(),
+        case_id=case_id,
+        status=status,
+        result=Result.model_validate_json(result) if result else None,
+        **dict(zip(("seconds", "usd", "earlier_usd"), costs, strict=True)),
+    )
 
 
 @contextmanager
 def journal_at(path: Path, model: str | None) -> Iterator[BatchJournal]:
     """It is locked while it is open, and removed if it ends up empty."""
     path.touch(0o600)
-    with closing(sqlite3.connect(path, timeout=0)) as db:
+    with closing(sqlite3.connect(path, timeout=0, check_same_thread=False)) as db:
         try:
             db.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL")
             if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
@@ -155,6 +189,7 @@ def journal_at(path: Path, model: str | None) -> Iterator[BatchJournal]:
         try:
             yield journal
         finally:
-            if journal.is_empty():
+            last = journal.last_job()
+            if journal.is_empty() and not (last and last.open):
                 db.close()
                 path.unlink()

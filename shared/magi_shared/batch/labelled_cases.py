@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from pydantic_core import from_json, to_json
@@ -17,6 +17,7 @@ from magi_shared.contract.result import Vote
 from magi_shared.contract.seats import Seat, Stage
 from magi_shared.contract.trust import Strength
 from magi_shared.domain.ballots.kind import Marks
+from magi_shared.domain.precedents import text_of
 from magi_shared.domain.tally import count_in_stages
 from magi_shared.evaluation.trials import Trial
 from magi_shared.tables.rows import Row, plain_name
@@ -79,7 +80,13 @@ class LabelledCases:
             key = _digest([case, truth, seen[case]])
             # The same question twice is one piece of evidence.
             group = row.text(self._group).casefold() or (case if asked else key)
-            yield row, Trial(key, group, truth)
+            text = text_of(asked.get("question", ""), asked.get("context", "")) if asked else None
+            yield row, Trial(key, group, truth, text=text)
+
+    def reasons_in(self, row: Row, seats: Iterable[str]) -> dict[str, str]:
+        """From a batch's columns, or from `SEAT_reason`."""
+        prefix = columns.PREFIX if self.batched else ""
+        return {seat: row.text(self.table.find(f"{prefix}{seat}_reason")) for seat in seats}
 
     def counted(self, seats: Sequence[str], rule: str, stages: Sequence[Stage] = ()) -> list[Trial]:
         """The recorded votes of these seats, counted afresh."""

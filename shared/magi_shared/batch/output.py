@@ -1,6 +1,6 @@
 """The user's table with the rulings beside it, and how the batch stands."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -47,13 +47,13 @@ class BatchSummary:
 
 
 def write_rulings(
-    path: Path, questions: Questions, fields: dict[str, Any], journal: BatchJournal
+    path: Path | None, questions: Questions, fields: dict[str, Any], journal: BatchJournal
 ) -> BatchSummary:
-    """An input that is an earlier output loses that run's columns."""
+    """An input that is an earlier output loses that run's columns. With no path, it only counts."""
     table, tally = questions.table, BatchSummary()
     theirs = {column: name for column, name in table.columns.items() if not columns.is_ours(name)}
     places = {column: place for place, column in enumerate(theirs)}
-    ours = columns.names_for(journal.results())
+    ours = columns.names_for(map(columns.ruling_in, journal.results())) if path else []
 
     def ruled(row: Row) -> dict[str, object]:
         if isinstance(request := questions.request(row, fields), str):
@@ -69,5 +69,8 @@ def write_rulings(
             kept = {places[column]: cell for column, cell in row.cells.items() if column in places}
             yield kept | {place: cells.get(name) for place, name in enumerate(ours, len(places))}
 
-    write_table(path, [*theirs.values(), *(columns.PREFIX + name for name in ours)], rows())
+    if path:
+        write_table(path, [*theirs.values(), *(columns.PREFIX + name for name in ours)], rows())
+    else:
+        deque(rows(), maxlen=0)
     return tally

@@ -1,17 +1,21 @@
 """From a table's rows to requests."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+from magi_shared.contract.ballots import BallotTerms
 from magi_shared.contract.errors import Refusal
+from magi_shared.contract.jobs import BatchOrder, LabelledOrder
 from magi_shared.contract.request import Request, to_request
 from magi_shared.tables.rows import Row
 from magi_shared.tables.table import Table
 
 
-def shared_fields(**typed: object) -> dict[str, Any]:
-    """What every request has. A fault in these is the command's, and no row's."""
-    fields = {name: value for name, value in typed.items() if value is not None}
+def fields_of(order: BatchOrder | LabelledOrder) -> dict[str, Any]:
+    """What every request has. A fault in these is the order's, and no row's."""
+    asking = {"council", "rule", "on_split", "deadline_s", *BallotTerms.model_fields}
+    fields = order.model_dump(include=asking, exclude_defaults=True)
     to_request(fields | {"question": "?"})
     return fields
 
@@ -23,6 +27,11 @@ class Questions:
         self.table = table
         self._question = table.require(question)
         self._context = table.require(context) if context else table.find("context")
+
+    @classmethod
+    def of(cls, order: BatchOrder, path: Path) -> "Questions":
+        table = Table(path, order.question_column, order.sheet)
+        return cls(table, order.question_column, order.context_column)
 
     def asked_in(self, row: Row) -> dict[str, str]:
         said = {"question": row.text(self._question), "context": row.text(self._context)}

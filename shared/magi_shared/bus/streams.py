@@ -18,7 +18,9 @@ WORK = "WORK"
 """Agents' checkpoints and files, kept apart so that readers of CASES need not skip them."""
 SPEND = "SPEND"
 TRUST = "TRUST"
-"""Calibration policies, and each council's latest screenings."""
+"""Calibration policies, each council's latest screenings, and its versions."""
+JOBS = "JOBS"
+"""Batches, evaluations and calibrations, with their files and rows."""
 AUDIT = "AUDIT"
 """Who did what. Nothing is ever taken out of it."""
 RESTORING = "RESTORING"
@@ -38,6 +40,7 @@ STREAMS = (
     StreamConfig(
         name=AUDIT, subjects=[subjects.AUDIT], allow_direct=True, deny_delete=True, deny_purge=True
     ),
+    StreamConfig(name=JOBS, subjects=[subjects.JOBS], max_msgs_per_subject=1, allow_direct=True),
     # No age or size limit: a subject that the server dropped could be created a second time.
     StreamConfig(
         name=CASES,

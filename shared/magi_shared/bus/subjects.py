@@ -18,6 +18,9 @@ WORK = "magi.work.>"
 SPEND = "magi.spend.>"
 AUDIT = "magi.audit"
 PACE = "magi.pace"
+JOBS = "magi.job.>"
+COUNCILS_IN_FORCE = "magi.trust.councils"
+READ_COUNCIL = "magi.query.read-council"
 
 Lane = Literal["turns", "tasks", "background"]
 """Long tasks and batches queue apart, so that no gate waits behind one."""
@@ -103,6 +106,14 @@ def cleared(owner: str, conversation_id: str) -> str:
 
 def spend(key_id: str, day: str) -> str:
     return f"magi.spend.{key_id}.{day}"
+
+
+def job(job_id: str, rest: str) -> str:
+    return f"magi.job.{job_id}.{rest}"
+
+
+def council_version(name: str, number: int | Literal["*"]) -> str:
+    return f"magi.trust.council.{name}.{number}"
 
 
 def case_id_in(subject: str) -> str:

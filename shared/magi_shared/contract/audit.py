@@ -13,8 +13,10 @@ from magi_shared.contract.history import Form
 FORMAT = 1
 
 Action = Literal[
+    "precedents_added", "precedent_removed",
     "asked", "approved", "denied", "chose", "overruled", "deleted",
     "key_created", "key_revoked", "policy_set", "policy_removed",
+    "council_set", "council_rolled_back",
 ]  # fmt: skip
 
 

@@ -1,5 +1,6 @@
 """Versions of a council that were sent over the API, one of which may stand in for its file."""
 
+import hashlib
 from datetime import datetime
 from typing import Annotated
 
@@ -12,8 +13,16 @@ FORMAT = 1
 FILE = 0
 """As the number of a version: the gatekeeper's own file, whatever that holds."""
 
-CouncilText = Annotated[str, Field(min_length=1, max_length=128 * 1024)]
+MOST_CHARS = 128 * 1024
+
+CouncilText = Annotated[str, Field(min_length=1, max_length=MOST_CHARS)]
 """A council's file, in YAML."""
+
+
+def definition_sha256(council: Council) -> str:
+    """Of what its file says. A ruling's hash covers the agents' prompts and models too."""
+    said = council.model_dump_json(exclude={"needs", "notify"}, exclude_defaults=True)
+    return hashlib.sha256(said.encode()).hexdigest()
 
 
 class CouncilDraft(Strict):

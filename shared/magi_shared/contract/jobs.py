@@ -15,10 +15,13 @@ from magi_shared.contract.seats import Stage
 from magi_shared.contract.trust import AUDIT_RATE
 
 FORMAT = 1
-MAX_FILE_BYTES = 1 << 30
+NOTES = "Magi-Notes"
+"""The header that says what an export left out."""
+PEOPLES_LABELS = "People's labels"
 
 TableFormat = Literal["csv", "tsv", "xlsx", "jsonl"]
 
+_Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _ENDED = ("completed", "stopped", "cancelled", "failed")
 
 
@@ -45,18 +48,14 @@ class _Order(Strict, BallotTerms):
     deadline_s: float | None = None
     agent_configs: dict[Persona, AgentConfig] = Field({}, description="For the council `default`")
     concurrency: int = Field(8, ge=1, le=512, description="How many cases are open at once")
-    max_cost_usd: float | None = Field(
-        None, ge=0, allow_inf_nan=False, description="It counts what is resumed, too"
-    )
+    max_cost_usd: _Amount | None = Field(None, description="It counts what is resumed, too")
     resumes: Id | None = Field(None, description="A job that has ended, whose rulings are reused")
     journal: Id | None = Field(None, description="A file of rulings to reuse, as `rows` gives them")
     model: str | None = Field(None, description="Only rulings filed under this name are reused")
 
-    def ballot(self) -> dict[str, Any]:
-        return self.model_dump(include=set(BallotTerms.model_fields), exclude_defaults=True)
-
     def files(self) -> list[str]:
-        return [file for file in (self.file, self.journal) if file]
+        """Those that the job keeps. A journal is used up when it is read."""
+        return [self.file] if self.file else []
 
 
 class BatchOrder(_Order):
@@ -79,7 +78,7 @@ class LabelledOrder(_Order):
     def _fits_its_source(self) -> Self:
         of_a_file = self.seats, self.stages, self.where, self.group, self.sheet, self.context_column
         if any(of_a_file) and not self.file:
-            raise ValueError("seats, stages, where, group, sheet and context_column need a `file`")
+            raise ValueError("--seats, --where, --group and the options for columns need a FILE")
         return self
 
 
@@ -116,6 +115,7 @@ class JobProgress(Frozen):
     total: int = Field(0, description="It is 0 until the file is read, and grows in a comparison")
     cost_usd: float = 0
     summary: str | None = Field(None, description="How it came out, in a line")
+    rows: dict[str, int] = Field({}, description="In a batch that has ended: by verdict or status")
     faults: list[str] = Field([], description="In a batch: the first rows that have no ruling")
     error: Problem | None = Field(None, description="Why it stopped, was cancelled or failed")
     updated: datetime = Field(default_factory=now)
@@ -146,9 +146,9 @@ class JobRow(Frozen):
     case_id: Id
     status: str
     result: Result | None = None
-    seconds: float | None = None
-    usd: float = 0
-    earlier_usd: float = Field(0, description="What the request's earlier cases cost")
+    seconds: _Amount | None = None
+    usd: _Amount = 0
+    earlier_usd: _Amount = Field(0, description="What the request's earlier cases cost")
 
 
 class JobRows(Frozen):

@@ -3,14 +3,34 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from pydantic import Field
+
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.trust import Share
 from magi_shared.evaluation.comparison import SIGNIFICANT, Comparison, Contrast
+from magi_shared.evaluation.fitting import Calibration
 from magi_shared.evaluation.measures import Measures, Score
 
 FORMAT = 1
 _PAIRS_SHOWN = 10
 _WIDEST_MATRIX = 8
+
+
+class SeatVote(Frozen):
+    name: str
+    vote: str
+    reason: str
+
+
+class Mistake(Frozen):
+    """A case that the council did not get right."""
+
+    row: int | None
+    case_id: str | None
+    question: str
+    label: str
+    verdict: str | None
+    seats: list[SeatVote]
 
 
 class EvaluationReport(Measures):
@@ -23,6 +43,30 @@ class EvaluationReport(Measures):
     findings: list[str]
     failures: list[str]
     """Why a CI job should fail."""
+    errors: list[Mistake] | None = Field(None, exclude_if=lambda errors: errors is None)
+
+
+class JobReport(Frozen):
+    """What an evaluation or a calibration comes to, with what to say beside the figures."""
+
+    format: int = FORMAT
+    evaluation: EvaluationReport | None = None
+    calibration: Calibration | None = None
+    policy_set: bool = False
+    policy_note: str | None = None
+    counted: list[str]
+    """The columns that were taken for seats, where none were named."""
+    notes: list[str]
+    bad_rows: int
+    failed: int
+
+    @property
+    def summary(self) -> str:
+        if found := self.evaluation:
+            accuracy = _shown(found.council.accuracy)
+            return f"{found.council.name} is right in {accuracy} of {found.cases:,} cases"
+        declined = self.calibration and self.calibration.declined
+        return declined.message if declined else self.policy_note or "A policy can be set"
 
 
 class Limits(Frozen):

@@ -14,7 +14,7 @@ from magi_shared.bus.faults import retry_forever
 from magi_shared.bus.jetstream_rpc import JetStreamRpc
 from magi_shared.bus.log import Log
 from magi_shared.bus.signals import Signals
-from magi_shared.bus.streams import AUDIT, TRUST, WORK, provision
+from magi_shared.bus.streams import AUDIT, JOBS, TRUST, WORK, provision
 from magi_shared.contract.errors import Refusal
 from magi_shared.settings import Settings
 from magi_shared.stores.agent_registry import AgentRegistry
@@ -27,8 +27,10 @@ from magi_shared.stores.conversations import Conversations
 from magi_shared.stores.councils import CouncilStore
 from magi_shared.stores.deadline_extensions import DeadlineExtensions
 from magi_shared.stores.items import Items
+from magi_shared.stores.jobs import JobStore
 from magi_shared.stores.pauses import Pauses
 from magi_shared.stores.pending import PendingList
+from magi_shared.stores.precedents import PrecedentStore
 from magi_shared.stores.recorder_client import RecorderClient
 from magi_shared.stores.signatures import Signatures
 from magi_shared.stores.spending import Spending
@@ -53,13 +55,15 @@ class Bus:
         self.blobs = Blobs(self.work)
         self.attachments = Attachments(self.work)
         self.changes = Changes(self.attachments)
-        self.councils = CouncilStore(self.js)
+        self.councils = CouncilStore(self.js, Log(self.rpc, TRUST))
         self.conversations = Conversations(self.log, self.cases)
         self.agents = AgentRegistry(self.js)
         self.items = Items(self.log)
+        self.jobs = JobStore(Log(self.rpc, JOBS))
         self.pauses = Pauses(self.log, self.agents)
         self.policies = PolicyStore(Log(self.rpc, TRUST))
         self.labels = LabelStore(self.work)
+        self.precedents = PrecedentStore(self.work, self.cases)
         self.recorder = RecorderClient(nats)
         self.spending = Spending(self.js)
 

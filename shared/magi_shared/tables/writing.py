@@ -3,7 +3,8 @@
 import csv
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, time, timedelta
 from functools import partial
 from pathlib import Path
@@ -20,24 +21,30 @@ _XLSX_ROWS = 1_048_575
 _XLSX_DIGITS = 15
 
 
-def check_destination(path: Path, source: Path, rows: int) -> None:
+def check_destination(path: Path, source: Path | None = None, rows: int = 0) -> None:
     """Ask before any work is paid for."""
     suffix = path.suffix.lower()
     if suffix not in _WRITERS:
         raise Refusal("invalid_request", f"{path} must end in one of {', '.join(_WRITERS)}")
     if not path.parent.is_dir():
         raise Refusal("invalid_request", f"There is no folder {path.parent}")
-    if path.exists() and path.samefile(source):
+    if source and path.exists() and path.samefile(source):
         raise Refusal("invalid_request", f"{path} is the input. Write to another file")
     if suffix == ".xlsx" and rows > _XLSX_ROWS:
         raise Refusal("too_large", f"A sheet holds {_XLSX_ROWS:,} rows. Write to a .csv file")
 
 
 def write_table(path: Path, names: Sequence[str], rows: Iterable[Cells]) -> None:
-    """The file is replaced only by a whole one."""
+    with replaced_whole(path) as unfinished:
+        _WRITERS[path.suffix.lower()](unfinished, names, rows)
+
+
+@contextmanager
+def replaced_whole(path: Path) -> Iterator[Path]:
+    """Gives a file to write, which takes the place of `path` only once it is whole."""
     unfinished = path.with_name(f".{path.name}.part")
     try:
-        _WRITERS[path.suffix.lower()](unfinished, names, rows)
+        yield unfinished
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)

@@ -1,33 +1,59 @@
 """What `magi batch` does."""
 
+import asyncio
 from pathlib import Path
 from typing import Any
 
+from magi._cli.actions.jobs import exit_code, raise_if_failed
 from magi._cli.exits import Exit
-from magi._cli.session.batch_run import BatchOptions, run_batch
+from magi._cli.options import CouncilFlags
+from magi._cli.session.jobs import Errand, catch_up, run_job
+from magi._cli.views.job_view import show_handed_over
 from magi._cli.views.terminal import complain, err, out, plain
 from magi_shared.batch.journal import BatchJournal, journal_at
 from magi_shared.batch.output import write_rulings
-from magi_shared.batch.questions import Questions
+from magi_shared.batch.questions import Questions, fields_of
+from magi_shared.contract.jobs import BatchOrder
+from magi_shared.tables.writing import check_destination
 
 
 def rule_on_rows(
-    options: BatchOptions, questions: Questions, fields: dict[str, Any], path: Path, *, fresh: bool
+    order: BatchOrder,
+    file: Path,
+    path: Path | None,
+    flags: CouncilFlags,
+    *,
+    fresh: bool,
+    detach: bool,
 ) -> int:
-    with journal_at(path.with_name(f"{path.name}.journal"), options.settings.model) as journal:
+    fields, questions = fields_of(order), Questions.of(order, file)
+    errand = Errand(order, {"file": file}, [fields], flags.settings, flags.own_files, detach)
+    if not path:
+        show_handed_over(asyncio.run(run_job(errand, None))[0])
+        return 0
+    check_destination(path, file, questions.table.size)
+    with journal_at(path.with_name(f"{path.name}.journal"), flags.settings.model) as journal:
+        asyncio.run(catch_up(flags.settings, journal))
         if fresh:
             journal.forget()
-        try:
-            stopped = run_batch(
-                options, journal, questions.requests(fields), questions.table.path.name
+        wanted, due = journal.want(questions.requests(fields))
+        if due < wanted:
+            err.print(
+                f"{wanted - due:,} of {wanted:,} were ruled on in an earlier run.", style="dim"
             )
+        if detach:
+            show_handed_over(asyncio.run(run_job(errand, journal))[0])
+            return 0
+        try:
+            if job := asyncio.run(run_job(errand, journal))[0] if due else None:
+                raise_if_failed(job)
         except BaseException:
             if next(journal.results(), None):
                 _write(path, questions, fields, journal)
             raise
         code = _write(path, questions, fields, journal)
-    if stopped:
-        complain(stopped)
+    if job and job.error:
+        complain(job.error.message)
     return code
 
 
@@ -43,9 +69,7 @@ def _write(path: Path, questions: Questions, fields: dict[str, Any], journal: Ba
         complain("A prompt or a model changed between rows. --fresh asks them all again")
     cost = f" Cost: ${spent:,.4f}." if spent else ""
     out.print(plain(f"{summary}.{cost} Written to {path}"), soft_wrap=True)
-    code = Exit.BAD_INPUT if rows["invalid"] else Exit.HELD if rows["waiting"] else 0
-    if rows["failed"] or rows["cancelled"] or rows["pending"]:
-        code = Exit.NO_DECISION
+    code = exit_code(rows)
     if code in (Exit.NO_DECISION, Exit.HELD):
         err.print("Run the same command again to finish. Finished rows are not paid for twice.")
     if summary.short_of_a_seat:

@@ -4,18 +4,20 @@ import asyncio
 
 from magi._cli.session.connect import connect
 from magi_shared.contract.request import to_request
-from magi_shared.contract.trust import AUDIT_RATE, Fit, PolicyRequest
+from magi_shared.contract.trust import PolicyRequest
 from magi_shared.settings import Settings
 
 
+def council_path(council: str) -> str:
+    return f"councils/{to_request({'question': '?', 'council': council}).council}"
+
+
 def path_of(council: str) -> str:
-    return f"councils/{to_request({'question': '?', 'council': council}).council}/policy"
+    return f"{council_path(council)}/policy"
 
 
-def set_policy(
-    settings: Settings, council: str, fit: Fit | None, audit_rate: float = AUDIT_RATE
-) -> None:
-    path, wanted = path_of(council), PolicyRequest(fit=fit, audit_rate=audit_rate)
+def withhold_all(settings: Settings, council: str) -> None:
+    path, wanted = path_of(council), PolicyRequest(fit=None)
 
     async def put() -> None:
         # It is the gatekeeper that makes the councils known.

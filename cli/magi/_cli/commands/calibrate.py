@@ -37,15 +37,16 @@ def calibrate(
     Exits with 0 if a policy was fitted, 1 if none can be, 2 for bad rows, and 4 if cases failed.
     """
     from magi._cli.actions import evaluation
-    from magi._cli.actions.trial_sources import open_source
-    from magi._cli.views import evaluation as view
-    from magi_shared.evaluation import fitting
+    from magi_shared.contract.jobs import CalibrationOrder
 
-    source, spec = open_source(file, table, flags)
-    trials = evaluation.of_one_council(source, source.trials(spec)[1])
-    found = fitting.calibrate(trials, max_error, confidence)
-    view.show_calibration(found, as_json)
-    if found.fit and not dry_run:
-        view.tell(evaluation.put_in_force(source, trials, found.fit, audit_rate))
-    refusals = [f"{found.declined.message} No policy was set or changed"] if found.declined else []
-    return source.close(refusals)
+    order = table.order(
+        CalibrationOrder,
+        file,
+        ask_again=table.asks_again(flags),
+        max_error=max_error,
+        confidence=confidence,
+        audit_rate=audit_rate,
+        dry_run=dry_run,
+    )
+    output = evaluation.Output(as_json)
+    return evaluation.examine(order, {"file": file}, flags, output, detach=table.detach)

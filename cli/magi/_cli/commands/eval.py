@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from magi._cli.options import AsJson, CouncilFlags
-from magi._cli.table_options import LabelledFile, LabelledFlags
+from magi._cli.table_options import Errors, Html, LabelledFile, LabelledFlags
 
 _CI = "Failing a CI job"
 
@@ -16,7 +16,14 @@ def eval(
     against: Annotated[
         str | None, Option(help="Compare with this council or, on recorded votes, these seats.")
     ] = None,
-    html: Annotated[Path | None, Option(dir_okay=False, help="Also write a report here.")] = None,
+    candidate: Annotated[
+        Path | None,
+        Option(
+            exists=True, dir_okay=False, help="A council's file, to try against the present one."
+        ),
+    ] = None,
+    errors: Errors = False,
+    html: Html = None,
     as_json: AsJson = False,
     baseline: Annotated[
         Path | None,
@@ -38,19 +45,18 @@ def eval(
     Exits with 0, or 1 for a regression or a broken limit, 2 for bad rows, 4 if cases failed.
     """
     from magi._cli.actions import evaluation
-    from magi._cli.actions.trial_sources import open_source
-    from magi._cli.views import evaluation as view
-    from magi_shared.evaluation.report import Limits
+    from magi_shared.contract.jobs import EvaluationOrder
 
-    if html:
-        evaluation.check_page(html, file)
-    earlier = evaluation.read_baseline(baseline) if baseline else None
-    source, spec = open_source(file, table, flags)
-    limits = Limits(min_accuracy=min_accuracy, max_false_approvals=max_false_approvals)
-    report = evaluation.examine(source, spec, against, earlier, limits)
-    view.show_report(report, as_json)
-    if html:
-        from magi._cli.views.evaluation_page import page
-
-        html.write_text(page(report), "utf-8")
-    return source.close(report.failures)
+    output = evaluation.Output(as_json, errors, html)
+    output.check(file, detach=table.detach)
+    order = table.order(
+        EvaluationOrder,
+        file,
+        ask_again=table.asks_again(flags),
+        against=against,
+        min_accuracy=min_accuracy,
+        max_false_approvals=max_false_approvals,
+        **evaluation.candidate_fields(candidate, table.council, flags),
+    )
+    files = {"file": file, "baseline": baseline}
+    return evaluation.examine(order, files, flags, output, detach=table.detach)

@@ -45,9 +45,9 @@ def show(as_json: AsJson = False, *, flags: ServerFlags) -> int:
 @app.command()
 def withhold(council: Council = "default", *, flags: ServerFlags) -> None:
     """Put every ruling of a council to a person. Their rulings are labels to calibrate on."""
-    from magi._cli.actions.policies import set_policy
+    from magi._cli.actions.policies import withhold_all
 
-    set_policy(flags.settings, council, fit=None)
+    withhold_all(flags.settings, council)
     print("Every ruling of this council now waits for a person.")
 
 

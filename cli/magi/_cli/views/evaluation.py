@@ -1,6 +1,6 @@
 """Evaluations and calibrations in the terminal."""
 
-from magi._cli.views.terminal import err, out, plain, print_json, table
+from magi._cli.views.terminal import one_line, out, plain, print_json, table
 from magi_shared.evaluation.fitting import Calibration
 from magi_shared.evaluation.report import EvaluationReport, grids, headline
 
@@ -15,6 +15,15 @@ def show_report(report: EvaluationReport, as_json: bool) -> None:
     out.print()
     for finding in report.findings:
         out.print(plain(finding), soft_wrap=True)
+    for wrong in report.errors or ():
+        place = f"Row {wrong.row}" if wrong.row else f"Case {wrong.case_id}"
+        said = f"{place}: labelled {wrong.label}, and the council said {wrong.verdict or 'nothing'}"
+        lines = [one_line(wrong.question, 300)] + [
+            one_line(f"{seat.name}, {seat.vote}: {seat.reason}".rstrip(": "), 600)
+            for seat in wrong.seats
+        ]
+        out.print(plain(f"\n{said}", "bold"), soft_wrap=True)
+        out.print(plain("\n".join(f"  {line}" for line in lines if line)), soft_wrap=True)
 
 
 def show_calibration(found: Calibration, as_json: bool) -> None:
@@ -40,7 +49,9 @@ def show_calibration(found: Calibration, as_json: bool) -> None:
     ]
     if rows:
         out.print(table(("Behind the ruling", "Cases", "Wrong", "Error at most", ""), rows), "")
-    if fit := found.fit:
+    for line in found.ladder:
+        out.print(plain(line), soft_wrap=True)
+    if (fit := found.fit) and not found.ladder:
         told = (
             f"The council may decide alone with {fit.threshold} behind a ruling, which is "
             f"{fit.covered / fit.cases:.0%} of cases. With {100 * fit.confidence:g}% confidence, "
@@ -48,7 +59,3 @@ def show_calibration(found: Calibration, as_json: bool) -> None:
             f"This rests on {found.labels:,} labels."
         )
         out.print(plain(told), soft_wrap=True)
-
-
-def tell(message: str) -> None:
-    err.print(plain(message), soft_wrap=True)

@@ -2,15 +2,19 @@
 
 import asyncio
 from collections import Counter
+from datetime import UTC, datetime, time, timedelta
 from importlib import import_module
+from typing import Annotated
 
 import structlog
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 
+from magi_gateway.application import policies
 from magi_gateway.routes.dependencies import TheCaller, TheService
+from magi_shared.contract.base import now
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import CouncilName
-from magi_shared.contract.trust import Policy, PolicyRequest, Trust
+from magi_shared.contract.trust import Policy, PolicyRequest, Shares, SharesQuery, Trust
 
 router = APIRouter(prefix="/api/v1", tags=["trust"])
 
@@ -23,17 +27,41 @@ async def trust(service: TheService, _: TheCaller) -> Trust:
     from magi_gateway.application.drift import assess
 
     bus, store = service.bus, service.bus.policies
-    policies = await store.all()
+    in_force = await store.all()
     waiting = bus.pending.waiting(wanted=lambda pending: pending.kind == "audit")
     audits = Counter([audit.agent async for _, audit in waiting])
     labels = {label.case_id: label async for _, label in bus.labels.since()}
     assessed = []
-    for name in dict.fromkeys([*(c.name for c in await bus.councils.all()), *policies]):
-        policy = policies.get(name)
+    for name in dict.fromkeys([*(c.name for c in await bus.councils.all()), *in_force]):
+        policy = in_force.get(name)
         screenings = await store.screenings(policy) if policy else []
         its_labels = [label for label in labels.values() if label.council == name]
         assessed.append(assess(name, policy, screenings, its_labels, audits[name]))
     return Trust(councils=assessed)
+
+
+@router.get("/councils/{council}/shares")
+async def shares(
+    council: CouncilName,
+    service: TheService,
+    caller: TheCaller,
+    days: Annotated[int, Query(ge=1, le=366)] = 30,
+) -> Shares:
+    """Day by day: who decided, the cost, and what audits found. `read-all` counts every owner."""
+    owner = None if caller.has("read-all") else caller.owner
+    since = datetime.combine(now().date() - timedelta(days - 1), time.min, UTC)
+    found = await service.bus.recorder.shares(SharesQuery(council=council, owner=owner, since=since))
+    labels = {label.case_id: label async for _, label in service.bus.labels.since()}
+    audits = Counter(
+        (label.asked.date(), label.right)
+        for label in labels.values()
+        if (label.council, label.source) == (council, "audit") and caller.may_read(label.owner)
+    )
+    counted = []
+    for each in found.days:
+        right, wrong = audits[each.day, True], audits[each.day, False]
+        counted.append(each.model_copy(update={"audited": right + wrong, "wrong": wrong}))
+    return Shares(days=counted)
 
 
 @router.put("/councils/{council}/policy")
@@ -41,13 +69,7 @@ async def set_policy(
     council: CouncilName, wanted: PolicyRequest, service: TheService, caller: TheCaller
 ) -> Policy:
     """It applies from the next ruling on, and takes the scope `admin`."""
-    caller.require("admin")
-    await service.bus.councils.named(council)
-    policy = Policy(council=council, by=caller.person, **dict(wanted))
-    await service.note(caller, "policy_set", council=council)
-    await service.bus.policies.set(policy)
-    structlog.get_logger().info("policy set", council=council, by=caller.person)
-    return policy
+    return await policies.set_policy(service, caller, council, wanted)
 
 
 @router.delete("/councils/{council}/policy", status_code=204)

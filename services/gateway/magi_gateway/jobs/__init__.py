@@ -1,0 +1,1 @@
+"""Batches, evaluations and calibrations. They run here, where keys and quotas are kept."""
