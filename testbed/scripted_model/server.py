@@ -11,6 +11,7 @@ from typing import Self
 from aiohttp import web
 
 from testbed.scripted_model.anthropic_wire import Anthropic, Bedrock, Vertex
+from testbed.scripted_model.embeddings import embed
 from testbed.scripted_model.openai_wire import OpenAI
 from testbed.scripted_model.prompt_cache import PromptCache
 from testbed.scripted_model.rate_limit import RateLimit
@@ -55,6 +56,7 @@ class ScriptedModel:
         self.idle.set()
         self.app = web.Application(client_max_size=32 << 20)
         self.app.add_routes(web.post(p, partial(self._answer, w)) for p, w in ROUTES.items())
+        self.app.router.add_post("/v1/embeddings", embed)
         self.app.router.add_get("/calls", self._count)
         self.app.router.add_get("/objections", self._objections)
         self._keep_calls, self._needs_key = keep_calls, needs_key

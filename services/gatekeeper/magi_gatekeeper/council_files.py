@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from magi_shared.contract.ballots import BallotTerms
 from magi_shared.contract.base import AnyCase, Strict
-from magi_shared.contract.councils import MAX_SEATS, MEDIAN_NEEDS_ORDER, Council
+from magi_shared.contract.councils import MAX_SEATS, MEDIAN_NEEDS_ORDER, Council, PrecedentUse
 from magi_shared.contract.later_keys import later_keys
 from magi_shared.contract.model_spec import ModelName
 from magi_shared.contract.oversight import Oversight
@@ -67,6 +67,15 @@ class _CouncilFile(Strict, BallotTerms, Oversight):
     overrule: bool = False
     findings: bool = False
     redact: tuple[Annotated[Literal["secrets"], AnyCase], ...] = ()
+    precedents: PrecedentUse | None = None
+
+    @model_validator(mode="after")
+    def _uses_its_precedents(self) -> Self:
+        if self.precedents and not (self.precedents.show or self.precedents.decide):
+            raise ValueError("`precedents` takes `show`, such as 5, or `decide: true`")
+        if self.precedents and self.findings:
+            raise ValueError("a council with `findings: true` takes no `precedents`")
+        return self
 
     @model_validator(mode="after")
     def _fits_a_review(self) -> Self:

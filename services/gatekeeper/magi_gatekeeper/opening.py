@@ -5,6 +5,7 @@ import asyncio
 import structlog
 from nats.aio.msg import Msg
 
+from magi_gatekeeper.consulting import consult, is_due
 from magi_gatekeeper.handoffs import handoff
 from magi_shared.admission.admission import NO_RULING
 from magi_shared.bus import subjects
@@ -40,6 +41,11 @@ class Opening:
             if cause := claim.refusal or await self._lacks_ruling(claim):
                 await cases.end_early(seq, claim, failed(claim.result_so_far(), cause))
                 return None
+        if is_due(claim):
+            if not (consulted := await consult(self._bus, claim, message.metadata.num_delivered)):
+                return RetryAfter(0.5)
+            await cases.append_state(consulted, after=seq)
+            return None
         opening: CaseOpened | None = claim.opened_event()
         if opening and await cases.append_once(opening):
             structlog.get_logger().info("case opened")

@@ -1,9 +1,9 @@
 """Gathering labels from cases as they close."""
 
 from magi_judge.policy_check import is_sampled
-from magi_shared.contract.pending import Pending, pending_id
 from magi_shared.contract.trust import Label
-from magi_shared.domain.case_state import Outcome, page_of
+from magi_shared.domain.case_state import Outcome
+from magi_shared.domain.sampling import audit_of
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus
 
@@ -21,15 +21,4 @@ async def gather_label(bus: Bus, settings: Settings, outcome: Outcome) -> None:
         await bus.labels.put_first(Label.of(outcome.owner, result, final.answer, **said))
     elif sampled and not await bus.labels.get(outcome.case_id):
         council = await bus.councils.find(final.council.name)
-        audit = Pending(
-            id=pending_id(outcome.case_id, "audit"),
-            kind="audit",
-            case_id=outcome.case_id,
-            owner=outcome.owner,
-            options=final.options,
-            approvers=council.approvers if council else None,
-            agent=final.council.name,  # Who ruled.
-            summary=f"{result.question[:1000]}\n\n{final.summary[:30_000]}",
-            url=page_of(outcome.case_id, settings.public_url),
-        )
-        await bus.pending.post(audit)
+        await bus.pending.post(audit_of(outcome, council, settings.public_url))

@@ -34,7 +34,7 @@ class Closing:
         await self._bus.spending.charge(outcome)
         await gather_label(self._bus, self._settings, outcome)
         if result.final:
-            if result.final.decided_by != "council":
+            if result.final.decided_by in ("person", "expiry"):
                 await cases.end_wait(outcome.case_id)
             await cases.append_once(Ruled(case_id=outcome.case_id, data=result.final))
         if await cases.append_once(CaseClosed(case_id=outcome.case_id, data=result)):

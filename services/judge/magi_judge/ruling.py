@@ -8,6 +8,7 @@ from magi_shared.contract.events import Answer, NoResponse
 from magi_shared.contract.result import Final, Result, Vote, failed
 from magi_shared.domain.ballots import kind_of
 from magi_shared.domain.case_state import Claim, Outcome
+from magi_shared.domain.precedents import with_precedents
 from magi_shared.domain.tally import count_votes
 
 
@@ -23,7 +24,7 @@ def conclude(claim: Claim, answers: Iterable[Answer]) -> Result | None:
         return failed(result, together("No answer", causes)) if unanswered else result
     not_asked = {seat.name for seat in claim.seats} - {seat.name for seat in claim.called}
     final = count_votes(result.question, claim.council, result.votes, not_asked)
-    final = _after_debate(claim, final)
+    final = with_precedents(_after_debate(claim, final), claim.precedents, claim.council)
     result = result.model_copy(update={"final": final, "votes": []})
     if final.verdict == "held" and final.degraded:
         causes = {vote.agent_name: vote.error for vote in final.agent_verdicts if vote.error}

@@ -11,7 +11,7 @@ import structlog
 from cachetools import LRUCache
 from nats.aio.msg import Msg
 
-from magi_judge.policy_check import under_policy
+from magi_judge.policy_check import precedents_may_rule, under_policy
 from magi_judge.reviewing import after_round
 from magi_judge.ruling import conclude, next_state
 from magi_judge.staging import still_to_ask, with_seats_described
@@ -20,6 +20,7 @@ from magi_shared.bus import subjects
 from magi_shared.contract.events import Answer
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim
+from magi_shared.domain.precedents import ruling_by
 from magi_shared.stores.connection import Bus
 
 
@@ -61,6 +62,9 @@ class VoteCounter:
 
     async def rule(self, seq: int, claim: Claim) -> bool:
         """False if the answers that are in do not make a result."""
+        if claim.precedents and claim.precedents.ruling:
+            await self._rule_by_precedent(seq, claim)
+            return True
         cases = self._bus.cases
         answers = await cases.answers(claim.case_id, claim.called, claim.round)
         if claim.review:
@@ -82,6 +86,19 @@ class VoteCounter:
             result = result.model_copy(update={"usage": sum(spent, result.usage)})
         await self._store(seq, claim, result)
         return True
+
+    async def _rule_by_precedent(self, seq: int, claim: Claim) -> None:
+        """Or else have them consulted afresh, if the policy has changed since they were."""
+        assert claim.precedents
+        policy = await self._bus.policies.get(claim.council.name)
+        if not (policy and precedents_may_rule(policy, claim.precedents)):
+            await self._bus.cases.append_state(claim.restarted(precedents=None), after=seq)
+            return
+        ruled = {"status": "completed", "final": ruling_by(claim.precedents, claim.council)}
+        outcome = claim.outcome(claim.result_so_far().model_copy(update=ruled))
+        if await self._bus.cases.append_state(outcome, after=seq):
+            telemetry.SCREENINGS.labels(policy.council, "precedent").inc()
+            await self._bus.policies.note(policy, "alone", by_precedent=True)
 
     async def _go_on_with_review(self, seq: int, claim: Claim, answers: Sequence[Answer]) -> bool:
         assert claim.request
@@ -107,4 +124,5 @@ class VoteCounter:
                     structlog.get_logger().error(
                         "policy void", council=policy.council, why=state.notice
                     )
-                await self._bus.policies.note(policy, screened)
+                if screened != "adjusted":
+                    await self._bus.policies.note(policy, screened)

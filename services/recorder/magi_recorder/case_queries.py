@@ -8,6 +8,7 @@ from magi_recorder.rows import in_utc, pair_sha256
 from magi_recorder.tables import CASE_METADATA, CASES
 from magi_shared.contract.history import Listed, Page, Query, position
 from magi_shared.contract.queries import Asked, CaseIds, RulingSearch
+from magi_shared.contract.trust import DayShares, Shares, SharesQuery
 
 _EXACT = {"verdict", "mode", "status", "split", "conversation_id", "council"}
 
@@ -35,6 +36,22 @@ async def rulings(connection: AsyncConnection, asked: Asked[RulingSearch]) -> Ca
         closest.order_by(CASES.c.timestamp.desc()).limit(asked.wanted.limit)
     )
     return CaseIds(case_ids=list(found))
+
+
+async def shares(connection: AsyncConnection, query: SharesQuery) -> Shares:
+    column, is_sqlite = CASES.c, connection.dialect.name == "sqlite"
+    day = func.date(column.timestamp if is_sqlite else func.timezone("UTC", column.timestamp))
+    deciders = (
+        func.count().filter(column.decided_by == who).label(who)
+        for who in ("precedent", "council", "person", "expiry")
+    )
+    days = select(day.label("day"), func.sum(column.cost_usd).label("cost_usd"), *deciders).where(
+        column.council == query.council, column.timestamp >= query.since
+    )
+    if query.owner:
+        days = days.where(column.owner == query.owner)
+    found = await connection.execute(days.group_by("day").order_by("day"))
+    return Shares(days=[DayShares(**row) for row in found.mappings()])
 
 
 async def count(connection: AsyncConnection) -> int:

@@ -16,6 +16,7 @@ from sqlalchemy import select, update
 from magi_recorder import writing
 from magi_recorder.activity_projection import Fact
 from magi_recorder.database import Database
+from magi_recorder.precedents.copying import forget_all
 from magi_recorder.tables import BOOKMARK
 from magi_shared.bus import subjects
 from magi_shared.bus.log import Entry, Log
@@ -65,6 +66,7 @@ class Projection:
         async with self._database.transaction() as connection:
             await connection.execute(update(BOOKMARK).values(Bookmark()._asdict()))
             await writing.clear(connection)
+            await forget_all(connection)
 
     async def _bookmark(self) -> Bookmark:
         async with self._database.transaction() as connection:

@@ -11,10 +11,12 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from magi_recorder import case_queries, schema
 from magi_recorder.database import Database
+from magi_recorder.precedents.copying import Copying
+from magi_recorder.precedents.library import Library
 from magi_recorder.projection import Projection
-from magi_shared.bus.log import Log
 from magi_shared.contract.errors import Refusal, explain
 from magi_shared.contract.history import Progress
+from magi_shared.stores.connection import Bus
 from magi_shared.waiting import at_most
 
 Q = TypeVar("Q", bound=BaseModel)
@@ -24,9 +26,10 @@ _PATIENCE_S = 2
 
 
 class Recorder:
-    def __init__(self, log: Log, database: Database) -> None:
+    def __init__(self, bus: Bus, database: Database, library: Library) -> None:
         self.not_ready: str | None = None
-        self._database, self._projection = database, Projection(log, database)
+        self._database, self._projection = database, Projection(bus.log, database)
+        self._precedents, self._library = Copying(bus, database), library
         self._migrated = False
         self._wanted = asyncio.Event()
         self._next_pass = asyncio.Event()
@@ -47,6 +50,7 @@ class Recorder:
             try:
                 await self._migrate()
                 await self._projection.catch_up()
+                await self._precedents.catch_up()
                 self.not_ready = None
             except Refusal as refusal:
                 await self._note_fault(refusal)
@@ -55,6 +59,15 @@ class Recorder:
 
     async def answer(
         self, kind: type[Q], read: Callable[[AsyncConnection, Q], Awaitable[BaseModel]], body: bytes
+    ) -> BaseModel:
+        async def in_transaction(query: Q) -> BaseModel:
+            async with self._database.transaction() as connection:
+                return await read(connection, query)
+
+        return await self.when_current(kind, in_transaction, body)
+
+    async def when_current(
+        self, kind: type[Q], answer: Callable[[Q], Awaitable[BaseModel]], body: bytes
     ) -> BaseModel:
         try:
             query = kind.model_validate_json(body)
@@ -65,8 +78,7 @@ class Recorder:
             raise Refusal(
                 "unavailable", "The recorder is catching up with the log", retry_after_s=1
             )
-        async with self._database.transaction() as connection:
-            return await read(connection, query)
+        return await answer(query)
 
     async def progress(self, _: bytes) -> Progress:
         caught_up = await self._caught_up()
@@ -100,3 +112,4 @@ class Recorder:
             structlog.get_logger().warning("waiting for the database", fault=str(refusal))
         self.not_ready, self._migrated = str(refusal), False
         await self._database.disconnect()
+        await self._library.forget()

@@ -37,6 +37,7 @@ CASES = Table(
     Column("split", Boolean),
     Column("cost_usd", Double),
     Column("council", Text),
+    Column("decided_by", Text),
     # These are not text, which in PostgreSQL cannot hold NUL and depends on its encoding.
     Column("choice", JSON),
     Column("metadata", JSON),
@@ -139,3 +140,32 @@ BOOKMARK = Table(
     Column("sha256", Text, nullable=False),
 )
 """One row: the last entry of the log that the other tables reflect."""
+
+# Of a precedent that is gone, only the id and the revision stay.
+PRECEDENTS = Table(
+    "magi_precedents",
+    METADATA,
+    Column("id", _ID, primary_key=True),
+    Column("revision", BigInteger, nullable=False),
+    Column("council", Text),
+    *(Column(name, BigInteger) for name in ("seq", "owner_key", "group_key", "words_key")),
+    Column("answer", JSON),
+    Column("sampled", Boolean),
+    Column("whole", Boolean),
+    Column("model", Text),
+    Column("body", LargeBinary),
+    Column("vector", LargeBinary),
+    Index("magi_precedents_by_revision", "revision"),
+    Index("magi_precedents_by_owner", "council", "owner_key", "seq"),
+    Index("magi_precedents_by_model", "council", "model", "seq"),
+)
+
+PRECEDENT_BOOKMARK = Table(
+    "magi_precedent_bookmark",
+    METADATA,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("seq", BigInteger, nullable=False),
+    Column("sha256", Text, nullable=False),
+    Column("revision", BigInteger, nullable=False),
+)
+"""One row: the last entry of WORK that the precedents reflect, and their latest revision."""

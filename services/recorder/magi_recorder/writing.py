@@ -8,8 +8,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from magi_recorder import rows
 from magi_recorder.activity_projection import ActivityProjection, Fact, account_of
+from magi_recorder.precedents.copying import forget
 from magi_recorder.rows import Row, in_utc
-from magi_recorder.tables import ACTIVITY, CASE_METADATA, CASES, HANDOFFS, ITEMS, LEDGER
+from magi_recorder.tables import ACTIVITY, CASE_METADATA, CASES, HANDOFFS, ITEMS, LEDGER, PRECEDENTS
 from magi_shared.contract.items import Item, Removed
 from magi_shared.domain.case_state import CaseState, Tombstone
 
@@ -56,6 +57,7 @@ async def _work(connection: AsyncConnection, facts: dict[int, Fact]) -> None:
         await connection.execute(insert(ACTIVITY), projection.activity)
     if deleted := [fact.case_id for fact in facts.values() if isinstance(fact, Tombstone)]:
         await connection.execute(delete(ACTIVITY).where(ACTIVITY.c.case_id.in_(deleted)))
+        await forget(connection, PRECEDENTS.c.id.in_(deleted))
     if removed := [fact.id for fact in facts.values() if isinstance(fact, Removed)]:
         await connection.execute(delete(ACTIVITY).where(ACTIVITY.c.item_id.in_(removed)))
 

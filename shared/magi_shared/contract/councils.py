@@ -2,10 +2,10 @@
 
 from typing import Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, StrictBool, model_validator
 
 from magi_shared.contract.ballots import BallotTerms
-from magi_shared.contract.base import Frozen
+from magi_shared.contract.base import Frozen, Strict
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.later_keys import unset
 from magi_shared.contract.oversight import Oversight
@@ -14,6 +14,19 @@ from magi_shared.contract.seats import COUNCIL, Seat, Stage
 
 MAX_SEATS = 64
 MEDIAN_NEEDS_ORDER = "The rule median is for options that are `ordered`"
+
+
+class PrecedentUse(Strict):
+    """What a council does with the cases that people have decided."""
+
+    show: int = Field(0, ge=0, le=20, strict=True, description="How many its seats see")
+    decide: StrictBool = Field(False, description="Under a policy, they may rule alone")
+    share: StrictBool = Field(False, description="One owner's serve in another's cases")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_any_case(cls, given: object) -> object:
+        return {str(k).lower(): v for k, v in given.items()} if isinstance(given, dict) else given
 
 
 class Council(Frozen, BallotTerms, Oversight):
@@ -33,6 +46,10 @@ class Council(Frozen, BallotTerms, Oversight):
         (), exclude_if=unset, description="What is masked before a request is stored"
     )
     overrule: bool = Field(False, exclude_if=unset, description="A closed ruling may be set aside")
+    precedents: PrecedentUse | None = Field(None, exclude_if=unset)
+    adjusted: tuple[str, ...] = Field(
+        (), exclude_if=unset, description="In a case: what its request changed"
+    )
     needs: frozenset[str] = Field(
         frozenset(), exclude_if=unset, description="The keys of its file that a first release lacks"
     )
@@ -55,10 +72,20 @@ class Council(Frozen, BallotTerms, Oversight):
             raise self._loosened(f"its on_split is {self.on_split}")
         if request.agent_configs and self.name != "default":
             raise self._loosened("agent_configs would change its seats")
+        amended = amended.model_copy(update={"adjusted": self._changes(amended, request)})
         if stricter > 0:
             unscreened = tuple(Stage(seats=stage.seats) for stage in self.stages)
             return amended.model_copy(update={"stages": unscreened})
         return amended
+
+    def _changes(self, amended: "Council", request: Request) -> tuple[str, ...]:
+        changed = {
+            "rule": amended.rule != self.rule,
+            "on_split": amended.on_split != self.on_split,
+            "ballot": amended.terms() != self.terms(),
+            "agent_configs": request.agent_configs,
+        }
+        return tuple(key for key, differs in changed.items() if differs)
 
     def _for_review(self, request: Request, amended: "Council") -> "Council":
         if not request.review:

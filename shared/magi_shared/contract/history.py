@@ -143,6 +143,7 @@ class Listed(Frozen):
     council: str | None = None
     metadata: dict[str, str] = {}
     overruled_to: str | None = Field(None, description="approve, reject or an option")
+    decided_by: str | None = Field(None, description="council, precedent, person or expiry")
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -161,6 +162,7 @@ class Listed(Frozen):
             council=final.council.name if final and final.council else result.council,
             metadata=result.metadata,
             overruled_to=result.overruling.answer if result.overruling else None,
+            decided_by=final.decided_by if final else None,
         )
 
     def cursor(self) -> str:

@@ -37,7 +37,7 @@ Persona = Literal["melchior", "balthasar", "casper"]
 _DEADLINES_S = {"task": 86_400, "auto": 3600}
 _MOST_NESTING, _MOST_METADATA_BYTES = 50, 2048
 _MODES_OF = {
-    **dict.fromkeys((*BallotTerms.model_fields, "review"), ("judge",)),
+    **dict.fromkeys((*BallotTerms.model_fields, "review", "leave_out"), ("judge",)),
     **dict.fromkeys(("council", "on_split", "early"), ("judge", "auto")),
     **dict.fromkeys(("agent", "success_criteria", "paused", "snapshot"), ("task",)),
 }
@@ -167,6 +167,12 @@ class Request(Strict, BallotTerms):
     )
     review: ReviewOptions | None = Field(
         None, exclude_if=unset, description="For a council that gives findings"
+    )
+    leave_out: Filled | None = Field(
+        None,
+        max_length=200,
+        exclude_if=unset,
+        description="To measure the seats: no precedent of this group, or in these words, is shown",
     )
 
     @model_validator(mode="before")

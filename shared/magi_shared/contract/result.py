@@ -97,6 +97,19 @@ class Makeup(Frozen, BallotTerms):
     seats: tuple[Seat, ...]
     stages: tuple[Stage, ...] = Field((), exclude_if=unset)
     sha256: str = Field(description="Of the rule, and of each seat's weight, model and prompt")
+    adjusted: tuple[str, ...] = Field(
+        (),
+        exclude_if=unset,
+        description="What the request changed: rule, on_split, ballot or agent_configs",
+    )
+
+
+class Cited(Frozen):
+    """A precedent that had a part in a ruling."""
+
+    id: str = Field(description="Its case's id, or `import:` and a hash")
+    answer: str
+    similarity: float = Field(description="To this case, up to 1")
 
 
 class Final(Frozen):
@@ -106,7 +119,7 @@ class Final(Frozen):
     label: str = Field(description="承認, 否決, 選択 or 保留")
     summary: str
     degraded: bool = Field(description="A seat abstained")
-    decided_by: str = Field("council", description="council, person or expiry")
+    decided_by: str = Field("council", description="council, precedent, person or expiry")
     vote_count: VoteCount
     agent_verdicts: list[Vote] = Field(description="Each seat's last vote")
     council: Makeup | None = None
@@ -125,6 +138,12 @@ class Final(Frozen):
     score: float | None = Field(None, description="What those come to, from 0 to 1")
     findings: list[Finding] = Field([], description="Those with a second voice, worst first")
     review: Review | None = Field(None, description="The rest of a code review")
+    precedents: list[Cited] = Field(
+        [], exclude_if=unset, description="Those that the seats were shown, or that decided"
+    )
+    without_precedents: bool = Field(
+        False, exclude_if=unset, description="The council has them, and they could not be consulted"
+    )
 
     @property
     def split(self) -> bool:
@@ -182,7 +201,7 @@ class Final(Frozen):
 
     def _replaced(self, verdict: str, said: str, **changes: object) -> "Final":
         first = self.decided_by == "council"
-        if first:
+        if first or self.decided_by == "precedent":
             changes |= {"council_verdict": self.verdict, "council_choice": self.choice}
         summary = f"{said}\n{'The council' if first else 'Before that'}: {self.summary}"
         ruled = {"verdict": verdict, "label": LABELS[verdict], "summary": summary}

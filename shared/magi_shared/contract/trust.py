@@ -1,6 +1,6 @@
 """Labels, calibration policies, and how far a council can be trusted."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StrictBool, computed_field, model_validator
@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, StrictBool, computed_field, model_va
 from magi_shared.contract.ballots import Name, Option
 from magi_shared.contract.base import AnyCase, Frozen, Strict, now
 from magi_shared.contract.history import QUESTION_CHARS
+from magi_shared.contract.later_keys import unset
 from magi_shared.contract.result import SIDE_OF, Final, Result
 
 Screened = Literal["alone", "withheld", "void"]
@@ -46,6 +47,30 @@ class Strength(Frozen):
         )
 
 
+class PrecedentRung(Frozen):
+    """How close and how agreed precedents must be to decide, and how that did when tested."""
+
+    agreement: float = Field(ge=0, le=1, description="The share of the weight behind the answer")
+    similarity: float = Field(ge=-1, le=1, description="Of the nearest precedent")
+    held_out: float = Field(gt=0, lt=1, description="The share that tested it, and never decides")
+    cases: int = Field(ge=1, lt=2**31)
+    covered: int = Field(ge=0, lt=2**31)
+    errors: int = Field(ge=0)
+    false_approvals: int | None = Field(None, description="Those errors that were approvals")
+    to_reject: int | None = Field(None, description="The cases that people had rejected")
+
+
+class PrecedentFit(Frozen):
+    """A council's precedents as they stood when its policy was fitted."""
+
+    terms_sha256: str = Field(max_length=64)
+    model: str = Field(max_length=500, description="The one that embedded them")
+    until: int = Field(ge=0, lt=2**63, description="Later ones wait for the next calibration")
+    count: int = Field(ge=0)
+    rung: PrecedentRung | None = Field(None, description="Null if they decide nothing")
+    alone: bool = Field(False, description="The seats have no threshold, and never rule alone")
+
+
 class Fit(Frozen):
     """What labelled cases have shown about one council."""
 
@@ -56,6 +81,17 @@ class Fit(Frozen):
     cases: int = Field(ge=1, lt=2**31, description="The labelled cases that were tested")
     covered: int = Field(ge=1, description="Those that reached the threshold")
     errors: int = Field(ge=0, description="Those of them that were ruled wrongly")
+    precedents: PrecedentFit | None = Field(
+        None, exclude_if=unset, description="The figures above are of the cases that they leave"
+    )
+
+    @property
+    def rung(self) -> PrecedentRung | None:
+        return self.precedents.rung if self.precedents else None
+
+    @property
+    def covers_seats(self) -> bool:
+        return not (self.precedents and self.precedents.alone)
 
     @model_validator(mode="after")
     def _adds_up(self) -> Self:
@@ -84,6 +120,7 @@ class Screening(Frozen):
     outcome: Screened
     policy: datetime
     """When that policy was created."""
+    by_precedent: bool = Field(False, exclude_if=unset)
 
 
 class LabelRequest(Strict):
@@ -192,7 +229,32 @@ class CouncilTrust(Frozen):
     labels: int
     sampled_labels: int
     audits_waiting: int
+    usable_labels: int = Field(0, description="The sampled ones that a calibration would go by")
 
 
 class Trust(Frozen):
     councils: list[CouncilTrust]
+
+
+class DayShares(Frozen):
+    """Who decided the cases that were asked on one day, in UTC."""
+
+    day: date
+    precedent: int = 0
+    council: int = 0
+    person: int = 0
+    expiry: int = 0
+    cost_usd: float | None = Field(None, description="Of the cases whose price is known")
+    audited: int = Field(0, description="Rulings that stood alone, were drawn, and have a label")
+    wrong: int = Field(0, description="Those of them that were wrong")
+
+
+class Shares(Frozen):
+    days: list[DayShares] = Field(description="Oldest first. A day with no case is left out")
+
+
+class SharesQuery(Frozen):
+    council: str
+    owner: str | None
+    """Null for every owner's cases. It has no default, so that it cannot be forgotten."""
+    since: datetime

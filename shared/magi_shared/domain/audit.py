@@ -5,6 +5,7 @@ from magi_shared.contract.events import ApprovalResponse, CaseOpened, Event, Sig
 from magi_shared.domain.case_state import CaseState, Outcome, Tombstone
 
 _ACTIONS: dict[str | None, Action] = {"approve": "approved", "reject": "denied", None: "denied"}
+_AFTER_A_WAIT = ("person", "expiry")
 
 
 def deed_in(fact: Event | CaseState) -> Deed | None:
@@ -29,7 +30,7 @@ def deed_in(fact: Event | CaseState) -> Deed | None:
             )
         case Outcome(result=result) if (later := result.overruling) and result.ruling:
             return deed("overruled", later.by, council=result.council, to=result.ruling.verdict)
-        case Outcome(result=result) if result.final and result.final.decided_by != "council":
+        case Outcome(result=result) if result.final and result.final.decided_by in _AFTER_A_WAIT:
             if not fact.signed:
                 action = _ACTIONS.get(result.final.answer, "chose")
                 return deed(action, result.final.by or "(expiry)", council=result.council)

@@ -1,7 +1,8 @@
 """The three states of a case: claimed, decided and deleted.
 
 Each record is written only on top of the one before, so whoever writes first wins. A claim is
-filed again, amended, when its case is routed, debated, taken to a later stage or put to a person.
+filed again, amended, when its case is routed, given its precedents, debated, taken to a later
+stage or put to a person.
 Records are internal: clients see the events that derive from them.
 """
 
@@ -16,6 +17,7 @@ from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import Answer, CaseOpened, NoResponse, Response, Verdict
 from magi_shared.contract.later_keys import unset
+from magi_shared.contract.precedents import Consulted
 from magi_shared.contract.request import Mode, OpenedRequest, Request, tolerant
 from magi_shared.contract.result import Final, Result, Usage, Wait
 from magi_shared.contract.seats import CLERK, COUNCIL, Seat
@@ -89,6 +91,7 @@ class Claim(_State):
     called_later: tuple[str, ...] = Field((), exclude_if=unset)
     """The seats that have been asked since the council's first stage."""
     review: Progress | None = Field(None, exclude_if=unset)
+    precedents: Consulted | None = Field(None, exclude_if=unset)
 
     @field_serializer("request", mode="wrap")
     def _shut_out_first_release(self, request: object, dump: SerializerFunctionWrapHandler) -> Any:
@@ -120,6 +123,8 @@ class Claim(_State):
         """The seats that have been given work so far."""
         if self.mode != "judge":
             return self.seats
+        if self.precedents and self.precedents.ruling:
+            return ()
         if self.review:
             return tuple(seat for seat in self.seats if self.review.calls(seat.name))
         names = {*first_called(self.council), *self.called_later}

@@ -65,6 +65,8 @@ def makeup(council: Council, votes: Sequence[Vote]) -> Makeup:
         exactly.append(terms)
     if council.stages:
         exactly.append([[stage.seats, stage.approve_above] for stage in council.stages])
+    if council.precedents and council.precedents.show:
+        exactly.append(["precedents", council.precedents.show, council.precedents.share])
     return Makeup(
         **terms,
         name=council.name,
@@ -72,5 +74,6 @@ def makeup(council: Council, votes: Sequence[Vote]) -> Makeup:
         on_split=council.on_split,
         seats=seats,
         stages=council.stages,
+        adjusted=council.adjusted,
         sha256=hashlib.sha256(to_json(exactly)).hexdigest(),
     )

@@ -14,7 +14,11 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Literal
 
+from pydantic import Field
+
 from magi_shared.contract.base import Frozen
+from magi_shared.contract.later_keys import unset
+from magi_shared.contract.precedents import PrecedentCalibration
 from magi_shared.contract.trust import Fit, Strength
 from magi_shared.evaluation.proportions import at_most, fewest_to_bound, upper_bound
 from magi_shared.evaluation.trials import Trial, by_chance, independent
@@ -45,6 +49,9 @@ class Calibration(Frozen):
     fit: Fit | None
     declined: Declined | None
     rungs: list[Threshold]
+    precedents: PrecedentCalibration | None = Field(None, exclude_if=unset)
+    ladder: list[str] = Field([], exclude_if=unset)
+    """With precedents: what each of them and the seats may decide, in words."""
 
 
 def calibrate(trials: Sequence[Trial], max_error: float, confidence: float) -> Calibration:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from magi_shared.contract.precedents import Wording
 from magi_shared.contract.result import Final
 from magi_shared.contract.trust import Strength
 from magi_shared.evaluation.proportions import at_most, exceeds
@@ -31,6 +32,11 @@ class Trial:
     sha256: str | None = None
     usd: float | None = None
     seconds: float | None = None
+    text: Wording | None = None
+    """For a council with precedents. A person's label needs none, since it is one of them."""
+    departures: int = 0
+    """In how many ways the council did not sit as its file says."""
+    by_precedent: bool = False
 
     @property
     def right(self) -> bool:
@@ -63,6 +69,9 @@ class Trial:
             strength=Strength.of(final),
             council=final.council.name if final.council else None,
             sha256=final.council.sha256 if final.council else None,
+            departures=len(final.council.adjusted if final.council else ())
+            + final.without_precedents,
+            by_precedent=bool(final.precedents and not final.agent_verdicts),
         )
 
     def by_seat(self, seat: str) -> Self:
@@ -90,6 +99,32 @@ def independent(trials: Iterable[Trial], seed: int = 0) -> list[Trial]:
     """One of each group."""
     draw = random.Random(seed)
     return [draw.choice(group) for group in grouped(trials)]
+
+
+def of_one_council(trials: Sequence[Trial]) -> tuple[list[Trial], list[str]]:
+    """Those of the council as it last sat, and what to say of the others.
+
+    A request that adjusted it has no say in which that is, unless every request did. Where a seat
+    abstained, the hash says nothing.
+    """
+    voted = [trial for trial in trials if not trial.by_precedent]
+    whole = [trial for trial in reversed(voted) if trial.whole]
+    if not (latest := min(whole, key=lambda trial: trial.departures, default=None)):
+        return voted, []
+    usual = [t for t in voted if t.departures <= latest.departures or t.sha256 == latest.sha256]
+    kept = [trial for trial in usual if trial.sha256 == latest.sha256 or not trial.whole]
+    notes = []
+    if adjusted := len(voted) - len(usual):
+        notes.append(
+            "Cases left out because their requests adjusted the council, or it sat without its "
+            f"precedents: {adjusted:,}"
+        )
+    if others := len(usual) - len(kept):
+        notes.append(
+            f"Cases left out because another version of the council ruled on them: {others:,}. "
+            "--ask-again puts them all to the present one"
+        )
+    return kept, notes
 
 
 def by_chance(trials: Sequence[Trial]) -> float:

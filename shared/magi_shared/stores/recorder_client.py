@@ -9,10 +9,11 @@ from nats.errors import NoRespondersError
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
-from magi_shared.contract import queries
+from magi_shared.contract import precedents, queries
 from magi_shared.contract.errors import Refusal, RefusalCode
 from magi_shared.contract.history import Form, Page, Progress, Query, Unanswered
 from magi_shared.contract.ledger import Ledger
+from magi_shared.contract.trust import Shares, SharesQuery
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -26,8 +27,14 @@ HANDOFFS = "magi.query.handoffs"
 ACTIVITY = "magi.query.activity"
 LOADS = "magi.query.loads"
 LEDGER = "magi.query.ledger"
+SHARES = "magi.query.shares"
+PRECEDENTS = "magi.query.precedents"
+CONSULT = "magi.query.consult"
+FIT = "magi.query.fit"
+LEFT_OVER = "magi.query.left-over"
 
 TIMEOUT_S = 20
+_CONSULT_S, _FIT_S = 8, 600
 _UNHARMED = "Decisions go on, and a case can still be opened by its id"
 
 
@@ -68,11 +75,27 @@ class RecorderClient:
     async def ledger(self, owner: str | None, wanted: queries.Period) -> Ledger:
         return await self._ask(LEDGER, _asked(owner, wanted), Ledger)
 
-    async def _ask(self, subject: str, body: str, kind: type[M]) -> M:
+    async def shares(self, query: SharesQuery) -> Shares:
+        return await self._ask(SHARES, query.model_dump_json(), Shares)
+
+    async def precedent_page(self, search: precedents.PrecedentSearch) -> precedents.PrecedentPage:
+        return await self._ask(PRECEDENTS, search.model_dump_json(), precedents.PrecedentPage)
+
+    async def consult(self, enquiry: precedents.Enquiry) -> precedents.Consulted:
+        return await self._ask(CONSULT, enquiry.model_dump_json(), precedents.Consulted, _CONSULT_S)
+
+    async def fit(self, wanted: precedents.FitRequest) -> precedents.PrecedentCalibration:
+        kind = precedents.PrecedentCalibration
+        return await self._ask(FIT, wanted.model_dump_json(), kind, _FIT_S)
+
+    async def left_over(self, wanted: precedents.LeftOverRequest) -> precedents.LeftOver:
+        return await self._ask(LEFT_OVER, wanted.model_dump_json(), precedents.LeftOver, _FIT_S)
+
+    async def _ask(self, subject: str, body: str, kind: type[M], seconds: float = TIMEOUT_S) -> M:
         if not self._nats.is_connected:
             raise Refusal("unavailable", "The gateway has no connection to NATS", retry_after_s=1)
         try:
-            reply = from_json((await self._nats.request(subject, body.encode(), TIMEOUT_S)).data)
+            reply = from_json((await self._nats.request(subject, body.encode(), seconds)).data)
         except NoRespondersError:
             raise Refusal("unavailable", f"The recorder is not running. {_UNHARMED}") from None
         except TimeoutError:

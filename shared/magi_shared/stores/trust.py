@@ -16,7 +16,7 @@ def _screenings_of(council: str) -> str:
     return f"magi.trust.screening.{council}"
 
 
-def _label_of(case_id: str) -> str:
+def label_of(case_id: str) -> str:
     """Among the case's own things, so that it is deleted with them."""
     return subjects.work(case_id, "label")
 
@@ -41,8 +41,8 @@ class PolicyStore:
         await self._log.purge(policy_of(council))
         await self._log.purge(_screenings_of(council))
 
-    async def note(self, policy: Policy, outcome: Screened) -> None:
-        screening = Screening(outcome=outcome, policy=policy.created)
+    async def note(self, policy: Policy, outcome: Screened, *, by_precedent: bool = False) -> None:
+        screening = Screening(outcome=outcome, policy=policy.created, by_precedent=by_precedent)
         await self._log.add(_screenings_of(policy.council), screening.model_dump_json().encode())
 
     async def screenings(self, policy: Policy) -> list[Screening]:
@@ -57,27 +57,27 @@ class LabelStore:
         self._log = work
 
     async def get(self, case_id: str) -> Label | None:
-        entry = await self._log.last(_label_of(case_id))
-        return _read(entry.data) if entry else None
+        entry = await self._log.last(label_of(case_id))
+        return read_label(entry.data) if entry else None
 
     async def put_first(self, label: Label) -> None:
         """Unless the case has one."""
-        await self._log.append(_label_of(label.case_id), label.model_dump_json().encode())
+        await self._log.append(label_of(label.case_id), label.model_dump_json().encode())
 
     async def put(self, label: Label) -> None:
-        seq = await self._log.add(_label_of(label.case_id), label.model_dump_json().encode())
-        await self._log.purge(_label_of(label.case_id), before=seq)
+        seq = await self._log.add(label_of(label.case_id), label.model_dump_json().encode())
+        await self._log.purge(label_of(label.case_id), before=seq)
 
     async def remove(self, case_id: str) -> None:
-        await self._log.purge(_label_of(case_id))
+        await self._log.purge(label_of(case_id))
 
     async def since(self, after: int = 0) -> AsyncIterator[tuple[int, Label]]:
         """Oldest first. Where a case comes twice, the later label has replaced the earlier."""
-        async for entry in self._log.read(_label_of("*"), after):
-            yield entry.seq, _read(entry.data)
+        async for entry in self._log.read(label_of("*"), after):
+            yield entry.seq, read_label(entry.data)
 
 
-def _read(data: bytes) -> Label:
+def read_label(data: bytes) -> Label:
     label = Label.model_validate_json(data)
     if label.format > FORMAT:
         raise Refusal("unavailable", "A label was stored by a later release. Upgrade MAGI")

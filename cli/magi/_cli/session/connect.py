@@ -74,6 +74,8 @@ async def _start(
     # Never on MAGI_NATS_URL: there, these workers would take a deployment's cases.
     private = {"nats_url": (), "host": "127.0.0.1", "port": 0, "drain_s": 0, "bootstrap_key": None}
     settings = settings.model_copy(update=private)
+    if "persona" in services and _has_precedents(settings):
+        services, needs_history = [*dict.fromkeys([*services, "recorder"])], True
     needs_history = needs_history or policy_marker.is_marked(settings.data_dir)
     try:
         wait_s = _LOCK_WAIT_S if needs_history else 0
@@ -87,3 +89,10 @@ async def _start(
             stack(settings, services, lasting=False, scratch=True)
         )
     return own.server.url, own.server.key
+
+
+def _has_precedents(settings: Settings) -> bool:
+    """They are in the data folder, and it is the recorder that searches them."""
+    from magi_gatekeeper.council_files import load_councils
+
+    return bool(settings.councils) and any(c.precedents for c in load_councils(settings.councils))

@@ -2,14 +2,18 @@
 
 from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
+from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.pending import pending_id
 from magi_shared.contract.request import is_id
 from magi_shared.contract.trust import Label, LabelRequest, Labels
 from magi_shared.domain.case_state import Claim, Outcome, Tombstone
+from magi_shared.domain.precedents import EARLIER_NOTE
+from magi_shared.domain.sampling import audit_of
 from magi_shared.stores.cases import StoredState
 
 _PAGE = 200
+_MOST_NOTE_CHARS = 20_000
 
 
 async def give(service: CaseService, caller: Caller, case_id: str, said: LabelRequest) -> Label:
@@ -39,15 +43,14 @@ async def keep(
         await bus.labels.get(case_id),
         await bus.pending.find(pending_id(case_id, "audit")),
     )
-    unasked = "ruling" if outcome.result.overruling else "volunteered"
     label = Label.of(
         outcome.owner,
         outcome.result,
         answer,
-        source=earlier.source if earlier else "audit" if audit else unasked,
+        source=earlier.source if earlier else _source(outcome, audited=audit is not None),
         sampled=earlier.sampled if earlier else audit is not None,
         by=by,
-        note=note,
+        note=_with_earlier(note, answer, by, earlier),
     )
     await bus.labels.put(label)
     if audit:
@@ -58,10 +61,32 @@ async def keep(
     return label
 
 
+def _with_earlier(note: str | None, answer: str, by: str, earlier: Label | None) -> str | None:
+    """A note is lost only to a new one from the person who last gave the label."""
+    if not (earlier and earlier.note) or (note and by == earlier.by):
+        return note
+    kept = earlier.note
+    if earlier.answer != answer:
+        kept = f"{EARLIER_NOTE}{earlier.by} said {earlier.answer}: {kept}"
+    return "\n".join(filter(None, (note, kept)))[:_MOST_NOTE_CHARS]
+
+
+def _source(outcome: Outcome, *, audited: bool) -> str:
+    """A case that a person ruled on is no evidence of how the council does alone."""
+    result = outcome.result
+    if result.final and result.final.by:
+        return "ruling"
+    return "audit" if audited else "ruling" if result.overruling else "volunteered"
+
+
+async def _council_of(service: CaseService, state: Claim | Outcome) -> Council | None:
+    final = state.result.final if isinstance(state, Outcome) else None
+    return await service.bus.councils.find(final.council.name) if final and final.council else None
+
+
 async def _require_say(service: CaseService, caller: Caller, state: Claim | Outcome) -> None:
     """Labels set how far a council decides alone, so its `approvers` govern them too."""
-    final = state.result.final if isinstance(state, Outcome) else None
-    council = final and final.council and await service.bus.councils.find(final.council.name)
+    council = await _council_of(service, state)
     caller.require_say_in(council.approvers if council else None, state.owner)
 
 
@@ -73,10 +98,16 @@ async def read(service: CaseService, caller: Caller, case_id: str) -> Label:
 
 
 async def withdraw(service: CaseService, caller: Caller, case_id: str) -> None:
+    """A case that was drawn at random stays in the sample, so it is up for audit again."""
     caller.require("approve")
-    await read(service, caller, case_id)
-    await _require_say(service, caller, (await _find(service, caller, case_id))[0])
-    await service.bus.labels.remove(case_id)
+    bus, label = service.bus, await read(service, caller, case_id)
+    state, _ = await _find(service, caller, case_id)
+    await _require_say(service, caller, state)
+    if label.sampled and isinstance(state, Outcome):
+        council = await _council_of(service, state)
+        await bus.pending.post(audit_of(state, council, service.settings.public_url))
+    await bus.precedents.drop(case_id)
+    await bus.labels.remove(case_id)
 
 
 async def page(service: CaseService, caller: Caller, council: str | None, after: int) -> Labels:

@@ -50,7 +50,9 @@ async def shares(
     """Day by day: who decided, the cost, and what audits found. `read-all` counts every owner."""
     owner = None if caller.has("read-all") else caller.owner
     since = datetime.combine(now().date() - timedelta(days - 1), time.min, UTC)
-    found = await service.bus.recorder.shares(SharesQuery(council=council, owner=owner, since=since))
+    found = await service.bus.recorder.shares(
+        SharesQuery(council=council, owner=owner, since=since)
+    )
     labels = {label.case_id: label async for _, label in service.bus.labels.since()}
     audits = Counter(
         (label.asked.date(), label.right)

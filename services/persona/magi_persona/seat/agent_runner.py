@@ -36,6 +36,7 @@ from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import Answer, NoResponse, Response, Verdict
 from magi_shared.contract.later_keys import later_keys
 from magi_shared.contract.oversight import Oversight
+from magi_shared.contract.precedents import Precedent
 from magi_shared.contract.seats import Seat
 from magi_shared.domain.ballots import kind_of
 from magi_shared.domain.ballots.yes_no import Ballot
@@ -140,11 +141,19 @@ class AgentRunner:
             under = await retry_forever(lambda: self._bus.changes.of(request))
             return review_call(self._agent, claim, seat, under, has_tools)
         earlier = await retry_forever(lambda: load_history(self._bus, claim, self._window))
-        call = first_call(self._agent, claim, seat, earlier, self._window, has_tools=has_tools)
+        shown = await retry_forever(lambda: self._precedents_for(claim))
+        call = first_call(
+            self._agent, claim, seat, earlier, self._window, has_tools=has_tools, precedents=shown
+        )
         if attachments := await retry_forever(lambda: attachments_of(self._bus, claim)):
             asking = replace(call.messages[-1], attachments=tuple(attachments))
             call = replace(call, messages=(*call.messages[:-1], asking))
         return call
+
+    async def _precedents_for(self, claim: Claim) -> list[Precedent]:
+        cited = claim.precedents.cited if claim.precedents else ()
+        found = await asyncio.gather(*(self._bus.precedents.get(each.id) for each in cited))
+        return list(filter(None, found))
 
     async def _vote(self, run: Run, pooled: PooledModel) -> Verdict:
         writer, config = run.seat.writer, self._agent.tiny

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from pydantic_core import to_json
+
 from magi_persona.config.agent import Agent
 from magi_persona.history.past_turns import (
     HistoryLimits,
@@ -13,6 +15,7 @@ from magi_persona.history.past_turns import (
     shortened,
 )
 from magi_persona.prompting import prompt
+from magi_shared.contract.precedents import Precedent
 from magi_shared.contract.request import AgentConfig, Request
 from magi_shared.contract.result import Vote
 from magi_shared.contract.seats import Seat
@@ -23,6 +26,7 @@ from magi_shared.models.vocabulary import Attachment, Call, Message, Thinking
 
 _RULING_CHARS = 100_000
 """A follow-up sees far more of its ruling than the window would show."""
+_SHOWN = {"question", "context", "answer", "reason"}
 
 
 def config_for(agent: Agent, request: Request) -> AgentConfig:
@@ -43,6 +47,7 @@ def first_call(
     *,
     has_tools: bool = False,
     attachments: Sequence[Attachment] = (),
+    precedents: Sequence[Precedent] = (),
 ) -> Call:
     """`earlier` is oldest first, and reaches back to the last ruling if this is a follow-up."""
     request, mode = claim.request, claim.mode
@@ -65,7 +70,7 @@ def first_call(
     # The question goes last: a model attends to it best there, after long material.
     lasting = _lasting_material(claim, earlier)
     fresh = (piece for piece in _material(claim, seat) if piece != lasting)
-    asked = "\n\n".join([*fresh, request.question, *_criteria(request)])
+    asked = "\n\n".join([*_precedents(precedents), *fresh, request.question, *_criteria(request)])
     budget = config.thinking_budget_tokens
     return Call(
         system="\n\n".join(filter(None, system)),
@@ -97,6 +102,16 @@ def _material(claim: Claim, seat: Seat) -> Iterator[str]:
     if claim.round > 1 and claim.proposed:
         yield prompt("debate")
         yield fenced("context", _debate(claim.proposed.agent_verdicts, claim.seats, seat))
+
+
+def _precedents(nearest_first: Sequence[Precedent]) -> Iterator[str]:
+    """Each is JSON, so that a case's own words cannot pass for what a person decided."""
+    if nearest_first:
+        lines = (
+            to_json(each.model_dump(include=_SHOWN, exclude_defaults=True)).decode()
+            for each in nearest_first
+        )
+        yield prompt("precedents").format(precedents=fenced("precedents", "\n".join(lines)))
 
 
 def _debate(votes: Sequence[Vote], seats: Sequence[Seat], own: Seat) -> str:
