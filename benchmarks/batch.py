@@ -34,7 +34,8 @@ class Spent:
 
 
 def calls(model: str) -> int:
-    return int(httpx2.get(f"{model}/calls", trust_env=False).json())
+    # It is plain HTTP, and loading certificates for each look would take a tenth of a core.
+    return int(httpx2.get(f"{model}/calls", trust_env=False, verify=False).json())
 
 
 def run(folder: Path, model: str, spent: Spent, interrupt_at: int | None) -> int:

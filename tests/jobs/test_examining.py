@@ -44,7 +44,7 @@ async def test_a_detached_evaluation_ends_as_the_command_would(magi, run):
 
 
 async def test_errors_are_listed_with_the_seats_reasons_from_any_source(magi, run, tmp_path):
-    magi.model.script = lambda _: vote(reasoning="It is <b>fine</b>\x1b[2J")
+    magi.model.script = lambda _: vote(rationale="It is <b>fine</b>\x1b[2J")
     save("cases.csv", ["question", "label"], ["Good?", "approve"], ["Bad?", "reject"])
     await run("batch", "cases.csv", SOLO, "--out=ruled.jsonl")
     assert "errors" not in json.loads((await run("eval", "ruled.jsonl", "--json")).out)

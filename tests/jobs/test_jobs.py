@@ -239,6 +239,17 @@ async def test_the_journal_resumes_a_detached_job_and_outlives_a_deleted_one(mag
     assert ((await run(*batch)).code, len(magi.model.calls)) == (0, 5)
 
 
+async def test_the_list_is_paged_newest_first(magi, run):
+    about = {"owner": "admin", "name": "in.csv", "files": [], "command": "of-a-dead-command"}
+    caller = {"owner": "admin", "scopes": ["admin"]}
+    for n in range(53):
+        await magi.bus.jobs.add(
+            StoredJob(id=f"j{n}", order={"kind": "batch"}, caller=caller, **about)
+        )
+    listed = json.loads((await run("jobs", "list", "--json", "--limit=52")).out)["jobs"]
+    assert [job["id"] for job in listed] == [f"j{n}" for n in range(52, 0, -1)]
+
+
 async def test_detach_needs_a_server(run, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     done = await run("batch", save("in.csv", ["question"], ["Ship?"]), "--detach")

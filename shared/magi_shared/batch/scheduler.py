@@ -130,5 +130,5 @@ class Scheduler:
 
 def _brief(result: Result) -> Result:
     """Less what its ruling or the table has already, so that a row always fits in a message."""
-    twice = {"melchior": None, "balthasar": None, "casper": None, "votes": []}
+    twice: dict[str, object] = {"melchior": None, "balthasar": None, "casper": None, "votes": []}
     return result.model_copy(update=twice | {"question": result.question[:QUESTION_CHARS]})

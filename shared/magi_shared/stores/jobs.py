@@ -76,9 +76,9 @@ class JobStore:
         entry = await self._log.last(subjects.job(job_id, "order")) if is_id(job_id) else None
         return StoredJob.model_validate_json(entry.data) if entry else None
 
-    async def all(self, until: int | None = None) -> AsyncIterator[tuple[int, StoredJob]]:
+    async def all(self) -> AsyncIterator[tuple[int, StoredJob]]:
         """Oldest first."""
-        async for entry in self._log.read(subjects.job("*", "order"), until=until):
+        async for entry in self._log.read(subjects.job("*", "order")):
             yield entry.seq, StoredJob.model_validate_json(entry.data)
 
     async def progress(self, job: StoredJob) -> Marked:

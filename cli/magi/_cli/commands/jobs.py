@@ -91,12 +91,12 @@ def _end(job_id: str, result: ResultFlags, flags: ServerFlags, *, wait: bool) ->
     import asyncio
 
     from magi._cli.actions import jobs
+
+    job, report = asyncio.run(jobs.fetch(flags.settings, job_id, result.out, wait=wait))
+    if not report:
+        return jobs.tell_of(job, result.out, as_json=result.as_json)
     from magi._cli.actions.evaluation import Output
     from magi_shared.evaluation.report import JobReport
 
-    output = Output(result.as_json, result.errors, result.html)
-    output.check()
-    job, report = asyncio.run(jobs.fetch(flags.settings, job_id, result.out, wait=wait))
-    if report:
-        return output.show(JobReport.model_validate_json(report))
-    return jobs.tell_of(job, result.out, as_json=result.as_json)
+    (output := Output(result.as_json, result.errors, result.html)).check()
+    return output.show(JobReport.model_validate_json(report))

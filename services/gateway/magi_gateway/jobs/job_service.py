@@ -88,9 +88,9 @@ class JobService:
     async def page(self, caller: Caller, kind: str | None, before: int | None) -> JobList:
         found = [
             (seq, job)
-            async for seq, job in self.store.all(until=before - 1 if before else None)
+            async for seq, job in self.store.all()
             if caller.may_read(job.owner) and not _reveals_more(job, caller)
-            if kind in (None, job.order["kind"])
+            if kind in (None, job.order["kind"]) and not (before and seq >= before)
         ]
         newest = found[: -_JOBS_A_PAGE - 1 : -1]
         return JobList(
@@ -129,6 +129,7 @@ class JobService:
 
     async def _controlled(self, caller: Caller, job_id: str) -> StoredJob:
         job = await self.find(caller, job_id)
+        # A key that could order a job with no scope can end it too.
         if job.owner != caller.owner or job.files:
             caller.require_control_of(job.owner)
         return job

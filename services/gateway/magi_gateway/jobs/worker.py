@@ -12,7 +12,7 @@ from magi_gateway.jobs.asking import CANCELLED, Rates, Warrant
 from magi_gateway.jobs.batches import run_batch
 from magi_gateway.jobs.job_service import CALLER, JobService
 from magi_gateway.jobs.row_runner import RowRunner
-from magi_gateway.jobs.workspace import workspace_of
+from magi_gateway.jobs.workspace import clear_leftovers, workspace_of
 from magi_shared.batch.scheduler import Stopped
 from magi_shared.bus import streams, subjects
 from magi_shared.bus.faults import BUS_FAULTS, retry_forever
@@ -66,11 +66,15 @@ class JobWorker:
     async def _take(self, message: Msg) -> RetryAfter | None:
         job = StoredJob.model_validate_json(message.data)
         progress = _Progress(self._store, job, await self._store.progress(job))
-        if progress.now.ended or self._jobs.is_orphan(job) or not await self._store.find(job.id):
+        if progress.now.ended or not await self._store.find(job.id):
             return None
         was_running = progress.now.status == "running"
         if was_running and (now() - progress.now.updated).total_seconds() < _SILENT_S:
             return RetryAfter(_SILENT_S)
+        if was_running:
+            await asyncio.to_thread(clear_leftovers, job)
+        if self._jobs.is_orphan(job):
+            return None
         structlog.contextvars.bind_contextvars(job_id=job.id)
         false_starts = progress.now.false_starts + was_running
         try:

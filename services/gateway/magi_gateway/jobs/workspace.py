@@ -1,12 +1,14 @@
 """A job's files and rows, copied from the bus into a folder that is thrown away."""
 
 import asyncio
+import hashlib
 import os
+import shutil
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import TypeVar
 
 from magi_shared.batch.journal import BatchJournal, journal_at
@@ -27,7 +29,7 @@ class Workspace:
 @asynccontextmanager
 async def workspace_of(store: JobStore, job: StoredJob) -> AsyncIterator[Workspace]:
     with (
-        TemporaryDirectory(prefix="magi-job-") as name,
+        TemporaryDirectory(prefix=_prefix(job)) as name,
         journal_at(Path(name, "journal"), job.order.get("model")) as journal,
     ):
         files = {file_id: await _fetch(store, file_id, Path(name)) for file_id in job.files}
@@ -43,6 +45,12 @@ async def workspace_of(store: JobStore, job: StoredJob) -> AsyncIterator[Workspa
             raise Refusal(refusal.code, message, refusal.retry_after_s) from None
 
 
+def clear_leftovers(job: StoredJob) -> None:
+    """A gateway that was killed leaves its copy behind, where no deletion would find it."""
+    for folder in Path(gettempdir()).glob(f"{_prefix(job)}*"):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 async def in_thread(work: Callable[[], T]) -> T:
     """If cancelled, it still sees the thread end, since the journal is closed next."""
     thread = asyncio.ensure_future(asyncio.to_thread(work))
@@ -52,6 +60,11 @@ async def in_thread(work: Callable[[], T]) -> T:
         while not thread.done():
             with suppress(asyncio.CancelledError):
                 await asyncio.wait([thread])
+
+
+def _prefix(job: StoredJob) -> str:
+    """Two servers on one machine may each have a job of the same id."""
+    return f"magi-job-{hashlib.sha256(f'{job.id} {job.created}'.encode()).hexdigest()[:16]}-"
 
 
 async def _fetch(store: JobStore, file_id: str, folder: Path) -> Path:
