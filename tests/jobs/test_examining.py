@@ -28,6 +28,22 @@ async def test_a_calibration_reuses_an_evaluation_s_rulings_and_sets_the_policy(
     assert (policy.by, policy.fit.covered) == ("admin", 8)
 
 
+async def test_votes_from_before_a_change_of_model_are_not_reused(magi, admin):
+    file = await admin.upload(labelled(2))
+    first = await admin.ended(await admin.start("evaluation", file=file))
+
+    async def restart(**changes):
+        await magi.stop("persona", "gateway")
+        await magi.start("persona", "gateway", **changes)
+
+    await restart(model="anthropic:claude-haiku-5-5")
+    try:
+        await admin.ended(await admin.start("evaluation", file=file, resumes=first["id"]))
+    finally:
+        await restart()
+    assert len(magi.model.calls) == 4
+
+
 async def test_a_capped_evaluation_gives_no_figures_and_is_resumed(magi, run, tmp_path):
     (tmp_path / "cases.csv").write_text(labelled(4))
     done = await run("eval", "cases.csv", SOLO, "--max-cost=0.000001")

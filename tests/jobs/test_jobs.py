@@ -12,6 +12,7 @@ from magi_gateway.jobs.job_service import JobService
 from magi_gateway.jobs.retention import sweep
 from magi_shared.bus import subjects
 from magi_shared.contract.base import now
+from magi_shared.contract.errors import Refusal
 from magi_shared.stores.jobs import StoredJob, StoredProgress
 from testbed.scripted_model import Reply, default
 from tests.trust.cases import column, save
@@ -122,6 +123,20 @@ async def test_a_job_leaves_some_of_its_key_s_rate_to_gates(magi, person, admin)
     assert (await ann.http.post("cases?wait=true", content="Ship?")).json()["final"]
     await ann.http.post(f"jobs/{job_id}/cancel")
     assert (await ann.ended(job_id))["status"] == "cancelled"
+
+
+async def test_a_job_waits_out_a_rate_that_gates_have_used_up(magi, admin, monkeypatch):
+    file, answers = await admin.upload(sheet(1)), [Refusal("rate_limited", "Slower", 1), None]
+
+    async def limited(*_):
+        if answers and (refusal := answers.pop()):
+            raise refusal
+
+    monkeypatch.setattr(CaseService, "use_quota", limited)
+    assert ((await admin.ended(await admin.start(file=file)))["status"], answers) == (
+        "completed",
+        [],
+    )
 
 
 async def test_a_job_is_its_owner_s_alone(magi, person):

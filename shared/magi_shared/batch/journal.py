@@ -78,7 +78,7 @@ class BatchJournal:
     ) -> tuple[int, int]:
         """Takes rows' numbers and requests. Gives how many differ, and how many are still due.
 
-        With `votes_of`, a council's hash, only that council's votes are wanted, and no ruling.
+        With `votes_of`, which tells one council from another, only that one's votes are wanted.
         """
         self._variant = votes_of
         rows = ((self._key(r), r.model_dump_json(exclude_unset=True), row) for row, r in requests)

@@ -17,6 +17,7 @@ Action = Literal[
     "asked", "approved", "denied", "chose", "overruled", "deleted",
     "key_created", "key_revoked", "policy_set", "policy_removed",
     "council_set", "council_rolled_back",
+    "signed_in", "sessions_revoked",
 ]  # fmt: skip
 
 

@@ -2,6 +2,7 @@
 
 from magi_shared.contract.councils import Council
 from magi_shared.contract.pending import Pending, pending_id
+from magi_shared.contract.waiting import QUESTION_CHARS, shortened
 from magi_shared.domain.case_state import Outcome, page_of
 
 
@@ -17,6 +18,6 @@ def audit_of(outcome: Outcome, council: Council | None, public_url: str) -> Pend
         options=final.options,
         approvers=council.approvers if council else None,
         agent=final.council.name,  # Who ruled.
-        summary=f"{result.question[:1000]}\n\n{final.summary[:30_000]}",
+        summary=f"{shortened(result.question, QUESTION_CHARS)}\n\n{final.summary[:30_000]}",
         url=page_of(outcome.case_id, public_url),
     )

@@ -45,16 +45,22 @@ def rule_on_rows(
             show_handed_over(asyncio.run(run_job(errand, journal))[0])
             return 0
         try:
-            if job := asyncio.run(run_job(errand, journal))[0] if due else None:
-                raise_if_failed(job)
+            stopped = _run(errand, journal) if due else None
         except BaseException:
             if next(journal.results(), None):
                 _write(path, questions, fields, journal)
             raise
         code = _write(path, questions, fields, journal)
-    if job and job.error:
-        complain(job.error.message)
+    if stopped:
+        complain(stopped)
     return code
+
+
+def _run(errand: Errand, journal: BatchJournal) -> str | None:
+    """Gives the reason, if it stopped short."""
+    job, _ = asyncio.run(run_job(errand, journal))
+    raise_if_failed(job)
+    return job.error.message if job.error else None
 
 
 def _write(path: Path, questions: Questions, fields: dict[str, Any], journal: BatchJournal) -> int:

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from magi_gateway.application.case_service import CaseService
 from magi_gateway.application.council_versions import read_draft
 from magi_gateway.auth.caller import Caller
+from magi_gateway.jobs.workspace import clear_leftovers
 from magi_shared.batch.questions import fields_of
 from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Problem, Refusal, explain, quote
@@ -125,6 +126,10 @@ class JobService:
         job = await self._controlled(caller, job_id)
         if not (await self.shown(job)).ended:
             raise Refusal("conflict", f"Job {job.id} has not ended. Cancel it first")
+        await self.erase(job)
+
+    async def erase(self, job: StoredJob) -> None:
+        await asyncio.to_thread(clear_leftovers, job)
         await self.store.delete(job)
 
     async def _controlled(self, caller: Caller, job_id: str) -> StoredJob:

@@ -15,7 +15,7 @@ async def sweep(jobs: JobService, days: float | None) -> None:
         before = now() - timedelta(days=days)
         for job in [job async for _, job in jobs.store.all() if job.created < before]:
             if (shown := await jobs.shown(job)).ended and shown.updated < before:
-                await jobs.store.delete(job)
+                await jobs.erase(job)
     await jobs.store.drop_loose(now() - _UNUSED)
 
 

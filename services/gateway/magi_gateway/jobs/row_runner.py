@@ -43,7 +43,7 @@ class RowRunner:
     ) -> None:
         """All of a job's councils share its journal, and so its cap on cost."""
         order, measures = self._order, self._order.kind != "batch"
-        votes_of = definition_sha256(council) if measures else ""
+        votes_of = await self._identity(council) if measures else ""
         wanted, due = await in_thread(lambda: journal.want(requests, votes_of=votes_of))
         asker = JobAsker(
             self.warrant, self._configs(council), measures, council if candidate else None
@@ -52,6 +52,12 @@ class RowRunner:
         scheduler = Scheduler(self.warrant.job_id, asker, journal, budget)
         self._rounds.append((wanted, due, scheduler))
         await scheduler.run(order.concurrency)
+
+    async def _identity(self, council: Council) -> str:
+        """So that no council is measured on the votes of an earlier file, prompt or model."""
+        cards = [await self.warrant.service.bus.agents.card(seat.agent) for seat in council.seats]
+        agents = [card and (card.sha256, card.model) for card in cards]
+        return f"{definition_sha256(council)} {agents}"
 
     def _configs(self, council: Council) -> dict[str, Any]:
         """Only the default council takes them, and a seat with a model of its own keeps that."""
