@@ -38,6 +38,8 @@ interface Final {
   choice?: string | null;
   choice_count?: Record<string, number> | null;
   council_choice?: string | null;
+  precedents?: Cited[];
+  without_precedents?: boolean;
   scores?: Record<string, number> | null;
   score?: number | null;
 }
@@ -119,6 +121,9 @@ interface Council extends Terms {
   on_split: string;
   approvers?: Approvers;
   overrule?: boolean;
+  /** It reviews changes to code, and takes no other question. */
+  findings?: boolean;
+  precedents?: { show: number; decide: boolean };
 }
 
 type Arguments = Record<string, unknown>;
@@ -191,6 +196,7 @@ interface ListedCase {
   council?: string | null;
   metadata?: Record<string, string>;
   overruled_to?: string | null;
+  decided_by?: string | null;
   split: boolean | null;
   cost_usd: number | null;
 }

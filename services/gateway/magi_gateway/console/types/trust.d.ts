@@ -29,6 +29,11 @@ interface Fit {
   covered: number;
   errors: number;
   threshold: { agreement: number; confidence: number };
+  precedents?: {
+    rung: { cases: number; covered: number; errors: number; false_approvals: number | null } | null;
+    /** The seats have no threshold. */
+    alone: boolean;
+  };
 }
 
 interface CouncilTrust {
@@ -41,5 +46,6 @@ interface CouncilTrust {
   drift: string[];
   labels: number;
   sampled_labels: number;
+  usable_labels: number;
   audits_waiting: number;
 }

@@ -5,9 +5,12 @@ import { KINDS } from "./model/records.js";
 import { AgentsPage } from "./pages/agents.js";
 import { AuditPage } from "./pages/audit.js";
 import { ConversationPage } from "./pages/conversation.js";
+import { CouncilPage } from "./pages/council.js";
 import { DemoPage } from "./pages/demo.js";
 import { HistoryPage } from "./pages/history.js";
 import { InboxPage } from "./pages/inbox.js";
+import { JobPage } from "./pages/job.js";
+import { JobsPage } from "./pages/jobs.js";
 import { NewRecordPage, RecordPage } from "./pages/record.js";
 import { RecordsPage } from "./pages/records.js";
 import { SettingsPage } from "./pages/settings.js";
@@ -55,6 +58,9 @@ function Page() {
   if (page === "agents") return html`<${AgentsPage} chosen=${id} />`;
   if (page === "records")
     return html`<${Records} kind=${id || "inputs"} id=${item} filters=${query} />`;
+  if (page === "jobs" && id) return html`<${JobPage} key=${id} id=${id} />`;
+  if (page === "jobs") return html`<${JobsPage} filters=${query} />`;
+  if (page === "trust" && id) return html`<${CouncilPage} key=${id} name=${id} tab=${item} />`;
   if (page === "trust") return html`<${TrustPage} />`;
   if (page === "settings") return html`<${SettingsPage} />`;
   return html`<${NoSuchPage} />`;

@@ -53,6 +53,11 @@ const LOOKS = {
   "trust:uncalibrated": { tone: "absent", icon: "dash" },
   "trust:withholding": { tone: "caution", icon: "pause" },
   ...each(["trust:void", "trust:drifting"], { tone: "no", icon: "warning" }),
+  "job:queued": { tone: "plain", icon: "dots" },
+  ...each(["job:running", "job:stopping"], { tone: "plain", icon: "spinner" }),
+  "job:completed": { tone: "plain", icon: "check" },
+  "job:cancelled": { tone: "plain", icon: "stop" },
+  ...each(["job:stopped", "job:failed", "invalid"], { tone: "caution", icon: "warning" }),
   cancelled: { tone: "plain", icon: "stop" },
 };
 
@@ -72,4 +77,13 @@ export function Outcome({ status, verdict, choice }) {
   const keyword = status === "completed" && verdict ? verdict : status;
   const text = (keyword === "chosen" && choice) || named({ ...rulings, ...statuses }, keyword);
   return html`<${Badge} keyword=${keyword}>${text}<//>`;
+}
+
+/** A label or a vote. A choice's options may have any names, even "approve". @param {{answer: string | null, chooses: boolean}} props */
+export function AnswerBadge({ answer, chooses }) {
+  const { votes, report } = words.value;
+  if (answer === null) return html`<${Badge} keyword="held">${report.noRuling}<//>`;
+  return html`<${Badge} keyword=${chooses ? "chosen" : answer}
+    >${chooses ? answer : named(votes, answer)}<//
+  >`;
 }

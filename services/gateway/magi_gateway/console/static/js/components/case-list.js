@@ -20,6 +20,7 @@ function Row({ listed }) {
     when(listed.timestamp),
     named(t.modes, listed.mode),
     listed.council && t.ruling.council(listed.council),
+    listed.decided_by === "precedent" && t.shares.deciders.precedent,
     listed.split && t.history.splits.true,
     listed.cost_usd !== null && dollars(listed.cost_usd),
   ];

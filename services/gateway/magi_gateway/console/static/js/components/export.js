@@ -20,6 +20,19 @@ export const Export = ({ name, fetchAs, children }) => html`
   </div>
 `;
 
+const SHEETS = { csv: "CSV", xlsx: "Excel", jsonl: "JSON Lines" };
+
+/** @param {{label: string, name: string, fetchAs: (format: string) => Promise<Blob>}} props */
+export const SheetDownload = ({ label, name, fetchAs }) => html`
+  <div class="row" role="group" aria-label=${label}>
+    <small class="muted" aria-hidden="true">${label}</small>
+    ${Object.entries(SHEETS).map(([format, text]) => {
+      const run = async () => save(await fetchAs(format), `${name}.${format}`);
+      return html`<${Action} icon="save" label=${text} run=${run} />`;
+    })}
+  </div>
+`;
+
 /** @param {Blob} blob @param {string} download */
 export function save(blob, download) {
   const href = URL.createObjectURL(blob);

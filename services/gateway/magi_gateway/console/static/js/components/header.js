@@ -8,13 +8,12 @@ import { count, language, named, words } from "../i18n/language.js";
 import { Account } from "./account.js";
 import { Icon } from "./icon.js";
 
-const PAGES = ["inbox", "agents", "records", "history", "trust", "audit", "settings"];
-/** The settings shape the user's questions, and nothing else. */
-const NEEDS = /** @type {const} */ ({ audit: "read-all", settings: "ask" });
+const PAGES = ["inbox", "agents", "records", "history", "jobs", "trust", "audit", "settings"];
+/** Any one of these scopes will do. The settings shape the user's questions, and nothing else. @type {Record<string, ("ask" | "read-all")[]>} */
+const NEEDS = { jobs: ["ask", "read-all"], audit: ["read-all"], settings: ["ask"] };
 
 /** @param {string} page */
-const offered = (page) =>
-  Object.entries(NEEDS).every(([name, scope]) => name !== page || may(scope));
+const offered = (page) => NEEDS[page]?.some(may) ?? true;
 
 export function Header() {
   const { otherLanguage: other } = words.value;

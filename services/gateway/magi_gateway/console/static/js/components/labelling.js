@@ -3,43 +3,52 @@
 import { html, useState } from "/static/vendor/preact.js";
 import { getLabel, label, unlabel } from "../api/decisions.js";
 import { optionsOf } from "../model/ballot.js";
-import { words } from "../i18n/language.js";
+import { isOwn, upholds } from "../model/marking.js";
+import { named, words } from "../i18n/language.js";
 import { Action } from "./action.js";
 import { Answering } from "./answering.js";
 import { Fold } from "./fold.js";
 import { useLoaded } from "./hooks.js";
 import { OptionPicker } from "./terms.js";
 
+/** With a person's name, since "Wrong" alone could be read as of the council. @param {Final} final */
+function judgements({ by }) {
+  const t = words.value.label;
+  return by ? { right: t.wasRight(by), wrong: t.wasWrong(by) } : t;
+}
+
 /** @type {Record<string, [right: Verdict, wrong: Verdict]>} */
 const SIDES = { approved: ["approve", "reject"], rejected: ["reject", "approve"] };
 
 /**
- * A held ruling is neither right nor wrong, so the person says what it should have been.
+ * A ruling that was held or that expired is neither right nor wrong, so the person says what it should have been.
  * @param {Final} final
  * @param {string} picked For a choice, the option that the person holds to be right instead.
  * @returns {{side: Side, label: string, icon: import("./icon.js").IconName, disabled?: boolean}[]}
  */
 function marks(final, picked) {
   const t = words.value.label;
-  const { choice, verdict } = final;
+  const { choice, verdict } =
+    final.decided_by === "expiry" ? { choice: null, verdict: "held" } : final;
+  const said = judgements(final);
   if (optionsOf(final).length) {
     const other = { side: { choice: picked }, disabled: !picked };
     if (!choice) return [{ ...other, label: t.save, icon: "check" }];
     return [
-      { side: { choice }, label: t.right, icon: "check", disabled: picked !== "" },
-      { ...other, label: t.wrong, icon: "cross" },
+      { side: { choice }, label: said.right, icon: "check", disabled: picked !== "" },
+      { ...other, label: said.wrong, icon: "cross" },
     ];
   }
   const [right, wrong] = SIDES[verdict] ?? [];
   return [
     {
       side: { verdict: right ?? "approve" },
-      label: right ? t.right : t.shouldApprove,
+      label: right ? said.right : t.shouldApprove,
       icon: "check",
     },
     {
       side: { verdict: wrong ?? "reject" },
-      label: wrong ? t.wrong : t.shouldReject,
+      label: wrong ? said.wrong : t.shouldReject,
       icon: "cross",
     },
   ];
@@ -48,7 +57,7 @@ function marks(final, picked) {
 /** @param {Final} final @param {Label} given */
 function inWords(final, { choice, verdict }) {
   const t = words.value.label;
-  if (choice) return choice === final.choice ? t.right : t.shouldBe(choice);
+  if (choice) return choice === final.choice ? judgements(final).right : t.shouldBe(choice);
   return marks(final, "").find(({ side }) => side.verdict === verdict)?.label ?? verdict;
 }
 
@@ -69,23 +78,36 @@ export function Marking({ id, about, standing, final, onLabel }) {
       label=${t.note}
       answers=${answers}
     >
-      ${optionsOf(final).length > 0 && html`<${OptionPicker} label=${t.rightOption} final=${final} except=${final.choice} value=${picked} onValue=${setPicked} />`}
+      ${optionsOf(final).length > 0 && html`<${OptionPicker} label=${t.rightOption} final=${final} except=${final.decided_by !== "expiry" && final.choice} value=${picked} onValue=${setPicked} />`}
     <//>
   `;
 }
 
-/** @param {{id: string, about: string, final: Final, mayMark: boolean}} props */
+/** @param {Final} final */
+function whoseRuling(final) {
+  const { label: t, rulings } = words.value;
+  const ruling = final.choice ?? named(rulings, final.verdict);
+  const council = final.council_choice ?? named(rulings, final.council_verdict ?? "held");
+  if (final.by) return t.ofPerson(final.by, ruling, council);
+  if (!isOwn(final)) return t.ofExpiry(council);
+  return final.decided_by === "precedent" ? t.ofPrecedents(ruling) : t.ofCouncil(ruling);
+}
+
+/** `final` is the ruling that stands. @param {{id: string, about: string, final: Final, mayMark: boolean}} props */
 export function Labelling({ id, about, final, mayMark }) {
   const t = words.value.label;
   const { value: given, reload } = useLoaded(() => getLabel(id), [id]);
-  if (!given && !mayMark) return null;
-  const title = given ? t.marked(inWords(final, given), given.by) : t.ask;
+  // A person's ruling is a label by itself, which nobody has marked.
+  const mark = given && !(given.by === final.by && upholds(final, given)) && given;
+  if (!mark && !mayMark) return null;
+  const ask = final.by ? t.askOf(final.by) : isOwn(final) ? t.ask : t.askExpired;
   return html`
-    <${Fold} look="labelling" title=${title}>
+    <${Fold} look="labelling" title=${mark ? t.marked(inWords(final, mark), mark.by) : ask}>
+      ${mayMark && html`<b dir="auto">${whoseRuling(final)}</b>`}
       ${given?.note && html`<p class="verbatim" dir="auto">${given.note}</p>`}
       <div class="row spread">
         <small class="muted">${t.leaves}</small>
-        ${given && mayMark && html`<${Action} look="quiet" label=${t.remove} run=${() => unlabel(id).then(reload)} />`}
+        ${mark && mayMark && !final.by && html`<${Action} look="quiet" label=${t.remove} run=${() => unlabel(id).then(reload)} />`}
       </div>
       ${mayMark && html`<${Marking} id=${id} about=${about} final=${final} onLabel=${reload} />`}
     <//>

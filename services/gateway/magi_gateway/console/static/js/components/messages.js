@@ -10,7 +10,7 @@ export const Loading = () =>
 /** @param {{title?: string, tone?: string, role?: string, children?: Children}} props */
 export const Callout = ({ title, tone = "plain", role, children }) => html`
   <div class="callout" data-tone=${tone} role=${role}>
-    <${Icon} name=${tone === "plain" ? "info" : "warning"} />
+    <${Icon} name=${tone === "plain" ? "info" : tone === "yes" ? "check" : "warning"} />
     <div>${title && html`<strong>${title}</strong>`}${children}</div>
   </div>
 `;

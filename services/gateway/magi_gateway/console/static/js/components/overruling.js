@@ -4,6 +4,7 @@ import { html, useEffect, useState } from "/static/vendor/preact.js";
 import { getCase } from "../api/cases.js";
 import { getStandings, overrule } from "../api/decisions.js";
 import { optionsOf } from "../model/ballot.js";
+import { RULINGS } from "../model/marking.js";
 import { change } from "../state/conversation.js";
 import { fail } from "../state/notices.js";
 import { named, when, words } from "../i18n/language.js";
@@ -13,8 +14,6 @@ import { useLoaded } from "./hooks.js";
 import { OptionPicker } from "./terms.js";
 
 const POLL_MS = 2000;
-/** @type {Record<string, string>} */
-const RULINGS = { approve: "approved", reject: "rejected" };
 
 /** A choice's options may have any names, even "approve". @param {{answer: string, chooses: boolean}} props */
 export function OverruledBadge({ answer, chooses }) {

@@ -7,6 +7,7 @@ import { en } from "../i18n/en.js";
 import { count, decimal, dollars, named, words } from "../i18n/language.js";
 import { lookOf } from "./badge.js";
 import { Panel } from "./panel.js";
+import { CitedPrecedents } from "./precedents.js";
 import { Medians } from "./terms.js";
 import { sideOf } from "./vote.js";
 
@@ -40,11 +41,13 @@ export function Ruling({ final, usage, children }) {
             <span class="seal" lang="ja">${final.label}</span>
             ${final.choice ? html`<span dir="auto">${final.choice}</span>` : html`<span lang="en">${named(en.rulings, final.verdict)}</span>`}
           </h3>
-          <${Tally} final=${final} />
+          ${plates.length > 0 && html`<${Tally} final=${final} />`}
         </div>
         ${["person", "expiry"].includes(final.decided_by) && html`<p class="ruled-by">${ruledBy(final)}</p>`}
+        ${final.decided_by === "precedent" && html`<p class="ruled-by">${t.precedents.ruled}</p>`}
         <${Medians} final=${final} />
         <${Summary} final=${final} />
+        <${CitedPrecedents} final=${final} />
         <${Proceedings} final=${final} />
         <div class="row spread">${usage && html`<${Cost} usage=${usage} />`}${children}</div>
       </div>

@@ -4,6 +4,7 @@ import { html, useState } from "/static/vendor/preact.js";
 import { getSpend } from "../api/inbox.js";
 import { ceiling, lastDays, sum, sumsBy } from "../model/spend.js";
 import { compact, count, day, dollars, words } from "../i18n/language.js";
+import { DayChart } from "./chart.js";
 import { Choice } from "./fields.js";
 import { useLoaded } from "./hooks.js";
 import { Failure, Loading } from "./messages.js";
@@ -63,44 +64,25 @@ function price({ usd, tokens, unpriced }) {
   return unpriced === tokens ? words.value.records.unknown : `≥ ${dollars(usd)}`;
 }
 
-/** It is measured in percent, so its lettering keeps its size at any width. @param {{days: string[], sums: Map<string, Sum>, measure: "usd" | "tokens"}} props */
+/** @param {{days: string[], sums: Map<string, Sum>, measure: "usd" | "tokens"}} props */
 function Chart({ days, sums, measure }) {
   const t = words.value;
   const top = ceiling(Math.max(...days.map((date) => sums.get(date)?.[measure] ?? 0)));
-  const spell = measure === "usd" ? dollars : compact;
-  const width = 100 / days.length;
-  return html`
-    <svg class="chart" role="img" aria-label=${t.spend.chart}>
-      ${[0, 50, 100].map(
-        (y) => html`
-          <line x2="100%" y1="${y}%" y2="${y}%" />
-          <text x="-8" y="${y}%" dy="4" text-anchor="end">${spell(top * (1 - y / 100))}</text>
-        `,
-      )}
-      ${days.map((date, index) => {
-        const spent = sums.get(date);
-        const height = (100 * (spent?.[measure] ?? 0)) / top;
-        return (
-          spent &&
-          html`
-            <rect
-              x="${(index + 0.12) * width}%"
-              width="${0.76 * width}%"
-              y="${100 - height}%"
-              height="${height}%"
-              rx="2"
-            >
-              <title>
-                ${`${day(date)}: ${price(spent)} · ${t.ruling.tokens(count(spent.tokens))}`}
-              </title>
-            </rect>
-          `
-        );
-      })}
-      <text y="100%" dy="18">${day(days[0] ?? "")}</text>
-      <text x="100%" y="100%" dy="18" text-anchor="end">${day(days.at(-1) ?? "")}</text>
-    </svg>
-  `;
+  /** @param {string} date */
+  function barsOn(date) {
+    const spent = sums.get(date);
+    if (!spent?.[measure]) return [];
+    return [
+      { value: spent[measure], told: `${price(spent)} · ${t.ruling.tokens(count(spent.tokens))}` },
+    ];
+  }
+  return html`<${DayChart}
+    label=${t.spend.chart}
+    top=${top}
+    spell=${measure === "usd" ? dollars : compact}
+    days=${days}
+    barsOn=${barsOn}
+  />`;
 }
 
 /** @param {{sums: Map<string, Sum>, by: "agent" | "model" | "day", total: Sum}} props */

@@ -3,6 +3,7 @@
 import { html, useState } from "/static/vendor/preact.js";
 import { exportCase, getRecording } from "../api/cases.js";
 import { kindOf, optionsOf } from "../model/ballot.js";
+import { standingRuling } from "../model/marking.js";
 import { isOpen, isStored } from "../model/turn.js";
 import { edit, erase, retry } from "../state/actions.js";
 import { lastRuling, owner, watch } from "../state/conversation.js";
@@ -102,7 +103,7 @@ function SecondThoughts({ turn, final }) {
       key=${turn.overruling?.ts}
       id=${turn.id}
       about=${turn.question}
-      final=${final}
+      final=${standingRuling(final, turn.overruling)}
       mayMark=${hasSay}
     />
     ${overrules && html`<${Fold} look="labelling" title=${words.value.overruling.title}><${Overrule} turn=${turn} final=${final} /><//>`}

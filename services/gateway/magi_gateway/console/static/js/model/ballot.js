@@ -19,8 +19,11 @@ export function kindOf({ options, ordered, rubric } = {}) {
 /** Only the default council takes a request's terms, and only if it has none. @param {string} name @param {Terms} [council] */
 export const takesTerms = (name, council) => name === "default" && kindOf(council) === "yes_no";
 
-/** Empty unless it is a choice. @param {Final} final */
-export const optionsOf = ({ council }) => council?.options?.map(({ name }) => name) ?? [];
+/** Empty unless it is a choice. @param {Terms | null} [terms] */
+export const optionNames = (terms) => terms?.options?.map(({ name }) => name) ?? [];
+
+/** @param {Final} final */
+export const optionsOf = ({ council }) => optionNames(council);
 
 /** Each option is a line, `name` or `name: description`. A lone line may list names. @param {string} text @returns {BallotOption[]} */
 export function readOptions(text) {

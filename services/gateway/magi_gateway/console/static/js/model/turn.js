@@ -22,6 +22,9 @@ export const isOpen = (turn) => ["sending", "running", "waiting"].includes(turn.
 /** Whether the gateway has the case. @param {Turn} turn */
 export const isStored = (turn) => !["sending", "unsent"].includes(turn.status);
 
+/** Then no seat sat. @param {Final | null} final */
+const isByPrecedent = (final) => final?.decided_by === "precedent";
+
 /** @param {string} name @returns {SeatName} */
 export const seatOf = (name) => ({ name, agent: name.replace(/-\d+$/, "") });
 
@@ -160,6 +163,7 @@ function withResult(before, result) {
   // With stages, no event tells of the seats that were not asked, or of a later seat's weight.
   const sat = (final ?? proposed)?.council?.seats;
   if (sat) turn.seats = sat.map((named) => ({ ...find(before, named), ...named }));
+  if (isByPrecedent(final)) turn.seats = [];
   for (const vote of (final ?? proposed)?.agent_verdicts ?? result.votes ?? []) {
     turn = changeSeat(turn, seatOf(vote.agent_name), () => ({ vote }));
   }

@@ -17,6 +17,12 @@ export function followAddress() {
 /** @param {string} id */
 export const caseLink = (id) => `#/cases/${id}`;
 
+/** @param {string} id */
+export const jobLink = (id) => `#/jobs/${id}`;
+
+/** @param {string} name @param {string} [tab] */
+export const councilLink = (name, tab) => `#/trust/${name}${tab ? `/${tab}` : ""}`;
+
 /** @param {string} page @param {Record<string, string>} filters */
 export function pageLink(page, filters) {
   const query = new URLSearchParams(filters);

@@ -52,7 +52,7 @@ export function connect() {
   });
 }
 
-async function loadCatalogue() {
+export async function loadCatalogue() {
   [agents.value, councils.value, voice.value] = await Promise.all([
     getAgents().catch(() => agents.value),
     getCouncils().catch(() => councils.value),

@@ -9,6 +9,7 @@ export const asking = {
     agents: "Agents",
     records: "Records",
     history: "History",
+    jobs: "Jobs",
     trust: "Trust",
     audit: "Audit",
     settings: "Settings",

@@ -104,6 +104,22 @@ export const deciding = {
 
   label: {
     ask: "Was this ruling right?",
+    /** @param {string} person */
+    askOf: (person) => `Was the ruling by ${person} right?`,
+    askExpired: "What should the ruling have been?",
+    /** @param {string} ruling */
+    ofCouncil: (ruling) => `You are marking the council's ruling: ${ruling}.`,
+    /** @param {string} ruling */
+    ofPrecedents: (ruling) => `You are marking the ruling by precedent: ${ruling}.`,
+    /** @param {string} person @param {string} ruling @param {string} council */
+    ofPerson: (person, ruling, council) =>
+      `You are marking the ruling by ${person}: ${ruling}. The council's own was: ${council}.`,
+    /** @param {string} council */
+    ofExpiry: (council) => `Nobody ruled in time. The council's own ruling was: ${council}.`,
+    /** @param {string} person */
+    wasRight: (person) => `${person} was right`,
+    /** @param {string} person */
+    wasWrong: (person) => `${person} was wrong`,
     audit: "This ruling was drawn at random for a check. Was it right?",
     right: "Right",
     wrong: "Wrong",
@@ -122,7 +138,16 @@ export const deciding = {
   },
 
   trust: {
-    lead: "How much each council decides alone, and how often people then find it wrong. To set a bound on that error, mark some rulings and run magi calibrate.",
+    lead: "How much each council decides alone, and how often people then find it wrong. A policy puts a bound on that error.",
+    all: "All councils",
+    tabs: { overview: "Overview", precedents: "Precedents", edit: "Edit" },
+    standing: "How far it can be trusted",
+    noSuchCouncil: "There is no such council",
+    setUp: "Set up a policy",
+    meanings: {
+      uncalibrated: "It has no policy, so its rulings stand with no bound on their error.",
+      withholding: "Every ruling is put to a person.",
+    },
     states: {
       uncalibrated: "Not calibrated",
       active: "Calibrated",
@@ -131,7 +156,7 @@ export const deciding = {
       drifting: "Drifting",
     },
     alarms: {
-      void: "A prompt or a model has changed, so the policy no longer holds. Calibrate again.",
+      void: "The council is not what the policy was fitted to, so that no longer holds. Calibrate again.",
       error: "Drift: audits show more error than the bound allows.",
       coverage: "Drift: coverage has moved from what was fitted, so the cases may have changed.",
     },
@@ -143,9 +168,6 @@ export const deciding = {
     noData: "Nothing to measure yet",
     /** @param {string} count @param {string} of @param {string} low @param {string} high */
     share: (count, of, low, high) => `${count} of ${of}. 95% interval: ${low} to ${high}`,
-    /** @param {string} cases @param {string} covered @param {string} errors @param {string} confidence */
-    fit: (cases, covered, errors, confidence) =>
-      `Fitted at ${confidence} confidence on ${cases} labelled cases: ${covered} stood alone, and ${errors} of those were wrong.`,
     /** @param {string} all @param {string} sampled */
     labels: (all, sampled) => `Labels: ${all} (${sampled} drawn at random)`,
     /** @param {string} time @param {string} by @param {string} rate */

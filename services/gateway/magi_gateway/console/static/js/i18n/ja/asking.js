@@ -8,6 +8,7 @@ export const asking = {
     agents: "エージェント",
     records: "記録",
     history: "履歴",
+    jobs: "ジョブ",
     trust: "信頼性",
     audit: "監査",
     settings: "設定",

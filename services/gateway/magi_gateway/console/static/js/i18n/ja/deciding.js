@@ -90,6 +90,15 @@ export const deciding = {
 
   label: {
     ask: "この判定は正しかったですか？",
+    askOf: (person) => `${person}の判定は正しかったですか？`,
+    askExpired: "正しい判定はどれでしたか？",
+    ofCouncil: (ruling) => `評価の対象は合議体の判定（${ruling}）です。`,
+    ofPrecedents: (ruling) => `評価の対象は先例による判定（${ruling}）です。`,
+    ofPerson: (person, ruling, council) =>
+      `評価の対象は${person}の判定（${ruling}）です。合議体自身の判定は${council}でした。`,
+    ofExpiry: (council) => `期限内に誰も判定しませんでした。合議体自身の判定は${council}でした。`,
+    wasRight: (person) => `${person}が正しい`,
+    wasWrong: (person) => `${person}が誤り`,
     audit: "無作為に選ばれた判定です。正しかったですか？",
     right: "正しい",
     wrong: "誤り",
@@ -106,7 +115,16 @@ export const deciding = {
   },
 
   trust: {
-    lead: "各合議体が単独で判定した割合と、それを人が誤りとした割合です。誤り率に上限を設けるには、判定を評価してから magi calibrate を実行します。",
+    lead: "各合議体が単独で判定した割合と、それを人が誤りとした割合です。ポリシーを設定すると、誤り率に上限を設けられます。",
+    all: "合議体の一覧",
+    tabs: { overview: "概要", precedents: "先例", edit: "編集" },
+    standing: "どこまで信頼できるか",
+    noSuchCouncil: "その合議体はありません",
+    setUp: "ポリシーを設定",
+    meanings: {
+      uncalibrated: "ポリシーがないため、誤り率の上限なしに判定が確定します。",
+      withholding: "すべての判定が人に委ねられます。",
+    },
     states: {
       uncalibrated: "未較正",
       active: "較正済み",
@@ -115,7 +133,7 @@ export const deciding = {
       drifting: "ドリフトあり",
     },
     alarms: {
-      void: "プロンプトかモデルが変わったため、ポリシーは無効です。較正し直してください。",
+      void: "合議体が較正時と異なるため、ポリシーは無効です。較正し直してください。",
       error: "ドリフト：抜き取り検査の誤り率が上限を超えています。",
       coverage:
         "ドリフト：カバー率が較正時からずれています。案件の傾向が変わった可能性があります。",
@@ -127,8 +145,6 @@ export const deciding = {
     bound: "上限",
     noData: "まだデータがありません",
     share: (count, of, low, high) => `${of}件中${count}件。95%区間：${low}〜${high}`,
-    fit: (cases, covered, errors, confidence) =>
-      `評価済みの${cases}件から信頼水準${confidence}で較正。単独判定は${covered}件で、うち誤りは${errors}件でした。`,
     labels: (all, sampled) => `評価${all}件（うち無作為抽出${sampled}件）`,
     policy: (time, by, rate) => `${time}に${by}が設定 · 検査率${rate}`,
     audits: (count) => `検査待ち${count}件`,

@@ -1,0 +1,115 @@
+/** @type {typeof import("../en/councils.js").councils} */
+export const councils = {
+  steps: {
+    title: "ポリシー設定までの手順",
+    keepUp: "ポリシーの維持",
+    anAdminCan: "管理者はここでこの合議体を較正できます。",
+    needs: (fewest, labels) =>
+      `ポリシーには正解の分かっている案件が必要です。誤り率の上限5%には${fewest}件以上が必要で、現在は${labels}件です。`,
+    picked: (count) => `人が選んで評価した${count}件は、無作為抽出ではないため数えません。`,
+    gathered: "集まった評価",
+    fromThePast: "過去の判断がある場合",
+    fromThePastHow:
+      "質問と正解を並べたシートをアップロードします。合議体の成績を確かめてから較正できます。",
+    upload: "正解付きのシートをアップロード",
+    asYouGo: "過去の判断がない場合",
+    asYouGoHow:
+      "しばらくの間、すべての案件を人が判定します。合議体の理由を見て判断でき、その判定が評価になります。",
+    withhold: "すべての判定を人に委ねる",
+    withholdTitle: (council) => `${council}のすべての判定を人に委ねますか？`,
+    withholdWarning:
+      "以後の案件は受信箱で判断を待ち、この合議体を使うゲートも止まります。既存のポリシーは置き換えられます。",
+    withholding:
+      "新しい案件はすべて受信箱で判断を待ち、判定するたびに評価が増えます。質問のシートを使えば、まとめて案件を作れます。",
+    runSheet: "質問のシートを一括判定",
+    ready: "較正を試せる件数があります。足りない場合は、必要な件数が表示されます。",
+    settled:
+      "ポリシーは抜き取り検査で確認され続けます。合議体や案件の傾向が変わったら較正し直してください。",
+    edited:
+      "ポリシーの設定後に合議体が編集されました。審議の条件が変わっていれば、較正し直すまで判定は人の判断を待ちます。",
+    onLabels: (count) => `${count}件の評価で較正`,
+    onPrecedents: (count) => `${count}件の先例で較正`,
+    onSheet: "シートで較正",
+    evaluateLabels: "評価で精度を測定",
+    exportLabels: "評価を書き出す",
+    remove: "ポリシーを解除",
+    stopWithholding: "単独での判定に戻す",
+    removeTitle: "すべての案件を合議体だけで判定しますか？",
+    removeWarning: "誤り率の上限なしに判定が確定します。すでに判断待ちの案件はそのまま待ちます。",
+  },
+
+  editor: {
+    title: "編集",
+    text: "合議体の定義（YAML）",
+    valid: "有効な定義です。",
+    keys: "書ける項目",
+    examples: {
+      "instructions: Gold customers get 60 days.": "すべての席のプロンプトに加える文章です。",
+      "seats: [melchior, {agent: balthasar, veto: true}]":
+        "投票する席です。重み、拒否権、許可されたモデルを指定できます。",
+      "rule: unanimous": "票の数え方です（majority、unanimous、median）。",
+      "on_split: human": "票が割れたときの扱いです（rule、debate、human）。",
+      "options: [P1, P2, P3]": "賛否の代わりに選択肢から選びます。",
+      "precedents: {show: 5}": "人の過去の判断のうち、近いものを各席に示します。",
+      "precedents: {show: 5, decide: true}":
+        "ポリシーの下で、よく似た先例だけでも判定します。数値や名前で結論が変わる案件には向きません。",
+    },
+    note: "変更の内容と理由（任意）",
+    discard: "変更を破棄",
+    discardTitle: "変更を破棄しますか？",
+    discardWarning: "編集欄は適用中の版に戻ります。",
+    put: "適用する",
+    putTitle: (council) => `${council}にこの定義を適用しますか？`,
+    applies: "以後の新しい案件すべてに適用されます。どの版も保存されます。",
+    voids:
+      "この合議体のポリシーは、較正時のプロンプト・モデル・規則でのみ有効です。それ以外では、すべての判定が人の判断を待ちます。",
+    isInForce: "新しい版を適用しました",
+    tryTitle: "適用前に試す",
+    tryLead: "改訂案と現行の合議体が、同じ正解付きの案件を判定します。適用はされません。",
+    tryNew: "正解付きの案件を判定します。適用はされません。",
+    changeFirst: "上の定義を変更すると試せます。",
+    try: "試す",
+    candidateInForce: "この改訂案は適用中です",
+    freshCases: "今回の案件は改訂案の選択に使ったので、較正には別の案件を使ってください。",
+    changedSince:
+      "この試行のあとに合議体が変更されています。適用すると、その変更は置き換えられます。",
+    overtaken: (version) => `編集中に合議体が変更されました。適用中：${version}`,
+    keepMine: "自分の案で置き換える前提で続ける",
+    fileChanged:
+      "サーバーのファイルは、ここで版を適用したあとに変更されており、適用されていません。",
+    versions: "版の履歴",
+    file: "サーバーのファイル",
+    version: (number) => `第${number}版`,
+    inForce: "適用中",
+    inForceIs: (version) => `適用中：${version}`,
+    show: "定義を見る",
+    rollBack: "この版に戻す",
+    rollBackTitle: (version) => `${version}に戻しますか？`,
+    newName: "新しい合議体の名前",
+    nameRule: "英小文字、数字、ハイフン",
+    create: "作成",
+  },
+
+  precedents: {
+    decided: (count) => `判定の根拠となった先例：${count}件`,
+    shown: (count) => `各席に示された先例：${count}件`,
+    ruled: "モデルを呼び出さず、先例により判定",
+    without: "先例を参照できなかったため、先例なしで審議しました。",
+    unseen: "この先例は削除されたか、閲覧する権限がありません。",
+    changed: "この先例の結論は、その後変更されています。",
+    alike: (share) => `類似度${share}`,
+    sources: { import: "取り込み", audit: "検査", ruling: "判定", volunteered: "評価" },
+    lead: "人による判定、判定の変更、評価は、その理由とともに先例になります。",
+    shows: (count) => `各席には近い順に${count}件が示されます。`,
+    decides: "ポリシーの下では、よく似た先例が一致していれば先例だけで判定します。",
+    unused: "この合議体の定義には「precedents」がないため、先例は使われません。",
+    cannotIndex: "新しい先例を索引に登録できません",
+    search: "案件を入力してEnterを押すと、似た先例を探します",
+    none: "先例は見つかりませんでした。",
+    remove: "削除",
+    removeTitle: "この先例を削除しますか？",
+    removeWarning:
+      "以後、各席には示されません。案件の評価は残ります。この先例を含めて較正したポリシーは、較正し直しが必要になることがあります。",
+    removed: "先例を削除しました",
+  },
+};
