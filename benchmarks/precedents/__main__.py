@@ -22,6 +22,7 @@ import numpy as np
 
 from benchmarks.precedents.in_memory import MODEL, council_of, decide, index_of
 from magi_recorder.precedents.fitting import calibrate
+from magi_recorder.precedents.vectors import vectors_of
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.precedents import FitRequest, Wording
 from magi_shared.domain.precedents import text_of
@@ -57,7 +58,7 @@ def read(path: Path, embedder: Embedder, cache: Path) -> Labelled:
 
 async def _embedded(embedder: Embedder, texts: Sequence[str]) -> Vectors:
     starts = range(0, len(texts), _AT_ONCE)
-    return np.concatenate([await embedder.embed(texts[at : at + _AT_ONCE]) for at in starts])
+    return np.concatenate([await vectors_of(embedder, texts[at : at + _AT_ONCE]) for at in starts])
 
 
 def run(train: Labelled, test: Labelled, labels: int, seed: int) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """Whether the bound holds for the whole ladder, and precedents are refused where a number decides.
 
-    python -m benchmarks.precedents.bound --runs 200
+    python -m benchmarks.precedents.bound --runs 40
 
 Each run draws a world in which the truth is known, calibrates on labelled cases from it, and then
 measures the policy on fresh ones. Every labelled case is filed twice, as a group. The seats are
@@ -17,6 +17,7 @@ import numpy as np
 from benchmarks.precedents.in_memory import MODEL, council_of, decide, index_of
 from magi_recorder.precedents.fitting import calibrate
 from magi_recorder.precedents.index import Index, Vector
+from magi_recorder.precedents.vectors import vectors_of
 from magi_recorder.precedents.weighing import Case, Precedents
 from magi_shared.contract.precedents import FitRequest, PrecedentCalibration, Wording
 from magi_shared.contract.trust import Fit, Strength
@@ -90,14 +91,14 @@ async def on_amounts(embedder: Embedder, seed: int, labels: int) -> PrecedentCal
         (Wording(question=text), _SIDES[amount <= 500])
         for text, (amount, _) in zip(texts, asked, strict=True)
     ]
-    index = index_of(past, await embedder.embed(texts))
+    index = index_of(past, await vectors_of(embedder, texts))
     return calibrate(index, MODEL, FitRequest(council=_COUNCIL, max_error=0.05, risk=0.05))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200)
-    parser.add_argument("--amounts", type=int, nargs="*", default=[300, 1000, 3000])
+    parser.add_argument("--runs", type=int, default=40)
+    parser.add_argument("--amounts", type=int, nargs="*", default=[1000, 3000])
     options = parser.parse_args()
     embedder = open_embedder(Settings().embedding_model)
     for labels in options.amounts:

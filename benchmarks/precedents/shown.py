@@ -59,7 +59,7 @@ async def run(model: str, out: Path, folder: Path) -> None:
         for about, label, unstated in _CASES:
             for council in (name for name in _FILES if (name, about) not in done):
                 asked = {"council": council, "deadline_s": 900.0, "background": True}
-                result = await magi.client.ask(_question(about), **asked)  # type: ignore[arg-type]
+                result = await magi.client.ask(_question(about), **asked)
                 if not (final := result.final) or final.without_precedents:
                     raise SystemExit(result.error or result.notice)
                 row = {"council": council, "case": about, "unstated": unstated}

@@ -8,6 +8,7 @@ import pytest
 from benchmarks.precedents import bound
 from benchmarks.precedents.in_memory import MODEL, council_of, decide, index_of
 from magi_recorder.precedents.fitting import calibrate
+from magi_recorder.precedents.vectors import vectors_of
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.precedents import FitRequest, Wording
 from magi_shared.models.embedding import open_embedder
@@ -41,6 +42,9 @@ async def test_precedents_are_refused_where_a_number_decides(monkeypatch):
         for name, value in model.env.items():
             monkeypatch.setenv(name, value)
         found = await bound.on_amounts(open_embedder("openai:words"), 0, 600)
+        embedder, amounts = open_embedder("openai:words"), ["Refund $400", "Refund $4,000.50"]
+        small, large = await vectors_of(embedder, amounts)
+    assert small.tolist() == large.tolist()
     assert (found.fit.rung, found.declined in ("chance", "error_too_high")) == (None, True)
     assert f"False approvals: {found.tried.false_approvals}, of the" in found.message
 

@@ -16,7 +16,7 @@ async def test_close_precedents_decide_with_no_model_and_audits_go_on(magi):
     result = await magi.client.ask(BILLING, council="triage")
     final = result.final
     assert (result.status, final.decided_by, final.choice) == ("completed", "precedent", "billing")
-    assert (magi.model.calls, len(final.precedents)) == ([], 10)
+    assert (magi.model.calls, result.usage.cost_usd, len(final.precedents)) == ([], 0, 10)
     events = [event.type async for event in magi.client.events(result.case_id)]
     assert events == ["case_opened", "final", "case_closed"]
 

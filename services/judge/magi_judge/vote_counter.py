@@ -18,7 +18,7 @@ from magi_judge.staging import still_to_ask, with_seats_described
 from magi_shared import telemetry
 from magi_shared.bus import subjects
 from magi_shared.contract.events import Answer
-from magi_shared.contract.result import Result
+from magi_shared.contract.result import Result, Usage
 from magi_shared.domain.case_state import Claim
 from magi_shared.domain.precedents import ruling_by
 from magi_shared.stores.connection import Bus
@@ -94,7 +94,8 @@ class VoteCounter:
         if not (policy and precedents_may_rule(policy, claim.precedents)):
             await self._bus.cases.append_state(claim.restarted(precedents=None), after=seq)
             return
-        ruled = {"status": "completed", "final": ruling_by(claim.precedents, claim.council)}
+        final = ruling_by(claim.precedents, claim.council)
+        ruled = {"status": "completed", "final": final, "usage": Usage(cost_usd=0)}
         outcome = claim.outcome(claim.result_so_far().model_copy(update=ruled))
         if await self._bus.cases.append_state(outcome, after=seq):
             telemetry.SCREENINGS.labels(policy.council, "precedent").inc()

@@ -221,6 +221,7 @@ class OpenedRequest(Request):
     def of(cls, request: Request) -> "OpenedRequest":
         # Those clients read it strictly, and a batch's case must not trouble them.
         shown: dict[str, Any] = {"context": request.context_text or None, "background": False}
+        shown["leave_out"] = None
         return cls.model_construct(request.model_fields_set, **dict(request) | shown)
 
 

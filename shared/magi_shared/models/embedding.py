@@ -38,9 +38,10 @@ def open_embedder(name: str) -> Embedder:
 
 
 def _of_length_one(rows: object) -> Vectors:
-    vectors = np.asarray(rows, np.float32)
-    lengths: Vectors = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.maximum(lengths, np.float32(1e-12))
+    vectors = np.array(rows, np.float32)
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    vectors /= np.maximum(lengths, 1e-12)
+    return vectors
 
 
 class _Hosted:

@@ -59,7 +59,7 @@ class Standing(Frozen):
     scores: dict[str, float] | None = Field(description="On a rubric: each criterion's median")
     score: float | None = Field(description="What those come to, from 0 to 1")
     summary: str | None = Field(description="The ruling in words, dissent included")
-    decided_by: str | None = Field(description="council, person or expiry")
+    decided_by: str | None = Field(description="council, precedent, person or expiry")
     votes: list[Vote]
     response: str | None = Field(description="The answer to a follow-up")
     waiting: Wait | None

@@ -11,6 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from magi_recorder.database import Database
 from magi_recorder.precedents.index import Entry
+from magi_recorder.precedents.vectors import vectors_of
 from magi_recorder.tables import BOOKMARK, PRECEDENT_BOOKMARK, PRECEDENTS
 from magi_shared.contract.precedents import Dropped, Precedent
 from magi_shared.models.embedding import Embedder
@@ -121,7 +122,7 @@ async def embed_some(database: Database, embedder: Embedder, council: str) -> bo
         due = {seq: Precedent.model_validate_json(body) for seq, body in found}
     if not due:
         return False
-    vectors = await embedder.embed([precedent.text for precedent in due.values()])
+    vectors = await vectors_of(embedder, (precedent.text for precedent in due.values()))
     rows = [
         {"its_id": precedent.id, "its_seq": seq, "vector": vector.astype("<f2").tobytes()}
         for (seq, precedent), vector in zip(due.items(), vectors, strict=True)

@@ -34,6 +34,7 @@ class Scored(NamedTuple):
 
 def calibrate(index: Index, model: str, wanted: FitRequest) -> PrecedentCalibration:
     precedents = Precedents(index, wanted.council)
+    declined: str | None
     if why := why_not_decide(wanted.council):
         tried, declined, message = None, "barred", f"Precedents decide nothing, because {why}."
     else:

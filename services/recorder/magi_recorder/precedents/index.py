@@ -102,7 +102,7 @@ class Index:
         return self._places.get(id)
 
     def vector_at(self, place: int) -> Vector:
-        return self._vectors[place].astype(np.float32)
+        return np.array(self._vectors[place], np.float32)
 
     def answer_at(self, place: int) -> str:
         return self._answers[int(self._rows["answer"][place])]

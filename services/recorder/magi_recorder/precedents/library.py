@@ -12,6 +12,7 @@ from magi_recorder.database import Database
 from magi_recorder.precedents import copying, weighing
 from magi_recorder.precedents.index import Index, Vector, owner_key
 from magi_recorder.precedents.memory import Memory
+from magi_recorder.precedents.vectors import vectors_of
 from magi_recorder.precedents.weighing import Case, Precedents
 from magi_recorder.tables import PRECEDENTS
 from magi_shared.contract import precedents as asked
@@ -86,7 +87,7 @@ class Library:
         precedents, rung = Precedents(index, wanted.council, wanted.fit.until), wanted.fit.rung
         assert rung
         texts = [past.wording.text for past in wanted.cases if past.wording]
-        vectors = iter(await self._embedder.embed(texts) if texts else ())
+        vectors = iter(await vectors_of(self._embedder, texts) if texts else ())
 
         def reaches_seats(past: asked.PastCase) -> bool:
             if past.wording:
@@ -136,7 +137,7 @@ class Library:
         return {c.id: c.similarity for c in index.nearest(vector, among, search.wanted.limit)}
 
     async def _vector_of(self, text: str) -> Vector:
-        vector: Vector = (await self._embedder.embed([text]))[0]
+        vector: Vector = (await vectors_of(self._embedder, [text]))[0]
         return vector
 
     async def _index_of(self, council: str, needed: ColumnElement[bool] = _ALL) -> Index:

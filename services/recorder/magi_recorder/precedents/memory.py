@@ -56,4 +56,4 @@ class Memory:
             entries = [Entry(*row[: len(Entry._fields)]) for row in its]
             self._indexes[council].add(entries, vectors.reshape(len(its), -1))
         self._revision = until
-        return until < latest
+        return bool(until < latest)

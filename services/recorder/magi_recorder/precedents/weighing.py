@@ -93,7 +93,7 @@ class Precedents:
         found = self.opinion(case, self.deciders(rung.held_out))
         if not (found and found.reaches(rung)):
             return None
-        same = np.flatnonzero(self._in_the_words_of(case) & self._open_to(case))
+        same = np.flatnonzero(self._in_the_words_of(case) & self._open_to(case)).tolist()
         return found if all(self.index.answer_at(at) == found.answer for at in same) else None
 
     def to_show(self, case: Case, count: int) -> list[Cited]:
