@@ -146,7 +146,8 @@ class TrialSource(ABC):
             result, final = answered.result, ruling_in(answered.result)
             if result.status in ("failed", "cancelled"):
                 self.failed += 1
-                self._note(f"No decision: {result.error.message if result.error else 'cancelled'}")
+                why = result.error.message if result.error else "cancelled"
+                self._note(f"No decision: {why.removeprefix('No decision. ')}")
             usd = result.usage.cost_usd if place == answered.row else 0
             # A case may have been asked while this council was still a candidate.
             ruled = replace(trial.ruled(final), council=council.name) if final else trial

@@ -33,10 +33,10 @@ class Rates:
         self._limiters: LRUCache[str, AsyncLimiter] = LRUCache(10_000)
 
     def of(self, caller: Caller) -> AsyncLimiter | None:
-        if not (key := caller.key):
+        if not (account := caller.account):
             return None
-        share = max(1, _SHARE_OF_RATE * (key.rate_per_minute or self._per_minute))
-        return self._limiters.setdefault(key.id, AsyncLimiter(share))
+        per_minute = (caller.key and caller.key.rate_per_minute) or self._per_minute
+        return self._limiters.setdefault(account, AsyncLimiter(max(1, _SHARE_OF_RATE * per_minute)))
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,15 @@ class Warrant:
     async def check(self) -> None:
         if not self.service.api_keys.still_admits(self.caller):
             raise Stopped("unauthorized", "The job's key has been revoked, or has expired")
+        if self.caller.session and not await retry_forever(self._is_signed_in):
+            raise Stopped("unauthorized", "The job's owner is no longer signed in with its scopes")
         if await retry_forever(lambda: self.service.bus.jobs.stop_asked(self.job_id)):
             raise Stopped(CANCELLED.code, CANCELLED.message)
+
+    async def _is_signed_in(self) -> bool:
+        """In any browser, so that signing in again keeps a long job going."""
+        present = await self.service.sessions.caller_for(self.caller.owner)
+        return bool(present and (present.has("admin") or present.scopes >= self.caller.scopes))
 
 
 @dataclass(frozen=True)
@@ -109,5 +116,6 @@ class JobAsker:
             await service.ask(caller, request)
             return
         await service.use_quota(caller)
-        key_id = caller.key.id if caller.key else None
-        await service.admission.admit(request, caller.owner, key_id, candidate=self.candidate)
+        await service.admission.admit(
+            request, caller.owner, caller.account, candidate=self.candidate
+        )
