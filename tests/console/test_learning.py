@@ -109,7 +109,7 @@ async def test_an_uploaded_sheet_becomes_an_active_policy(enter, magi):
         page.get_by_role("img", name="Error against coverage").locator("circle")
     ).to_have_count(2)
     missed = console.card("did not get right: 1").get_by_role("listitem")
-    told = "after 29 days.*Label Approve.*Ruled Reject.*Row 30.*MELCHIOR-1 Approve It has been 29"
+    told = "after 29 days.*Label Approve.*Ruled Reject.*Row 30.*MELCHIOR-1ApproveIt has been 29"
     await expect(missed).to_have_text(re.compile(told, re.S))
     assert await console.flaws() == []
 
@@ -337,11 +337,12 @@ async def test_a_ruling_by_precedent_shows_them_in_japanese_on_a_phone(enter, ma
     await console.page.get_by_role("searchbox").fill(ticket("support", 7))
     await console.page.keyboard.press("Enter")
     nearest = console.page.locator(".deed").first
-    await expect(nearest).to_contain_text("ticket7")
+    await expect(nearest).to_contain_text("support類似度100%")
+    words = await nearest.locator("b").first.inner_text()
     assert await console.flaws() == []
     await nearest.get_by_role("button").click()
     await console.page.get_by_role("dialog").get_by_role("button", name="削除").click()
-    await expect(nearest).not_to_contain_text(ticket("support", 7))
+    await expect(nearest).not_to_contain_text(words)
 
     await console.page.goto(f"{magi.url}/#/trust/triage")
     await console.page.get_by_role("link", name="件の先例で較正").click()

@@ -1,12 +1,22 @@
 // One council: its versions, its policy, its precedents and its labels.
 
-import { call, download, get, post, query, segment } from "./http.js";
+import { call, download, get, orNull, post, query, segment } from "./http.js";
 
 /** @param {string} name */
 const councilPath = (name) => `/councils/${segment(name)}`;
 
-/** @type {(name: string) => Promise<CouncilHistory>} */
-export const getHistory = (name) => get(`${councilPath(name)}/versions`);
+const UNWRITTEN = {
+  in_force: 0,
+  text: null,
+  file_text: null,
+  file_changed: false,
+  has_policy: false,
+  versions: [],
+};
+
+/** It is empty for a name that no council has yet. @type {(name: string) => Promise<CouncilHistory>} */
+export const getHistory = async (name) =>
+  (await orNull(get(`${councilPath(name)}/versions`))) ?? { name, ...UNWRITTEN };
 
 /** @type {(name: string, text: string) => Promise<Council>} */
 export const checkCouncil = (name, text) => post(`${councilPath(name)}/check`, { text });

@@ -1,7 +1,7 @@
 // What a calibration found, and whether it became the policy.
 
 import { html } from "/static/vendor/preact.js";
-import { count, named, percent, words } from "../i18n/language.js";
+import { count, named, percent, sentences, words } from "../i18n/language.js";
 import { strengthInWords } from "./coverage-plot.js";
 import { Fold } from "./fold.js";
 import { Callout } from "./messages.js";
@@ -42,14 +42,13 @@ export function CalibrationView({ report, found, order, children }) {
       html`
         <${Callout} tone="caution" title=${named(t.declined, declined.code)}>
           <p>
-            ${declined.labels_needed ? t.needs(count(declined.labels_needed), count(found.labels)) : t.improve}
-            ${t.unchanged}
+            ${sentences(declined.labels_needed ? t.needs(count(declined.labels_needed), count(found.labels)) : t.improve, t.unchanged)}
           </p>
           <div class="row">${children}</div>
         <//>
       `
     }
-    <${Fold} title=${t.details}>
+    <${Fold} title=${t.details} open=${Boolean(declined && !declined.labels_needed)}>
       ${[...ladder, declined?.message].map((line) => line && html`<p lang="en">${line}</p>`)}
       ${rows.length > 0 && html`<${Table} title=${t.details} headings=${[figures.threshold, t.covered, t.errors, t.bound, t.test]} rows=${rows} />`}
     <//>
@@ -65,9 +64,9 @@ export function FitInWords({ fit }) {
     t.evidence(count(cases), count(covered), count(errors));
   return html`
     <p>${t.promise(percent(fit.confidence, 2), percent(fit.max_error, 2))}</p>
-    ${rung && html`<small>${t.byPrecedent} ${evidence(rung)} ${typeof rung.false_approvals === "number" && t.falseApprovals(count(rung.false_approvals))}</small>`}
+    ${rung && html`<small>${sentences(t.byPrecedent, evidence(rung), typeof rung.false_approvals === "number" && t.falseApprovals(count(rung.false_approvals)))}</small>`}
     <small
-      >${alone ? t.notBySeats : `${t.bySeats(strengthInWords(fit.threshold))} ${evidence(fit)}`}</small
+      >${alone ? t.notBySeats : sentences(t.bySeats(strengthInWords(fit.threshold)), evidence(fit))}</small
     >
   `;
 }

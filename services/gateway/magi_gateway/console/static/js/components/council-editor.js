@@ -5,7 +5,7 @@ import { checkCouncil, getHistory } from "../api/councils.js";
 import { problemOf } from "../api/http.js";
 import { draftOf, dropDraft, keepDraft, putInForce } from "../state/council-drafts.js";
 import { succeed } from "../state/notices.js";
-import { named, words } from "../i18n/language.js";
+import { named, sentences, words } from "../i18n/language.js";
 import { Action } from "./action.js";
 import { versionName, Versions } from "./council-versions.js";
 import { Field, typed } from "./fields.js";
@@ -103,7 +103,7 @@ function Editor({ history, onChange }) {
       </div>
     <//>
     <${Section} title=${t.tryTitle}>
-      <p>${history.text === null ? t.tryNew : t.tryLead} ${!changed && t.changeFirst}</p>
+      <p>${sentences(history.text === null ? t.tryNew : t.tryLead, !changed && t.changeFirst)}</p>
       <${OrderForm}
         given=${{ kind: "evaluation", council: name, candidate: text }}
         label=${t.try}
@@ -144,7 +144,7 @@ function Makeup({ council: { seats, rule, on_split } }) {
     named(t.rules, rule),
     `${t.onSplit}: ${named(t.onSplits, on_split)}`,
   ];
-  return html`<small class="muted">${editor.valid} ${facts.join(" · ")}</small>`;
+  return html`<small class="muted">${sentences(editor.valid, facts.join(" · "))}</small>`;
 }
 
 /** @param {{history: CouncilHistory, text: string, replaces: number, disabled?: boolean, onChange: () => Promise<void>}} props */
@@ -152,7 +152,7 @@ export function PutInForce({ history: { name, has_policy }, text, replaces, disa
   const t = words.value.editor;
   const confirm = {
     title: t.putTitle(name),
-    warning: has_policy ? `${t.applies} ${t.voids}` : t.applies,
+    warning: sentences(t.applies, has_policy && t.voids),
   };
   async function run() {
     const draft = draftOf(name);

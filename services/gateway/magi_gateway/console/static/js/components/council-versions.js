@@ -4,7 +4,7 @@ import { html } from "/static/vendor/preact.js";
 import { rollBack } from "../api/councils.js";
 import { succeed } from "../state/notices.js";
 import { loadCatalogue } from "../state/server.js";
-import { when, words } from "../i18n/language.js";
+import { sentences, when, words } from "../i18n/language.js";
 import { Action } from "./action.js";
 import { Badge } from "./badge.js";
 import { Fold } from "./fold.js";
@@ -23,7 +23,7 @@ export function Versions({ history, onChange }) {
   if (!versions.length) return null;
   /** @type {(Partial<CouncilVersion> & {number: number})[]} */
   const all = [...versions, ...(file === null ? [] : [{ number: FILE, text: file }])];
-  const warning = has_policy ? `${t.editor.applies} ${t.editor.voids}` : t.editor.applies;
+  const warning = sentences(t.editor.applies, has_policy && t.editor.voids);
 
   /** @param {number} number */
   async function restore(number) {

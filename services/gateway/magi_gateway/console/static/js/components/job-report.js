@@ -7,7 +7,7 @@ import { BOUND, councilOf, fewestLabels, following } from "../model/jobs.js";
 import { may } from "../state/me.js";
 import { isMine } from "../state/permissions.js";
 import { councilLink } from "../state/route.js";
-import { count, words } from "../i18n/language.js";
+import { count, sentences, words } from "../i18n/language.js";
 import { CalibrationView } from "./calibration.js";
 import { PutInForce } from "./council-editor.js";
 import { Evaluation } from "./evaluation.js";
@@ -48,11 +48,11 @@ export function JobReportView({ job }) {
       html`
         <${CalibrationView} report=${report} found=${calibration} order=${order}>
           <a class="button" href=${councilLink(council)}>${t.seeCouncil}</a>
-          ${calibration.declined && !calibration.declined.labels_needed && may("admin") && html`<a class="button" href=${councilLink(council, "edit")}>${t.editCouncil}</a>`}
+          ${calibration.declined && calibration.declined.code !== "too_few_labels" && may("admin") && html`<a class="button" href=${councilLink(council, "edit")}>${t.editCouncil}</a>`}
         <//>
       `
     }
-    ${again && html`<${GoOn} job=${job} />`}
+    ${again && html`<${GoOn} job=${job} source=${bad ? "sheet" : undefined} />`}
     ${
       evaluation &&
       html`
@@ -67,15 +67,15 @@ export function JobReportView({ job }) {
 /** Only the one who uploaded a sheet can name it again. @param {Job} job */
 const mayFollow = (job) => may("ask") && isMine(job.owner);
 
-/** @param {{job: Job}} props */
-export function GoOn({ job }) {
+/** @param {{job: Job, source?: "sheet"}} props */
+export function GoOn({ job, source }) {
   const t = words.value.jobs;
   if (!mayFollow(job)) return null;
   return html`
     <${Section} title=${t.again}>
       ${job.done > 0 && html`<small class="muted">${t.reused}</small>`}
-      ${job.error?.code === "budget_exceeded" && html`<p>${t.raiseCap}</p>`}
-      <${OrderForm} given=${following(job)} earlier=${job} label=${t.again} />
+
+      <${OrderForm} given=${following(job)} earlier=${job} source=${source} label=${t.again} />
     <//>
   `;
 }
@@ -87,7 +87,7 @@ function Calibrate({ job, cases }) {
   return html`
     <${Section} title=${t.setPolicy}>
       <p>
-        ${cases < fewest ? t.tooFewCases(count(fewest), count(cases)) : `${t.purposes.calibration} ${t.reused}`}
+        ${cases < fewest ? t.tooFewCases(count(fewest), count(cases)) : sentences(t.purposes.calibration, t.reused)}
       </p>
       <${OrderForm}
         given=${following(job, "calibration")}

@@ -5,7 +5,7 @@ import { exportLabels, removePolicy, withhold } from "../api/councils.js";
 import { BOUND, fewestLabels } from "../model/jobs.js";
 import { may } from "../state/me.js";
 import { pageLink } from "../state/route.js";
-import { count, words } from "../i18n/language.js";
+import { count, sentences, words } from "../i18n/language.js";
 import { Action } from "./action.js";
 import { SheetDownload } from "./export.js";
 import { Section } from "./section.js";
@@ -60,8 +60,7 @@ function Gathering({
   const confirm = { title: t.withholdTitle(council), warning: t.withholdWarning };
   return html`
     <p>
-      ${t.needs(count(FEWEST), count(usable))}
-      ${labels > sampled && t.picked(count(labels - sampled))}
+      ${sentences(t.needs(count(FEWEST), count(usable)), labels > sampled && t.picked(count(labels - sampled)))}
     </p>
     <progress data-agent aria-label=${t.gathered} max=${FEWEST} value=${usable} />
     <div class="ways">

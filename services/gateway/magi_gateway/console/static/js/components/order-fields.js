@@ -3,7 +3,7 @@
 import { html, useState } from "/static/vendor/preact.js";
 import { optionNames } from "../model/ballot.js";
 import { BOUND, fewestLabels } from "../model/jobs.js";
-import { count, words } from "../i18n/language.js";
+import { count, sentences, words } from "../i18n/language.js";
 import { save } from "./export.js";
 import { Field, typed } from "./fields.js";
 import { Fold } from "./fold.js";
@@ -69,7 +69,7 @@ export function Bound({ order, change }) {
       ${field("max_error", 0.01, 49)}${field("confidence", 50, 99.99)}${field("audit_rate", 0, 100)}
     </div>
     <small class="muted"
-      >${fewest > 0 && Number.isFinite(fewest) && t.fewest(count(fewest))} ${t.once}</small
+      >${sentences(fewest > 0 && Number.isFinite(fewest) && t.fewest(count(fewest)), t.once)}</small
     >
   `;
 }
@@ -91,7 +91,9 @@ export function SheetPicker({ kind, council, onFile }) {
       />
     <//>
     <div class="row spread">
-      <small class="muted">${t.shape} ${kind !== "batch" && t.labelsAre(answers.join(", "))}</small>
+      <small class="muted"
+        >${sentences(t.shape, kind !== "batch" && t.labelsAre(answers.join(", ")))}</small
+      >
       <button type="button" class="quiet" onClick=${blank}>${t.blank}</button>
     </div>
   `;

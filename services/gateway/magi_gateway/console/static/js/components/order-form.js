@@ -9,7 +9,7 @@ import { getEvidence } from "../state/evidence.js";
 import { may } from "../state/me.js";
 import { go, jobLink } from "../state/route.js";
 import { councils } from "../state/server.js";
-import { count, words } from "../i18n/language.js";
+import { count, sentences, words } from "../i18n/language.js";
 import { Choice, Switch } from "./fields.js";
 import { useLoaded } from "./hooks.js";
 import { Icon } from "./icon.js";
@@ -94,9 +94,7 @@ function Labels({ order, change, found, enough }) {
   const others = found.labels - found.sampled;
   return html`
     <p role="status">
-      ${t.usable(count(found.usable))}
-      ${order.kind === "calibration" && found.precedents > 0 && t.precedents(count(found.precedents))}
-      ${!enough && html`<b>${t.tooFew}</b>`}
+      ${sentences(t.usable(count(found.usable)), order.kind === "calibration" && found.precedents > 0 && t.precedents(count(found.precedents)), !enough && t.tooFew)}
     </p>
     ${others > 0 && html`<${Check} label=${t.allLabels(count(others))} checked=${order.all_labels} onValue=${(/** @type {boolean} */ all_labels) => change({ all_labels })} />`}
   `;

@@ -7,7 +7,7 @@ import { may } from "../state/me.js";
 import { succeed } from "../state/notices.js";
 import { caseLink } from "../state/route.js";
 import { isDemo } from "../state/server.js";
-import { count, named, percent, when, words } from "../i18n/language.js";
+import { count, named, percent, sentences, when, words } from "../i18n/language.js";
 import { Action } from "./action.js";
 import { AnswerBadge } from "./badge.js";
 import { Fold } from "./fold.js";
@@ -111,8 +111,7 @@ export function PrecedentList({ council }) {
   const items = list.items.filter(({ id }) => !removed.includes(id));
   return html`
     <p class="muted">
-      ${t.lead} ${show > 0 && t.shows(count(show))} ${decide && t.decides}
-      ${!council.precedents && t.unused}
+      ${sentences(t.lead, show > 0 && t.shows(count(show)), decide && t.decides, !council.precedents && t.unused)}
     </p>
     ${latest?.fault && html`<${Callout} tone="caution" title=${t.cannotIndex}><p lang="en">${latest.fault}</p><//>`}
     ${council.precedents && html`<form class="filters" role="search" onSubmit=${search}><input type="search" name="q" maxlength="2000" aria-label=${t.search} placeholder=${t.search} /></form>`}

@@ -21,6 +21,10 @@ export const words = computed(() => (language.value === "ja" ? ja : en));
 export const named = (table, keyword) =>
   (Object.hasOwn(table, keyword) && table[keyword]) || keyword;
 
+/** Those that apply, in a row. A template would drop a space at a line's end. @param {(string | false | null | undefined)[]} parts */
+export const sentences = (...parts) =>
+  parts.filter(Boolean).join(language.value === "ja" ? "" : " ");
+
 /** The browser's own region, such as en-GB, where it agrees with the chosen language. */
 const locale = () =>
   navigator.language.startsWith(language.value) ? navigator.language : language.value;

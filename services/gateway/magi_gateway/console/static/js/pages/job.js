@@ -50,7 +50,7 @@ function JobView({ job, onChange }) {
       ${!isMine(job.owner) && waiting.from(job.owner)}
     </small>
     <${JobProgress} job=${job} onChange=${onChange} />
-    ${job.error && job.error.code !== "cancelled" && html`<${Failure} problem=${job.error} />`}
+    ${job.error && job.status !== "cancelled" && html`<${Failure} problem=${job.error.code === "budget_exceeded" ? { ...job.error, message: t.capped } : job.error} />`}
     ${job.kind === "batch" ? (job.total > 0 || completed) && html`<${BatchResult} job=${job} />` : completed && html`<${JobReportView} job=${job} />`}
     ${unfinished && html`<${GoOn} job=${job} />`}
     ${hasEnded(job) && mayControl(job.owner) && html`<div class="row"><${Action} look="quiet end" label=${turn.delete} confirm=${confirm} run=${() => deleteJob(job.id).then(() => go("#/jobs"))} /></div>`}

@@ -17,7 +17,10 @@ export function TrustPage() {
   const { value: councils, problem, reload } = useLoaded(getTrust, [], POLL_MS);
   useTitle(t.nav.trust);
   const sorted = councils?.toSorted(
-    (a, b) => Number(!a.policy) - Number(!b.policy) || b.labels - a.labels,
+    (a, b) =>
+      Number(!a.policy) - Number(!b.policy) ||
+      b.labels - a.labels ||
+      Number(b.council === "default") - Number(a.council === "default"),
   );
   return html`
     <div class="page">

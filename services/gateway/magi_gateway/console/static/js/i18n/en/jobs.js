@@ -33,7 +33,8 @@ export const jobs = {
     cap: (cost) => `Cap ${cost}`,
     /** @param {string} cost */
     withEarlier: (cost) => `${cost}, with the rulings that it reuses`,
-    raiseCap: "The cap counts what has been spent so far, so raise it to go on.",
+    capped:
+      "The cap was reached, or a model has no known price to count against it. To go on, raise the cap or empty it. It counts what has been spent so far.",
     goesOn: "It goes on if you close this page.",
     cancel: "Cancel the job",
     finishing: "No more cases are opened. Those that are open are left to finish.",

@@ -29,7 +29,8 @@ export const jobs = {
     progress: (done, total) => `${total}件中${done}件`,
     cap: (cost) => `上限${cost}`,
     withEarlier: (cost) => `${cost}（再利用した判定を含む）`,
-    raiseCap: "上限にはこれまでの費用も含まれます。続けるには上限を上げてください。",
+    capped:
+      "費用の上限に達したか、モデルの価格が不明です。続けるには上限を上げるか、空欄にしてください。上限にはこれまでの費用も含まれます。",
     goesOn: "ページを閉じても処理は続きます。",
     cancel: "ジョブを中止",
     finishing: "新しい案件は開きません。審議中の案件が終わるのを待っています。",
