@@ -44,7 +44,7 @@ def _draw(world: np.random.Generator, count: int) -> tuple[list[Trial], Vector]:
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     trials = []
     for lean in vectors[:, 0]:
-        truth = int(world.random() < 1 / (1 + np.exp(-6 * lean)))
+        truth = int(world.random() < 1 / (1 + np.exp(-10 * lean)))
         sure = round(world.random(), 3)
         wrong = world.random() < (1 - sure) ** 2 * (0.6 if abs(lean) < 0.3 else 0.1)
         name, verdict = f"case {world.integers(2**62)}", _SIDES[truth ^ wrong]

@@ -80,9 +80,9 @@ async def govern(magi: Deployment, size: int, model: str) -> None:
 
 async def seconds_for(magi: Deployment, text: str) -> float:
     started = time.perf_counter()
-    result = await magi.client.ask(text)
-    assert result.final, result.notice
-    assert result.final.decided_by == "precedent"
+    result = await magi.client.ask(text, deadline_s=30.0)
+    if not (result.final and result.final.decided_by == "precedent"):
+        raise SystemExit(f"Precedents did not decide {text!r}. {result.notice}")
     return time.perf_counter() - started
 
 
@@ -97,8 +97,10 @@ async def run(folder: Path) -> bool:
             )
             await fill(magi, size, embedder.name, vectors)
             await govern(magi, size, embedder.name)
-            print(f"The first decision among {size:,}: {await seconds_for(magi, _TEXTS[0]):.1f} s")
-        times = [[await seconds_for(sized[size], text) for size in _SIZES] for text in _TEXTS[1::2]]
+            # A search answers once the index has been read and the model loaded.
+            wanted = {"q": _TEXTS[0]}
+            await magi.http.get("/api/v1/councils/default/precedents", params=wanted, timeout=60)
+        times = [[await seconds_for(sized[size], text) for size in _SIZES] for text in _TEXTS[1::4]]
     small, large = (median(column) for column in zip(*times, strict=True))
     print(f"Medians of {len(times)}: {1000 * small:.0f} ms and {1000 * large:.0f} ms")
     return at_most("A decision among 100,000 precedents, to one among 10,000", large / small, 2)

@@ -97,7 +97,7 @@ async def test_the_seats_are_fitted_on_what_is_left_and_withheld_without_the_ind
         return Trial(text, text, team, text=text_of(text)).ruled(ruled)
 
     teams = ["billing", "support"] * 10
-    easy = [trial(f"{BILLING} {'card ' * n}".strip(), "billing") for n in range(2)]
+    easy = [trial(f"{BILLING}{mark}", "billing") for mark in "?!"]
     hard = [trial(f"something else {n}", team) for n, team in enumerate(teams)]
     found = await taught(magi, "ladder", easy + hard)
     assert (found.fit.cases, found.fit.confidence, found.fit.covers_seats) == (20, 0.9, True)

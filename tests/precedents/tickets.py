@@ -1,6 +1,7 @@
 """Councils, and tickets whose team can be told from their words."""
 
 import random
+from string import ascii_lowercase
 
 from magi_shared.stores.ladder import calibrate_council
 
@@ -23,7 +24,8 @@ BOUND = 0.2, 0.9
 
 
 def ticket(team, number):
-    return f"{' '.join(random.Random(number).sample(TOPICS[team], 5))} ticket{number}"
+    draw = random.Random(number)
+    return " ".join([*draw.sample(TOPICS[team], 5), "".join(draw.choices(ascii_lowercase, k=8))])
 
 
 def at(council, rest="precedents"):

@@ -33,22 +33,19 @@ class Library:
         self._database, self._embedder, self._councils = database, embedder, councils
         self._memory = Memory(database, embedder.name)
         self._fault: Refusal | None = None
+        self._of_one_model = False
         self._asked_for: set[str] = set()
         """A candidate may use precedents where the council that is in force does not."""
         self._wanted, self._next_pass = asyncio.Event(), asyncio.Event()
 
     async def follow(self) -> None:
         """Only for councils that use their precedents, so that no other pays for a model."""
-        begun = False
         while True:
             self._wanted.clear()
             passed, self._next_pass = self._next_pass, asyncio.Event()
             try:
                 councils = await self._councils.all()
                 names = self._asked_for.union(each.name for each in councils if each.precedents)
-                if names and not begun:
-                    await copying.unembed_others(self._database, self._embedder.name)
-                    begun = True
                 if any([await self._embed_some(name) for name in names]):
                     self._wanted.set()
                 self._fault = None
@@ -61,6 +58,7 @@ class Library:
 
     async def forget(self) -> None:
         """After a fault, what comes back may be another database."""
+        self._of_one_model = False
         await self._memory.clear()
 
     async def consult(self, enquiry: asked.Enquiry) -> asked.Consulted:
@@ -143,6 +141,7 @@ class Library:
     async def _index_of(self, council: str, needed: ColumnElement[bool] = _ALL) -> Index:
         """Once it has all that are `needed`. It never answers from a part of them."""
         self._asked_for.add(council)
+        await self._keep_to_one_model()
         due = copying.unembedded(council) & needed
         give_up_at = time.monotonic() + _PATIENCE_S
         while 0 < (left := await self._count(due)) <= _MOST_TO_WAIT_FOR:
@@ -160,7 +159,15 @@ class Library:
         raise Refusal("unavailable", f"{left:,} precedents have yet to be embedded", seconds)
 
     async def _embed_some(self, council: str) -> bool:
-        return await copying.embed_some(self._database, self._embedder, council)
+        await self._keep_to_one_model()
+        embedded = await copying.embed_some(self._database, self._embedder, council)
+        await self._memory.index_of(council)  # So that no case waits while a large one is read.
+        return embedded
+
+    async def _keep_to_one_model(self) -> None:
+        if not self._of_one_model:
+            await copying.unembed_others(self._database, self._embedder.name)
+            self._of_one_model = True
 
     async def _count(self, which: ColumnElement[bool]) -> int:
         async with self._database.transaction() as connection:
