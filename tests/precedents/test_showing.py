@@ -33,8 +33,11 @@ async def test_what_a_person_said_reaches_the_next_case_until_it_is_taken_back(m
     assert ((await cited())[0], (await magi.http.get(f"{case}/label")).status_code) == ([], 200)
     await magi.http.post(f"{case}/label", json={"verdict": "reject"})
     assert GOLD in (await cited())[1]
+    for _ in range(2):
+        added = await magi.http.post(f"{case}/label", json={"verdict": "reject", "note": "Still"})
+        assert added.json()["note"] == f"Still\n{GOLD}"
     changed = await magi.http.post(f"{case}/label", json={"verdict": "approve"})
-    assert changed.json()["note"] == f"Before that, local said reject: {GOLD}"
+    assert changed.json()["note"] == f"Before that, local said reject: Still\n{GOLD}"
     assert GOLD not in (await cited())[1], "It was the reason for another answer"
     await magi.http.delete(f"{case}/label")
     assert (await cited())[0] == []

@@ -6,6 +6,7 @@ from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.pending import pending_id
 from magi_shared.contract.request import is_id
+from magi_shared.contract.result import Final
 from magi_shared.contract.trust import Label, LabelRequest, Labels
 from magi_shared.domain.case_state import Claim, Outcome, Tombstone
 from magi_shared.domain.precedents import EARLIER_NOTE
@@ -50,7 +51,7 @@ async def keep(
         source=earlier.source if earlier else _source(outcome, audited=audit is not None),
         sampled=earlier.sampled if earlier else audit is not None,
         by=by,
-        note=_with_earlier(note, answer, by, earlier),
+        note=_with_earlier(note, answer, by, earlier, outcome.result.ruling),
     )
     await bus.labels.put(label)
     if audit:
@@ -61,13 +62,17 @@ async def keep(
     return label
 
 
-def _with_earlier(note: str | None, answer: str, by: str, earlier: Label | None) -> str | None:
-    """A note is lost only to a new one from the person who last gave the label."""
-    if not (earlier and earlier.note) or (note and by == earlier.by):
+def _with_earlier(
+    note: str | None, answer: str, by: str, earlier: Label | None, ruling: Final | None
+) -> str | None:
+    """Who last gave a label may replace its note, unless that has a person's reason to rule."""
+    if not (earlier and earlier.note) or (note and by == earlier.by and not (ruling and ruling.by)):
         return note
     kept = earlier.note
     if earlier.answer != answer:
         kept = f"{EARLIER_NOTE}{earlier.by} said {earlier.answer}: {kept}"
+    elif note and f"{kept}\n".startswith(f"{note}\n"):  # It is being said again.
+        return kept
     return "\n".join(filter(None, (note, kept)))[:_MOST_NOTE_CHARS]
 
 
