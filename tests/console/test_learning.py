@@ -157,11 +157,18 @@ async def test_a_batch_is_mended_watched_cancelled_resumed_and_downloaded(enter,
 
     await follow(console, "Run again")
     await expect(console.card("Rulings")).to_contain_text("Approved 12")
-    with (await console.download("CSV")).open(encoding="utf-8-sig") as file:
+    ruled = await console.download("CSV")
+    with ruled.open(encoding="utf-8-sig") as file:
         assert [row["magi_verdict"] for row in csv.DictReader(file)] == ["approved"] * 12
     assert (len(magi.model.calls), await console.flaws()) == (12, [])
+
+    await console.link("Evaluate a labelled sheet").click()
+    await upload(console, sheet([]) | {"buffer": ruled.read_bytes()}, "Evaluate")
+    await ends(console)
+    await expect(console.card("Accuracy on 12 cases")).to_be_visible()
+    assert len(magi.model.calls) == 12
     await console.confirm("Delete")
-    await expect(console.rows.first).to_contain_text("Cancelled")
+    await expect(console.rows.first).to_contain_text("Batch")
 
 
 async def test_a_lost_answer_starts_no_second_job_and_a_cap_can_be_raised(enter, magi):
