@@ -30,7 +30,9 @@ nav:
       - guides/councils.md
       - guides/ballots.md
       - guides/batches.md
+      - guides/jobs.md
       - guides/trust.md
+      - guides/precedents.md
       - guides/console.md
       - guides/conversations.md
       - guides/attachments.md

@@ -95,7 +95,7 @@ class _Local:
             return _Onnx(self._source)
         except ImportError:
             message = (
-                "Local embeddings need an extra: pip install 'magi-council[precedents]'. "
+                "Local embeddings need an extra. Install magi-council[precedents]. "
                 "Or name a provider's model in MAGI_EMBEDDING_MODEL"
             )
         except Exception as fault:  # The hub, the tokenizer and the runtime each have their own.
