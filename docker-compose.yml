@@ -181,8 +181,11 @@ services:
   recorder:
     <<: *service
     command: serve recorder
+    volumes:
+      - models:/var/lib/magi
     environment:
       <<: [*settings, *no-models]
+      MAGI_EMBEDDING_MODEL:
       MAGI_DATABASE_URL: postgresql://magi@postgres:5432/magi
       # Outside the URL, it needs no escaping.
       PGPASSWORD: &postgres-password ${POSTGRES_PASSWORD:?add the secrets with deploy/secrets >> .env}

@@ -39,7 +39,7 @@ spec:
     - from: [{podSelector: {matchLabels: {app.kubernetes.io/name: recorder}}}]
       ports: [{port: 5432}]
 ---
-# To any address, so that a managed database works too.
+# To any address, so that a managed database works too. On 443, it fetches a model for precedents.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -48,7 +48,7 @@ spec:
   podSelector: {matchLabels: {app.kubernetes.io/name: recorder}}
   policyTypes: [Egress]
   egress:
-    - ports: [{port: 5432}]
+    - ports: [{port: 5432}, {port: 443}]
 ---
 # From anywhere, since its keys guard it.
 apiVersion: networking.k8s.io/v1

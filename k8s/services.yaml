@@ -166,3 +166,8 @@ spec:
             # Outside the URL, it needs no escaping.
             - name: PGPASSWORD
               valueFrom: {secretKeyRef: {name: magi, key: POSTGRES_PASSWORD}}
+          volumeMounts:
+            # For the model that embeds precedents.
+            - {name: home, mountPath: /var/lib/magi}
+      volumes:
+        - {name: home, emptyDir: {}}
