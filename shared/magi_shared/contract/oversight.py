@@ -34,7 +34,8 @@ Seconds = Annotated[
     Field(gt=0, le=366 * 86_400),
 ]
 Group = Annotated[
-    str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^[^\x00-\x1f\x7f]{1,200}$")
+    str,
+    StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^[^\x00-\x1f\x7f]{1,200}$"),
 ]
 """Its letter case does not matter."""
 _Address = Annotated[
