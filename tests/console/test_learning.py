@@ -332,7 +332,7 @@ async def test_a_ruling_by_precedent_shows_them_in_japanese_on_a_phone(enter, ma
     options = {"color_scheme": "dark", "locale": "ja-JP", "viewport": PHONE}
     console = await enter(f"cases/{result.case_id}", **options)
     await expect(console.ruling).to_contain_text("先例により判定")
-    await expect(console.ruling.locator(".cited li", has_text="ticket")).to_have_count(10)
+    await expect(console.ruling.locator(".cited li", has_text="取り込み")).to_have_count(10)
     assert (await console.turn.locator(".seat").count(), await console.flaws()) == (0, [])
 
     await console.page.goto(f"{magi.url}/#/trust/triage")
