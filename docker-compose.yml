@@ -23,6 +23,11 @@ x-settings: &settings
   MAGI_DATA_DIR: ""
   MAGI_API_KEY: ""
   MAGI_BOOTSTRAP_KEY: ""
+  MAGI_MAIL_URL: ""
+  MAGI_NOTIFY_CHANNELS: ""
+  MAGI_OIDC_CLIENT_SECRET: ""
+  MAGI_SLACK_SIGNING_SECRET: ""
+  MAGI_SLACK_TOKEN: ""
   MAGI_WEBHOOK_SECRET: ""
   MAGI_WEBHOOK_URLS: ""
   NATS_PUBLIC_PASSWORD: ""
@@ -139,7 +144,12 @@ services:
     environment:
       <<: [*settings, *no-models]
       MAGI_AUDIT_RATE:
+      MAGI_MAIL_URL:
+      MAGI_NOTIFY_CHANNELS:
       MAGI_RETENTION_DAYS:
+      MAGI_SLACK_API_URL:
+      MAGI_SLACK_TOKEN:
+      MAGI_WEBHOOK_EVENTS:
       MAGI_WEBHOOK_SECRET:
       MAGI_WEBHOOK_URLS:
 
@@ -153,15 +163,29 @@ services:
       MAGI_ALLOWED_HOSTS: gateway,${MAGI_ALLOWED_HOSTS:-}
       MAGI_ALLOWED_ORIGINS:
       MAGI_DAILY_USD:
+      MAGI_GROUP_SCOPES:
       MAGI_MAX_BACKLOG_BYTES:
+      MAGI_MAX_JOB_FILE_BYTES:
       MAGI_MAX_STREAMS:
+      MAGI_OIDC_CLIENT_ID:
+      MAGI_OIDC_CLIENT_SECRET:
+      MAGI_OIDC_EXTRA_SCOPES:
+      MAGI_OIDC_GROUPS_CLAIM:
+      MAGI_OIDC_ISSUER:
       MAGI_RATE_PER_MINUTE:
+      MAGI_RETENTION_DAYS:
+      MAGI_SESSION_HOURS:
+      MAGI_SLACK_SIGNING_SECRET:
+      MAGI_SLACK_USERS:
 
   recorder:
     <<: *service
     command: serve recorder
+    volumes:
+      - models:/var/lib/magi
     environment:
       <<: [*settings, *no-models]
+      MAGI_EMBEDDING_MODEL:
       MAGI_DATABASE_URL: postgresql://magi@postgres:5432/magi
       # Outside the URL, it needs no escaping.
       PGPASSWORD: &postgres-password ${POSTGRES_PASSWORD:?add the secrets with deploy/secrets >> .env}

@@ -23,10 +23,16 @@ nav:
       - guides/models.md
       - guides/local-model.md
       - guides/gates.md
+      - guides/review.md
+      - guides/pull-requests.md
+      - guides/guard.md
+      - guides/frameworks.md
       - guides/councils.md
       - guides/ballots.md
       - guides/batches.md
+      - guides/jobs.md
       - guides/trust.md
+      - guides/precedents.md
       - guides/console.md
       - guides/conversations.md
       - guides/attachments.md
@@ -34,6 +40,7 @@ nav:
       - guides/tasks.md
       - guides/agents.md
       - guides/approvals.md
+      - guides/oversight.md
       - guides/mcp-tools.md
       - guides/inbox.md
       - guides/mcp.md
@@ -49,8 +56,10 @@ nav:
   - Operate:
       - operate/deployment.md
       - operate/access.md
+      - operate/sign-in.md
       - operate/monitoring.md
       - operate/webhooks.md
+      - operate/notifications.md
       - operate/backup.md
       - operate/upgrading.md
       - operate/reliability.md

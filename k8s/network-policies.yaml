@@ -39,7 +39,7 @@ spec:
     - from: [{podSelector: {matchLabels: {app.kubernetes.io/name: recorder}}}]
       ports: [{port: 5432}]
 ---
-# To any address, so that a managed database works too.
+# To any address, so that a managed database works too. On 443, it fetches a model for precedents.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -48,7 +48,7 @@ spec:
   podSelector: {matchLabels: {app.kubernetes.io/name: recorder}}
   policyTypes: [Egress]
   egress:
-    - ports: [{port: 5432}]
+    - ports: [{port: 5432}, {port: 443}]
 ---
 # From anywhere, since its keys guard it.
 apiVersion: networking.k8s.io/v1
@@ -61,7 +61,8 @@ spec:
   ingress:
     - ports: [{port: 8000}]
 ---
-# Add the port of a model server, an MCP server or a webhook that is not on 443.
+# Add the port of a model server, an MCP server, a webhook or a mail server that is not on 443.
+# The gateway calls the OpenID provider and Slack.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -69,7 +70,7 @@ metadata:
 spec:
   podSelector:
     matchExpressions:
-      - {key: app.kubernetes.io/component, operator: In, values: [persona, gatekeeper, judge]}
+      - {key: app.kubernetes.io/component, operator: In, values: [persona, gatekeeper, judge, gateway]}
   policyTypes: [Egress]
   egress:
     - ports: [{port: 443}]

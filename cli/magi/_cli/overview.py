@@ -9,12 +9,12 @@ from typer import Typer
 from magi._cli.app import ABOUT, load, names
 
 _PANELS = {
-    "Ask": ("ask", "choose", "chat", "review", "task", "batch"),
-    "What waits for you": ("inbox", "approvals", "rule"),
+    "Ask": ("ask", "choose", "chat", "review", "task", "batch", "jobs"),
+    "What waits for you": ("inbox", "approvals", "rule", "overrule"),
     "Coding agents": ("hook", "mcp"),
-    "The record": ("cases", "record", "replay"),
-    "Trust": ("eval", "label", "calibrate", "policy"),
-    "Set up": ("up", "serve", "councils", "agents", "models", "keys"),
+    "The record": ("cases", "audit", "record", "replay"),
+    "Trust": ("eval", "label", "labels", "calibrate", "policy", "precedents"),
+    "Set up": ("up", "serve", "councils", "agents", "models", "keys", "sessions"),
     "Operate": ("doctor", "backup", "restore", "rebuild"),
 }
 

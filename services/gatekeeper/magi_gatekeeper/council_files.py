@@ -9,9 +9,10 @@ from pydantic import Field, model_validator
 
 from magi_shared.contract.ballots import BallotTerms
 from magi_shared.contract.base import AnyCase, Strict
-from magi_shared.contract.councils import MAX_SEATS, MEDIAN_NEEDS_ORDER, Council
+from magi_shared.contract.councils import MAX_SEATS, MEDIAN_NEEDS_ORDER, Council, PrecedentUse
 from magi_shared.contract.later_keys import later_keys
 from magi_shared.contract.model_spec import ModelName
+from magi_shared.contract.oversight import Oversight
 from magi_shared.contract.request import AgentName, CouncilName, OnSplit, Rule
 from magi_shared.contract.seats import Seat, Stage
 from magi_shared.yaml_files import read_folder
@@ -53,7 +54,7 @@ class _StageEntry(Strict):
         return {str(key).lower(): value for key, value in given.items()}
 
 
-class _CouncilFile(Strict, BallotTerms):
+class _CouncilFile(Strict, BallotTerms, Oversight):
     version: Literal[1] = 1
     name: CouncilName
     description: str = Field("", max_length=1000)
@@ -63,8 +64,18 @@ class _CouncilFile(Strict, BallotTerms):
     rule: Annotated[Rule, AnyCase] = "majority"
     on_split: Annotated[OnSplit, AnyCase] = "rule"
     rounds: int = Field(2, ge=2, le=5)
+    overrule: bool = False
     findings: bool = False
     redact: tuple[Annotated[Literal["secrets"], AnyCase], ...] = ()
+    precedents: PrecedentUse | None = None
+
+    @model_validator(mode="after")
+    def _uses_its_precedents(self) -> Self:
+        if self.precedents and not (self.precedents.show or self.precedents.decide):
+            raise ValueError("`precedents` takes `show`, such as 5, or `decide: true`")
+        if self.precedents and self.findings:
+            raise ValueError("a council with `findings: true` takes no `precedents`")
+        return self
 
     @model_validator(mode="after")
     def _fits_a_review(self) -> Self:

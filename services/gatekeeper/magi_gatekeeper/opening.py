@@ -5,6 +5,7 @@ import asyncio
 import structlog
 from nats.aio.msg import Msg
 
+from magi_gatekeeper.consulting import consult, is_due
 from magi_gatekeeper.handoffs import handoff
 from magi_shared.admission.admission import NO_RULING
 from magi_shared.bus import subjects
@@ -13,6 +14,7 @@ from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import CaseOpened, Waiting
 from magi_shared.contract.pending import Pending, pending_id
 from magi_shared.contract.result import Wait, failed
+from magi_shared.contract.waiting import QUESTION_CHARS, shortened
 from magi_shared.domain.case_state import Claim, Outcome
 from magi_shared.domain.inbox import received
 from magi_shared.service.worker import RetryAfter
@@ -40,6 +42,11 @@ class Opening:
             if cause := claim.refusal or await self._lacks_ruling(claim):
                 await cases.end_early(seq, claim, failed(claim.result_so_far(), cause))
                 return None
+        if is_due(claim):
+            if not (consulted := await consult(self._bus, claim, message.metadata.num_delivered)):
+                return RetryAfter(0.5)
+            await cases.append_state(consulted, after=seq)
+            return None
         opening: CaseOpened | None = claim.opened_event()
         if opening and await cases.append_once(opening):
             structlog.get_logger().info("case opened")
@@ -59,16 +66,20 @@ class Opening:
         return None
 
     async def _put_to_person(self, claim: Claim, wait: Wait) -> None:
+        question = shortened(claim.result_so_far().question, QUESTION_CHARS)
         disagreement = claim.proposed.summary[:30_000] if claim.proposed else ""
-        entry = {
+        entry: dict[str, object] = {
             "id": pending_id(claim.case_id, wait.reason),
             "kind": wait.reason,
             "case_id": claim.case_id,
             "owner": claim.owner,
-            "summary": f"{claim.result_so_far().question[:1000]}\n\n{disagreement}".strip(),
+            "summary": f"{question}\n\n{disagreement}".strip(),
             "url": wait.url,
             "options": claim.proposed.options if claim.proposed else [],
+            "expires": wait.expires,
         }
+        if wait.reason != "route":
+            entry |= {"approvers": claim.council.approvers, "notify": claim.council.notify}
         await self._bus.pending.post(Pending.model_validate(entry))
         await self._bus.cases.append_once(
             Waiting(case_id=claim.case_id, reason=wait.reason, url=wait.url)

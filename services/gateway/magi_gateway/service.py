@@ -6,9 +6,14 @@ from contextlib import asynccontextmanager
 
 from magi_gateway.app import application
 from magi_gateway.application.case_service import CaseService
+from magi_gateway.application.slack_clicks import members
+from magi_gateway.auth.caller import BOOTSTRAP
 from magi_gateway.demo.playlist import Playlist
 from magi_gateway.demo.replaying import DemoService
 from magi_gateway.demo.seeding import seed
+from magi_gateway.jobs.job_service import JobService
+from magi_gateway.jobs.retention import keep_swept
+from magi_gateway.jobs.worker import JobWorker
 from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.keys import KeyRequest
@@ -24,12 +29,19 @@ async def wire(
     *,
     exposed: bool = False,
     operator_key: str | None = None,
+    lasting: bool = True,
     demo: Playlist | None = None,
 ) -> AsyncIterator[Service]:
-    """`exposed` says that the gateway listens beyond loopback."""
+    """`exposed` says that the gateway listens beyond loopback. A command's own is not `lasting`."""
+    members(settings)  # Refuses Slack settings that could never work.
     service = DemoService(bus, settings, demo) if demo else CaseService(bus, settings, operator_key)
     if demo:
         await retry_forever(lambda: seed(bus, demo.recordings))
+    elif settings.oidc_issuer or settings.oidc_client_id or settings.group_scopes:
+        from magi_gateway.auth.sign_in import SignIn
+
+        service.sign_in = SignIn(settings, service.sessions)
+        service.api_keys.always_required = True
     await retry_forever(lambda: _load_keys(service))
     if exposed and not settings.allow_anonymous:
         if not service.api_keys.required:
@@ -46,9 +58,19 @@ async def wire(
             await service.admission.capacity.sample()
             await asyncio.sleep(15)
 
+    jobs = JobService(service, None if lasting else service.api_keys.operator)
+    worker = JobWorker(jobs)
     yield Service(
-        app=application(service),
-        background_tasks=[service.log_reader.follow, service.api_keys.follow, gauge_store],
+        queues=[worker.queue()],
+        on_stopping=worker.leave,
+        app=application(service, jobs),
+        background_tasks=[
+            service.log_reader.follow,
+            service.api_keys.follow,
+            service.follow_sessions,
+            gauge_store,
+            lambda: keep_swept(jobs),
+        ],
     )
     await service.close()
 
@@ -56,5 +78,5 @@ async def wire(
 async def _load_keys(service: CaseService) -> None:
     if secret := service.settings.bootstrap_key:
         admin = KeyRequest(owner="admin", scopes=["admin"])
-        await service.api_keys.adopt(secret.get_secret_value(), admin)
+        await service.api_keys.adopt(secret.get_secret_value(), admin, BOOTSTRAP)
     await service.api_keys.refresh()

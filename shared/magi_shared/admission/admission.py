@@ -5,9 +5,11 @@ from typing import NamedTuple
 import structlog
 
 from magi_shared.admission.capacity import Capacity
+from magi_shared.admission.council_drafts import on_trial
 from magi_shared.admission.model_check import check_model
 from magi_shared.admission.redacting import redacted
 from magi_shared.admission.reviews import with_review_begun
+from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.later_keys import later_keys, require_known
 from magi_shared.contract.request import Request, new_id
@@ -42,8 +44,12 @@ class Admission:
         *,
         parent: Link | None = None,
         route: Route | None = None,
+        candidate: Council | None = None,
     ) -> Admitted:
-        """Store a request, find that it is stored already, or raise a `Refusal`."""
+        """Store a request, find that it is stored already, or raise a `Refusal`.
+
+        A `candidate` sits in place of the council that the request names.
+        """
         case_id = request.case_id or new_id()
         claim = Claim(
             case_id=case_id,
@@ -58,7 +64,7 @@ class Admission:
         )
         try:
             await self.capacity.check_room()
-            claim = await self._with_council(claim, request)
+            claim = await self._with_council(claim, request, candidate)
             await self._check_models(claim, request)
             await self._check_task(claim, request)
             await self._check_ruling(claim)
@@ -82,9 +88,9 @@ class Admission:
         match await self._bus.cases.latest_state(case_id):
             case StoredState(_, earlier) if _is_repeat(claim, earlier):
                 return Admitted(case_id, 0)
-            case StoredState(_, Tombstone() as earlier) if earlier.owner == owner:
+            case StoredState(deleted_at, Tombstone() as earlier) if earlier.owner == owner:
                 # It may have taken hold of attachments.
-                await self._bus.cases.erase(earlier)
+                await self._bus.cases.erase(earlier, deleted_at)
                 raise Refusal("conflict", f"Case {case_id} was deleted, and its id is spent")
         raise Refusal("conflict", f"The id {case_id} belongs to a different request")
 
@@ -96,10 +102,15 @@ class Admission:
             "request stored", case_id=claim.case_id, owner=claim.owner, mode=request.mode, **shown
         )
 
-    async def _with_council(self, claim: Claim, request: Request) -> Claim:
+    async def _with_council(
+        self, claim: Claim, request: Request, candidate: Council | None
+    ) -> Claim:
         if request.mode not in ("judge", "auto"):
             return claim
-        council = (await self._bus.councils.named(request.council)).adjusted_for(request)
+        if candidate:
+            council = on_trial(candidate.adjusted_for(request))
+        else:
+            council = (await self._bus.councils.named(request.council)).adjusted_for(request)
         # As it applies, so that a client can send the request from `case_opened` again.
         applied = {"case_id": claim.case_id, "rule": council.rule, "on_split": council.on_split}
         require_known(council.needs)
@@ -165,5 +176,15 @@ def _is_repeat(claim: Claim, earlier: CaseState) -> bool:
         return False
     if claim.parent and claim.parent != earlier.parent:
         return False
+    if _was_ruled_by_median(earlier) and claim.council.rule == "majority" and claim.council.ordered:
+        return (
+            False  # A request's hash leaves out `rule: majority`, though here it is the stricter.
+        )
     stored = earlier.result if isinstance(earlier, Outcome) else earlier
     return stored.request_sha256 == claim.request_sha256
+
+
+def _was_ruled_by_median(state: Claim | Outcome) -> bool:
+    final = state.result.final if isinstance(state, Outcome) else None
+    council = state.council if isinstance(state, Claim) else final and final.council
+    return bool(council and council.rule == "median")

@@ -37,10 +37,10 @@ def ruling_in(result: Result) -> Final | None:
     return result.final or result.proposed
 
 
-def names_for(results: Iterable[Result]) -> list[str]:
+def names_for(rulings: Iterable[Final | None]) -> list[str]:
     seats: dict[str, None] = {}
     terms: set[str] = set()
-    for final in filter(None, map(ruling_in, results)):
+    for final in filter(None, rulings):
         voters = (vote.agent_name for vote in final.agent_verdicts)
         seats |= dict.fromkeys(map(str.lower, (*voters, *final.not_asked)))
         terms.update(final.council.terms() if final.council else ())
@@ -61,9 +61,9 @@ def cells_for(answered: Answered, row: int) -> dict[str, object]:
     }
     if result.waiting:
         cells["summary"] = f"Waits for a person ({result.waiting.reason}): {result.waiting.url}"
-    if result.final and result.status == "completed":
+    if result.ruling:
         ruled = {"verdict", "choice", "score", "scores", "summary", "decided_by"}
-        cells |= result.final.model_dump(include=ruled)
+        cells |= result.ruling.model_dump(include=ruled)
     if not (final := ruling_in(result)):
         return cells
     cells["council_verdict"] = final.council_verdict or final.verdict

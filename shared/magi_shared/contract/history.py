@@ -73,6 +73,9 @@ def _pair(text: str) -> str:
     return text
 
 
+Pair = Annotated[str, AfterValidator(_pair)]
+
+
 class Form(Strict):
     """The parameters of a query. An empty one is left out."""
 
@@ -96,7 +99,7 @@ class Filters(Form):
     until: AwareDatetime | None = Field(None, description="The same. That day is included")
     conversation_id: Id | None = None
     council: CouncilName | None = None
-    metadata: list[Annotated[str, AfterValidator(_pair)]] = Field(
+    metadata: list[Pair] = Field(
         [], max_length=16, description="KEY=VALUE, exactly as the request gave it. Repeatable"
     )
 
@@ -142,6 +145,8 @@ class Listed(Frozen):
     choice: str | None = None
     council: str | None = None
     metadata: dict[str, str] = {}
+    overruled_to: str | None = Field(None, description="approve, reject or an option")
+    decided_by: str | None = Field(None, description="council, precedent, person or expiry")
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -159,6 +164,8 @@ class Listed(Frozen):
             choice=final.choice if final else None,
             council=final.council.name if final and final.council else result.council,
             metadata=result.metadata,
+            overruled_to=result.overruling.answer if result.overruling else None,
+            decided_by=final.decided_by if final else None,
         )
 
     def cursor(self) -> str:

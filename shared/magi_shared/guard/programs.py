@@ -29,8 +29,7 @@ def entry_of(name: str) -> Entry:
 
 def touches_of(name: str, words: Sequence[str]) -> list[Touch]:
     """`words` are those after the program's name."""
-    if (entry := entry_of(name)).get("prints"):
-        return []
+    entry = entry_of(name)
     if name == "find":
         return _find(entry, words)
     given = read_arguments(name, entry, words)
@@ -106,7 +105,7 @@ def _copy(name: str, entry: Entry, given: Arguments) -> Iterator[Touch]:
 
 def _revisions(name: str, entry: Entry, given: Arguments) -> Iterator[Touch]:
     """Each operand is a revision, a path, or both, as in `HEAD:setup.py`."""
-    for operand in given.operands:
+    for operand in given.operands or ["."]:
         if operand.startswith(":"):
             raise NotRoutine(f"the rules do not follow {operand[:40]}")
         yield from (Touch("list", path) for path in {operand, *operand.split(":")})
@@ -125,11 +124,15 @@ def _stage(name: str, entry: Entry, given: Arguments) -> Iterator[Touch]:
 def _find(entry: Entry, words: Sequence[str]) -> list[Touch]:
     flags, with_value = entry["flags"].split(), entry["text"].split()
     start = next((i for i, word in enumerate(words) if word.startswith(("-", "(", "!"))), None)
-    rest = iter(words[start:] if start is not None else ())
+    paths, rest = list(words[:start]) or ["."], iter(words[start:] if start is not None else ())
     for word in rest:
-        if word not in flags and (word not in with_value or next(rest, None) is None):
+        if word in flags:
+            continue
+        if word not in with_value or (value := next(rest, None)) is None:
             raise NotRoutine(f"the rules do not know find {word[:40]}")
-    return [Touch("list", path) for path in words[:start] or ["."]]
+        if word in ("-name", "-iname"):
+            paths.append(value)  # So that looking for keys is not routine.
+    return [Touch("list", path) for path in paths]
 
 
 _READERS: dict[str, Callable[[str, Entry, Arguments], Iterator[Touch]]] = {

@@ -118,7 +118,8 @@ class _Reader:
 
     def _space(self, start: int, end: int) -> bytes:
         space = self.source[start:end].replace(b"\\\n", b"")
-        if space.strip(b" \t\n") or start > end:
+        # What was passed over for another doubt is no second one.
+        if (space.strip(b" \t\n") or start > end) and not self.script.doubts:
             self._doubt("text between its words")
         if b"\n" in space:
             if self.heredoc:
@@ -148,7 +149,7 @@ class _Reader:
     def _drop_descriptor(self, operator: Node) -> None:
         """The 2 of `2>`, which is no argument."""
         before = self.source[max(operator.start_byte - 2, 0) : operator.start_byte + 1]
-        if not re.fullmatch(rb"\s[012][<>]", before):
+        if not re.fullmatch(rb"\s(0<|[12]>)", before):
             self._doubt("this file descriptor")
         self.words.pop()
 

@@ -3,15 +3,18 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from magi_gateway.auth.api_keys import ApiKeys
 from magi_gateway.auth.caller import Caller
 from magi_gateway.auth.quotas import Quotas
+from magi_gateway.auth.sessions import Sessions
 from magi_gateway.streaming.log_reader import LogReader
 from magi_gateway.streaming.subscription import Ending, Subscription
 from magi_shared import telemetry
 from magi_shared.admission.admission import Admission, Admitted
 from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES, Attached
+from magi_shared.contract.audit import Action, Deed
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.pending import FOR_PEOPLE
 from magi_shared.contract.request import Request, is_id
@@ -22,6 +25,11 @@ from magi_shared.settings import Settings
 from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
+if TYPE_CHECKING:
+    from magi_gateway.auth.sign_in import SignIn
+
+_SESSION_CHECK_S = 0.5
+
 
 class CaseService:
     demo = False
@@ -30,7 +38,9 @@ class CaseService:
     def __init__(self, bus: Bus, settings: Settings, operator_key: str | None) -> None:
         self.bus, self.settings = bus, settings
         self.log_reader = LogReader(bus)
-        self.api_keys = ApiKeys(bus.js, operator_key, self._end_revoked_streams)
+        self.api_keys = ApiKeys(bus.js, operator_key, self._end_revoked_streams, self.note)
+        self.sessions = Sessions(bus.js, settings, self.note)
+        self.sign_in: SignIn | None = None
         self.admission = Admission(bus, settings)
         self._quotas = Quotas(bus.spending, settings)
         self._subscriptions: set[Subscription] = set()
@@ -47,9 +57,7 @@ class CaseService:
             # Asking again for a stored case costs nothing, and is how a client resumes.
             if not (request.case_id and await self.bus.cases.latest_state(request.case_id)):
                 raise
-        return await self.admission.admit(
-            request, caller.owner, caller.key.id if caller.key else None
-        )
+        return await self.admission.admit(request, caller.owner, caller.account)
 
     async def attach(self, caller: Caller, name: str, data: bytes) -> Attached:
         caller.require("ask")
@@ -66,9 +74,8 @@ class CaseService:
         return await self.bus.attachments.put(caller.owner, name[:255], kind, data)
 
     async def use_quota(self, caller: Caller) -> None:
-        """Count a request against the key's rate and daily spend."""
-        if caller.key:
-            await self._quotas.use_quota(caller.key)
+        """Count a request against the caller's rate and daily spend."""
+        await self._quotas.use_quota(caller)
 
     async def find(
         self, caller: Caller, case_id: str, *, to_decide: bool = False
@@ -76,19 +83,38 @@ class CaseService:
         match await self.bus.cases.latest_state(case_id) if is_id(case_id) else None:
             case StoredState(seq, Claim() | Outcome() as state):
                 if caller.may_read(state.owner) or (
-                    caller.has("approve") and (to_decide or await self._needs_person(state))
+                    caller.has("approve") and (to_decide or await self._has_say_in(caller, state))
                 ):
                     return seq, state
         raise Refusal("not_found", f"There is no case {quote(case_id)}")
 
-    async def _needs_person(self, state: Claim | Outcome) -> bool:
-        """It waits for one, or is where the council could not agree on what does."""
+    async def _has_say_in(self, caller: Caller, state: Claim | Outcome) -> bool:
+        """They have had one, or may decide what waits in it, or what a council left to them."""
+        if await self.bus.signatures.is_decider(state.case_id, caller.owner):
+            return True
         for case_id in [state.case_id, *([state.parent.case_id] if state.parent else [])]:
-            async for _, pending in self.bus.pending.waiting(case_id):
+            async for _, pending in self.bus.pending.waiting(case_id, wanted=caller.may_see):
                 concerned = pending.case_id, pending.linked_case_id
                 if pending.kind in FOR_PEOPLE and state.case_id in concerned:
                     return True
         return False
+
+    async def attachment(self, caller: Caller, attachment_id: str) -> Attached:
+        """Another owner's can be read only through a case that holds it."""
+        attached = await self.bus.attachments.find(attachment_id)
+        if attached and caller.may_read(attached.owner):
+            return attached
+        if attached and caller.has("approve"):
+            for case_id in reversed(await self.bus.attachments.holders(attached.id)):
+                match await self.bus.cases.latest_state(case_id):
+                    case StoredState(_, Claim() | Outcome() as state):
+                        if state.owner == attached.owner and await self._has_say_in(caller, state):
+                            return attached
+        raise Refusal("not_found", f"There is no attachment {quote(attachment_id)}")
+
+    async def note(self, caller: Caller, action: Action, **about: str) -> None:
+        """Enter a change in the audit log, before it is made."""
+        await self.bus.audit.add(Deed(action=action, by=caller.person, about=about))
 
     async def result(self, caller: Caller, case_id: str) -> Result:
         _, state = await self.find(caller, case_id)
@@ -101,14 +127,15 @@ class CaseService:
     async def cancel(self, caller: Caller, case_id: str) -> Result:
         _, state = await self.find(caller, case_id)
         caller.require_control_of(state.owner)
-        if result := await self.bus.cases.cancel(case_id):
+        result = await self.bus.cases.cancel(case_id) or await self.result(caller, case_id)
+        if result.status == "cancelled":
             return result
         raise Refusal("conflict", f"Case {case_id} is already decided")
 
     async def delete(self, caller: Caller, case_id: str) -> None:
         _, state = await self.find(caller, case_id)
         caller.require_control_of(state.owner)
-        await self.bus.cases.delete(case_id)
+        await self.bus.cases.delete(case_id, by=caller.person)
 
     def check_room_for_stream(self) -> None:
         if len(self._subscriptions) >= self.settings.max_streams:
@@ -142,6 +169,16 @@ class CaseService:
             with suppress(TimeoutError):
                 async with asyncio.timeout(1):
                     await self._emptied.wait()
+
+    async def follow_sessions(self) -> None:
+        """End the streams of each session that has ended, at whichever gateway."""
+        while True:
+            await asyncio.sleep(_SESSION_CHECK_S)
+            if held := {s: s.caller.session for s in self._subscriptions if s.caller.session}:
+                ended = await self.sessions.ended_among(list(held.values()))
+                for subscription, session in held.items():
+                    if session.id in ended:
+                        subscription.end(Ending.BAD_KEY)
 
     def _end_revoked_streams(self) -> None:
         for subscription in self._subscriptions:

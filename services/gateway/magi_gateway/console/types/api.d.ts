@@ -38,6 +38,8 @@ interface Final {
   choice?: string | null;
   choice_count?: Record<string, number> | null;
   council_choice?: string | null;
+  precedents?: Cited[];
+  without_precedents?: boolean;
   scores?: Record<string, number> | null;
   score?: number | null;
 }
@@ -57,6 +59,8 @@ interface Result {
   question: string;
   timestamp: string;
   votes?: Vote[];
+  waiting?: { expires?: string | null } | null;
+  overruling?: Overruling | null;
   proposed?: Final | null;
   final: Final | null;
   responses: Record<string, string> | null;
@@ -115,6 +119,11 @@ interface Council extends Terms {
   seats: SeatName[];
   rule: string;
   on_split: string;
+  approvers?: Approvers;
+  overrule?: boolean;
+  /** It reviews changes to code, and takes no other question. */
+  findings?: boolean;
+  precedents?: { show: number; decide: boolean };
 }
 
 type Arguments = Record<string, unknown>;
@@ -154,6 +163,7 @@ interface CaseFile {
 interface Server {
   version: string;
   keys_required: boolean;
+  sign_in_url: string | null;
   demo: boolean;
 }
 
@@ -185,6 +195,8 @@ interface ListedCase {
   choice?: string | null;
   council?: string | null;
   metadata?: Record<string, string>;
+  overruled_to?: string | null;
+  decided_by?: string | null;
   split: boolean | null;
   cost_usd: number | null;
 }

@@ -15,7 +15,7 @@ const LOOKS = {
   approved: { tone: "yes", icon: "check" },
   reject: { tone: "no", icon: "cross" },
   rejected: { tone: "no", icon: "cross" },
-  ...each(["choose", "chosen"], { tone: "choice", icon: "target" }),
+  ...each(["choose", "chose", "chosen"], { tone: "choice", icon: "target" }),
   abstain: { tone: "absent", icon: "dash" },
   held: { tone: "caution", icon: "pause" },
   failed: { tone: "caution", icon: "warning" },
@@ -26,6 +26,11 @@ const LOOKS = {
   completed: { tone: "plain", icon: "speech" },
   done: { tone: "plain", icon: "check" },
   denied: { tone: "no", icon: "cross" },
+  right: { tone: "yes", icon: "check" },
+  wrong: { tone: "no", icon: "cross" },
+  expired: { tone: "caution", icon: "warning" },
+  overruled: { tone: "caution", icon: "turn" },
+  asked: { tone: "plain", icon: "speech" },
   paused: { tone: "plain", icon: "pause" },
   queued: { tone: "plain", icon: "dots" },
   working: { tone: "plain", icon: "spinner" },
@@ -38,7 +43,7 @@ const LOOKS = {
   on_hold: { tone: "caution", icon: "pause" },
   won: { tone: "yes", icon: "check" },
   lost: { tone: "no", icon: "cross" },
-  ...each(["dispatched", "confirmed", "shipped", "fixed", "closed"], {
+  ...each(["dispatched", "confirmed", "shipped", "fixed", "closed", "answered", "labelled"], {
     tone: "plain",
     icon: "check",
   }),
@@ -48,6 +53,11 @@ const LOOKS = {
   "trust:uncalibrated": { tone: "absent", icon: "dash" },
   "trust:withholding": { tone: "caution", icon: "pause" },
   ...each(["trust:void", "trust:drifting"], { tone: "no", icon: "warning" }),
+  "job:queued": { tone: "plain", icon: "dots" },
+  ...each(["job:running", "job:stopping"], { tone: "plain", icon: "spinner" }),
+  "job:completed": { tone: "plain", icon: "check" },
+  "job:cancelled": { tone: "plain", icon: "stop" },
+  ...each(["job:stopped", "job:failed", "invalid"], { tone: "caution", icon: "warning" }),
   cancelled: { tone: "plain", icon: "stop" },
 };
 
@@ -67,4 +77,13 @@ export function Outcome({ status, verdict, choice }) {
   const keyword = status === "completed" && verdict ? verdict : status;
   const text = (keyword === "chosen" && choice) || named({ ...rulings, ...statuses }, keyword);
   return html`<${Badge} keyword=${keyword}>${text}<//>`;
+}
+
+/** A label or a vote. A choice's options may have any names, even "approve". @param {{answer: string | null, chooses: boolean}} props */
+export function AnswerBadge({ answer, chooses }) {
+  const { votes, report } = words.value;
+  if (answer === null) return html`<${Badge} keyword="held">${report.noRuling}<//>`;
+  return html`<${Badge} keyword=${chooses ? "chosen" : answer}
+    >${chooses ? answer : named(votes, answer)}<//
+  >`;
 }

@@ -3,6 +3,7 @@ import { caseLink } from "../state/route.js";
 import { dollars, named, when, words } from "../i18n/language.js";
 import { Outcome } from "./badge.js";
 import { pairsOf } from "./material.js";
+import { OverruledBadge } from "./overruling.js";
 import { Paged } from "./paged.js";
 
 /** @param {{list: import("./paged.js").List<ListedCase>, empty: string}} props */
@@ -19,6 +20,7 @@ function Row({ listed }) {
     when(listed.timestamp),
     named(t.modes, listed.mode),
     listed.council && t.ruling.council(listed.council),
+    listed.decided_by === "precedent" && t.shares.deciders.precedent,
     listed.split && t.history.splits.true,
     listed.cost_usd !== null && dollars(listed.cost_usd),
   ];
@@ -28,7 +30,7 @@ function Row({ listed }) {
       <a href=${caseLink(listed.case_id)}>
         <span class="question" dir="auto">${listed.question || t.turn.noQuestion}</span>
         <small class="muted">${facts.filter(Boolean).join(" · ")}</small>
-        <${Outcome} status=${listed.status} verdict=${listed.verdict} choice=${listed.choice} />
+        ${listed.overruled_to ? html`<${OverruledBadge} answer=${listed.overruled_to} chooses=${Boolean(listed.choice) || !["approve", "reject"].includes(listed.overruled_to)} />` : html`<${Outcome} status=${listed.status} verdict=${listed.verdict} choice=${listed.choice} />`}
         ${tags.length > 0 && html`<span class="tags">${tags}</span>`}
       </a>
     </li>

@@ -7,6 +7,7 @@ import { en } from "../i18n/en.js";
 import { count, decimal, dollars, named, words } from "../i18n/language.js";
 import { lookOf } from "./badge.js";
 import { Panel } from "./panel.js";
+import { CitedPrecedents } from "./precedents.js";
 import { Medians } from "./terms.js";
 import { sideOf } from "./vote.js";
 
@@ -40,11 +41,13 @@ export function Ruling({ final, usage, children }) {
             <span class="seal" lang="ja">${final.label}</span>
             ${final.choice ? html`<span dir="auto">${final.choice}</span>` : html`<span lang="en">${named(en.rulings, final.verdict)}</span>`}
           </h3>
-          <${Tally} final=${final} />
+          ${plates.length > 0 && html`<${Tally} final=${final} />`}
         </div>
-        ${final.decided_by === "person" && html`<p class="ruled-by">${ruledBy(final)}</p>`}
+        ${["person", "expiry"].includes(final.decided_by) && html`<p class="ruled-by">${ruledBy(final)}</p>`}
+        ${final.decided_by === "precedent" && html`<p class="ruled-by">${t.precedents.ruled}</p>`}
         <${Medians} final=${final} />
         <${Summary} final=${final} />
+        <${CitedPrecedents} final=${final} />
         <${Proceedings} final=${final} />
         <div class="row spread">${usage && html`<${Cost} usage=${usage} />`}${children}</div>
       </div>
@@ -55,7 +58,8 @@ export function Ruling({ final, usage, children }) {
 /** @param {Final} final */
 function ruledBy({ by, council_verdict: verdict, council_choice: choice }) {
   const t = words.value;
-  return t.ruling.ruledBy(by ?? "", choice ?? named(t.rulings, verdict ?? "held"));
+  const counted = choice ?? named(t.rulings, verdict ?? "held");
+  return by ? t.ruling.ruledBy(by, counted) : t.ruling.expired(counted);
 }
 
 /** How the council sat, where that is not the usual way. @param {{final: Final}} props */

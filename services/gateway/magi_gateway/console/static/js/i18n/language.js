@@ -21,6 +21,10 @@ export const words = computed(() => (language.value === "ja" ? ja : en));
 export const named = (table, keyword) =>
   (Object.hasOwn(table, keyword) && table[keyword]) || keyword;
 
+/** Those that apply, in a row. A template would drop a space at a line's end. @param {(string | false | null | undefined)[]} parts */
+export const sentences = (...parts) =>
+  parts.filter(Boolean).join(language.value === "ja" ? "" : " ");
+
 /** The browser's own region, such as en-GB, where it agrees with the chosen language. */
 const locale = () =>
   navigator.language.startsWith(language.value) ? navigator.language : language.value;
@@ -56,11 +60,24 @@ export function bytes(size) {
   return `${(size / scale).toLocaleString(locale(), { maximumSignificantDigits: 3 })} ${unit}`;
 }
 
+/** @param {number} ms @returns {[Intl.RelativeTimeFormatUnit, number]} */
+const unitFor = (ms) =>
+  ms < 90e3 ? ["second", 1e3] : ms < 90 * 60e3 ? ["minute", 60e3] : ["hour", 3600e3];
+
 /** @param {number} ms */
 export function duration(ms) {
-  const [unit, scale] =
-    ms < 90e3 ? ["second", 1e3] : ms < 90 * 60e3 ? ["minute", 60e3] : ["hour", 3600e3];
+  const [unit, scale] = unitFor(ms);
   return (ms / scale).toLocaleString(locale(), { style: "unit", unit, maximumFractionDigits: 1 });
+}
+
+/** Such as "in 5 min". @param {string} timestamp */
+export function fromNow(timestamp) {
+  const ms = Math.max(Date.parse(timestamp) - Date.now(), 0);
+  const [unit, scale] = unitFor(ms);
+  return new Intl.RelativeTimeFormat(locale(), { style: "short" }).format(
+    Math.round(ms / scale),
+    unit,
+  );
 }
 
 /** The time alone, if it was today. @param {string} timestamp */

@@ -1,5 +1,6 @@
 // Pure functions from requests, results and events to what is drawn of a case.
 
+import { parse } from "../api/json.js";
 import { afterEvent, newSeat } from "./seat.js";
 
 export const COUNCIL = [
@@ -20,6 +21,9 @@ export const isOpen = (turn) => ["sending", "running", "waiting"].includes(turn.
 
 /** Whether the gateway has the case. @param {Turn} turn */
 export const isStored = (turn) => !["sending", "unsent"].includes(turn.status);
+
+/** Then no seat sat. @param {Final | null} final */
+const isByPrecedent = (final) => final?.decided_by === "precedent";
 
 /** @param {string} name @returns {SeatName} */
 export const seatOf = (name) => ({ name, agent: name.replace(/-\d+$/, "") });
@@ -49,6 +53,7 @@ export function newTurn({ case_id, conversation_id, mode, question }, timestamp,
     seats: (seats ?? USUAL_SEATS[mode] ?? []).map(newSeat),
     asks: [],
     replies: {},
+    signatures: 0,
     wait: null,
     pausing: false,
     proposed: null,
@@ -90,7 +95,8 @@ export function reduce(before, event) {
 function told(turn, event) {
   switch (event.type) {
     case "case_opened": {
-      const { request, parent_case_id: parentId = null } = event;
+      const { parent_case_id: parentId = null } = event;
+      const request = event.context_is_json ? withJsonContext(event.request) : event.request;
       const seats = event.seats.map((named) => ({ ...find(turn, named), ...named }));
       const pausing = request?.paused ?? false;
       return {
@@ -117,6 +123,8 @@ function told(turn, event) {
       return { replies: { ...turn.replies, [event.approval_id]: event } };
     case "input_response":
       return { replies: { ...turn.replies, [event.input_id]: { by: event.by } } };
+    case "signature":
+      return { signatures: turn.signatures + 1 };
     case "waiting":
       return event.seat ? {} : { wait: event.reason };
     case "resumed":
@@ -136,15 +144,26 @@ function told(turn, event) {
   }
 }
 
+/** The event holds it as text. With a NaN in it, which no browser reads, it stays text. @param {Question | null} request */
+function withJsonContext(request) {
+  try {
+    return request && { ...request, context: parse(String(request.context)) };
+  } catch {
+    return request;
+  }
+}
+
 /** @param {Turn} before @param {Result} result @returns {Turn} */
 function withResult(before, result) {
   const { mode, status, timestamp, final, proposed = null, error, notice, usage } = result;
   /** @type {Turn} */
   let turn = { ...before, mode, status, timestamp, final, proposed, error, notice, usage };
   turn.metadata = result.metadata ?? {};
+  turn.overruling = result.overruling ?? before.overruling;
   // With stages, no event tells of the seats that were not asked, or of a later seat's weight.
   const sat = (final ?? proposed)?.council?.seats;
   if (sat) turn.seats = sat.map((named) => ({ ...find(before, named), ...named }));
+  if (isByPrecedent(final)) turn.seats = [];
   for (const vote of (final ?? proposed)?.agent_verdicts ?? result.votes ?? []) {
     turn = changeSeat(turn, seatOf(vote.agent_name), () => ({ vote }));
   }
