@@ -88,7 +88,7 @@ async def test_a_bus_that_no_service_has_used_is_left_as_it_is():
     async with nats_server(None, port=None, fsync=False) as server:
         for _ in range(2):
             faults = found(await examine(Settings(nats_url=server.url)), "fault")
-            assert "Missing: ASK, AUDIT, CASES" in faults["streams"]
+            assert "Missing: ASK, AUDIT, JOBS, CASES" in faults["streams"]
 
 
 async def test_a_url_that_cannot_be_used_is_a_fault_that_shows_no_secret():

@@ -64,6 +64,7 @@ async def test_cases_are_listed_newest_first_with_their_rulings(stocked):
         "cost_usd": 0.0123,
         "choice": None,
         "council": "default",
+        "decided_by": "council",
         "metadata": {},
         "overruled_to": None,
     }
