@@ -165,7 +165,7 @@ def test_a_servers_tool_is_held_to_its_schema_if_that_can_be_followed():
     schema = {"type": "object", "properties": {"amount": {"type": "integer"}}}
     with pytest.raises(ToolError, match="amount: 'x' is not of type 'integer'"):
         Tool("pay", "", schema, None).check({"amount": "x"})
-    for odd in ({"$ref": "http://127.0.0.1:9/schema"}, {"type": "nonsense"}):
+    for odd in ({"$ref": "elsewhere.json"}, {"type": "nonsense"}):
         assert Tool("pay", "", odd, None).check({"amount": "x"}) is None
 
 
