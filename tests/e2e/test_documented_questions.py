@@ -18,7 +18,13 @@ SENSIBLE = {
     "Ship it?": "reject",  # Nothing speaks for it.
 }
 # These go with material or an earlier turn, where the tiny model does not stand in.
-_NOT_ALONE = re.compile(r"--context|context=|--attach|followup|agent_configs|good idea or")
+_NOT_ALONE = re.compile(r"--context|context=|--attach|followup|agent_configs|good idea or|metadata")
+# It abstains where there are options to choose from.
+CHOICES = {
+    "Which team should take this ticket?",
+    "How severe is a lost order?",
+    "Postgres or MySQL?",
+}
 
 
 def documented_questions():
@@ -33,7 +39,7 @@ def documented_questions():
 
 
 def test_every_question_in_the_manual_gets_a_sensible_vote_from_every_seat(tmp_path):
-    assert documented_questions() == SENSIBLE.keys()
+    assert documented_questions() - CHOICES == SENSIBLE.keys()
     with magi_up(tmp_path) as up:
         for question, verdict in SENSIBLE.items():
             result = magi.BlockingClient(up.url).ask(question)

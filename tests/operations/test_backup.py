@@ -132,12 +132,13 @@ async def test_it_moves_to_a_cluster_and_back(saved, empty, tmp_path):
 
 
 def test_the_file_is_private_and_holds_every_stream_that_the_services_made(saved):
+    """Sessions stay out, so that a restore cannot undo a sign-out."""
     file, _, streams = saved
     assert file.stat().st_mode & 0o777 == 0o600
     assert list(file.parent.iterdir()) == [file]
     with ZipFile(file) as zipped:
         manifest = json.loads(zipped.read("magi-backup.json"))
-    assert {stream["name"] for stream in manifest["streams"]} == streams
+    assert {stream["name"] for stream in manifest["streams"]} == streams - {"KV_sessions"}
 
 
 async def test_services_must_be_stopped_and_the_keys_made_there_are_kept(saved, deploy):

@@ -2,6 +2,7 @@ import pytest
 
 from tests.precedents.tickets import add, at
 from tests.recorder.conftest import new_database, server  # noqa: F401
+from tests.waiting import eventually
 
 
 @pytest.mark.slow
@@ -10,9 +11,14 @@ async def test_two_recorders_on_one_database_agree(deploy, councils, new_databas
     magi = await deploy(councils=councils, **settings)
     await magi.start("recorder-2")
 
+    async def page():
+        """A replica that is still catching up says so, and is asked again."""
+        answer = await magi.http.get(at("refunds"), params={"q": "lamp"})
+        return answer.status_code != 503 and answer.raise_for_status()
+
     async def found():
         """Asked often enough that each replica answers."""
-        pages = [await magi.http.get(at("refunds"), params={"q": "lamp"}) for _ in range(6)]
+        pages = [await eventually(page) for _ in range(6)]
         return {tuple(each["reason"] for each in page.json()["precedents"]) for page in pages}
 
     await add(magi, "refunds", ("A desk\0", "reject", "imported"))

@@ -36,7 +36,8 @@ export function Answering({ id, about, standing, label, answers, children }) {
   const t = words.value.waiting;
   const box = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
   const form = useRef(/** @type {HTMLElement | null} */ (null));
-  const [busy, setBusy] = useState(false);
+  // The place of the answer that is on its way. The other buttons wait for it.
+  const [sending, setSending] = useState(/** @type {number | null} */ (null));
   // Its own copy, since an emptied box would shrink.
   const [text, setText] = useState(reasons.peek()[id] ?? "");
   const settled = standing?.settled;
@@ -48,11 +49,11 @@ export function Answering({ id, about, standing, label, answers, children }) {
   }, [Boolean(settled)]);
   if (isDemo.value) return null;
 
-  /** @param {Answer} answer */
-  async function give({ run, done, needsText }) {
+  /** @param {Answer} answer @param {number} place */
+  async function give({ run, done, needsText }, place) {
     box.current?.setCustomValidity(needsText && !text.trim() ? t.needsText : "");
-    if (busy || settled || box.current?.reportValidity() === false) return;
-    setBusy(true);
+    if (sending !== null || settled || box.current?.reportValidity() === false) return;
+    setSending(place);
     try {
       const { signed_by: signers, needed } = (await run(text.trim())) ?? {};
       const how = signers ? t.counted(count(signers.length), count(needed)) : done;
@@ -65,7 +66,7 @@ export function Answering({ id, about, standing, label, answers, children }) {
       if (problemOf(error).code === "conflict") refreshWaiting();
       throw error;
     } finally {
-      setBusy(false);
+      setSending(null);
     }
   }
 
@@ -77,6 +78,9 @@ export function Answering({ id, about, standing, label, answers, children }) {
   }
 
   const hasSigned = standing?.signatures.some(({ yours }) => yours);
+  /** @param {Answer} answer @param {number} place */
+  const isOff = ({ disabled, signs }, place) =>
+    disabled || (signs && hasSigned) || (sending ?? place) !== place;
   return html`
     ${standing && standing.needed > 1 && html`<${Signatures} standing=${standing} />`}
     <div class="answer-slot">
@@ -88,7 +92,7 @@ export function Answering({ id, about, standing, label, answers, children }) {
                 ${label && html`<${Field} label=${label}><textarea ref=${box} rows="1" dir="auto" maxlength="10000" value=${text} onInput=${typed} /><//>`}
                 ${children}
                 <div class="row">
-                  ${answers.map((answer) => html`<${Action} ...${answer} disabled=${answer.disabled || (answer.signs && hasSigned)} run=${() => give(answer)} />`)}
+                  ${answers.map((answer, place) => html`<${Action} ...${answer} disabled=${isOff(answer, place)} run=${() => give(answer, place)} />`)}
                 </div>
               `
         }
