@@ -124,6 +124,7 @@ async def test_a_rubric_is_written_and_scored_in_japanese_on_a_phone(visit, serv
         await expect(page.get_by_label("基準", exact=True).last).to_be_focused()
         await page.keyboard.insert_text(name)
     await console.button("基準2を取り除く").click()
+    await expect(console.button("基準を追加")).to_be_focused()
     await page.get_by_label("合格点").clear()
     await page.keyboard.type("0.55")
     await console.box.fill("書きかけ")
