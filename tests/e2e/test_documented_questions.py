@@ -21,6 +21,7 @@ SENSIBLE = {
 _NOT_ALONE = re.compile(r"--context|context=|--attach|followup|agent_configs|good idea or|metadata")
 # It abstains where there are options to choose from.
 CHOICES = {
+    "How severe?",
     "Which team should take this ticket?",
     "How severe is a lost order?",
     "Postgres or MySQL?",
