@@ -147,3 +147,57 @@ async def test_history_only_grows_until_cleared_and_follow_ups_see_the_last_ruli
         asyncio.run_coroutine_threadsafe(play(steps), loop).result()
 
     await asyncio.to_thread(check)
+
+
+async def test_clearing_keeps_a_task_and_its_files(magi):
+    magi.model.script = lambda _: Reply("Done.")
+    task = await magi.client.submit("Total it", mode="task", paused=True)
+    await magi.http.put(f"/api/v1/cases/{task}/files/sales.csv", content=b"tea,42")
+    await magi.client.cancel(task)
+
+    assert (await magi.http.delete(f"/api/v1/conversations/{task}")).status_code == 204
+    assert (await magi.http.get(f"/api/v1/cases/{task}/files/sales.csv")).content == b"tea,42"
+    assert await turns_of(magi, task) == []
+
+
+async def test_a_case_in_which_every_seat_failed_is_no_ruling_to_ask_about_or_to_list(magi):
+    talk = {"conversation_id": new_id()}
+    magi.model.script = lambda _: Reply(status=401)
+    failed = await magi.client.ask("Sell it?", **talk)
+    assert (failed.status, failed.final.verdict) == ("failed", "held")
+    with pytest.raises(MagiError, match="has none"):
+        await magi.client.ask("Why?", mode="followup", **talk)
+
+    magi.model.script = default
+    await magi.client.ask("Ship it?", **talk)
+    magi.model.script = lambda _: Reply(status=401)
+    await magi.client.ask("Burn it?", **talk)
+    magi.model.script = default
+    await magi.client.ask("Why?", mode="followup", **talk)
+    assert "The question: Ship it?" in seen_by_last_call(magi)
+    assert "held" not in seen_by_last_call(magi)
+
+    while not (await magi.http.get("/api/v1/rebuild")).json()["caught_up"]:
+        pass
+    unanimous = await magi.http.get("/api/v1/cases", params=talk | {"split": False})
+    assert [case["question"] for case in unanimous.json()["cases"]] == ["Ship it?"]
+
+
+async def test_a_follow_up_about_an_earlier_ruling_is_shown_none_that_came_after(magi):
+    first = await magi.client.ask("Ship it?")
+    talk = {"conversation_id": first.conversation_id}
+    await magi.client.ask("Sell it?", **talk)
+    aside = await magi.client.ask("Who said to sell?", mode="followup", **talk)
+    await magi.client.ask("Who said to ship?", mode="followup", about=first.case_id, **talk)
+    stream = magi.client.stream("Why?", mode="followup", about=first.case_id, **talk)
+    opened, *_ = [event async for event in stream]
+
+    assert "The question: Ship it?" in seen_by_last_call(magi)
+    assert "Who said to ship?" in seen_by_last_call(magi)
+    assert "sell" not in seen_by_last_call(magi).lower()
+    # A client of the first release refuses a request that has a key it does not know.
+    assert opened.about == first.case_id
+    assert "about" not in opened.request
+    for other in (aside.case_id, "unheard-of"):
+        with pytest.raises(MagiError, match=f"{other} is no ruling in this conversation"):
+            await magi.client.ask("Why?", mode="followup", about=other, **talk)

@@ -7,15 +7,13 @@ from nats.aio.msg import Msg
 
 from magi_gatekeeper.consulting import consult, is_due
 from magi_gatekeeper.handoffs import handoff
-from magi_shared.admission.admission import NO_RULING
 from magi_shared.bus import subjects
 from magi_shared.bus.faults import StaleRead
-from magi_shared.contract.errors import Problem
 from magi_shared.contract.events import CaseOpened, Waiting
 from magi_shared.contract.pending import Pending, pending_id
 from magi_shared.contract.result import Wait, failed
 from magi_shared.contract.waiting import QUESTION_CHARS, shortened
-from magi_shared.domain.case_state import Claim, Outcome
+from magi_shared.domain.case_state import Claim
 from magi_shared.domain.inbox import received
 from magi_shared.service.worker import RetryAfter
 from magi_shared.stores.connection import Bus
@@ -39,7 +37,7 @@ class Opening:
             # The deadline runs from the opening, so these two waits do not count against it.
             if await self._turn_is_ahead(claim) or await self._model_is_loading(claim):
                 return RetryAfter(min(0.02 * message.metadata.num_delivered, 1))
-            if cause := claim.refusal or await self._lacks_ruling(claim):
+            if cause := claim.refusal or await self._bus.conversations.lack_of_ruling(claim):
                 await cases.end_early(seq, claim, failed(claim.result_so_far(), cause))
                 return None
         if is_due(claim):
@@ -97,12 +95,3 @@ class Opening:
     async def _model_is_loading(self, claim: Claim) -> bool:
         cards = [await self._bus.agents.card(seat.agent) for seat in claim.seats]
         return any(card and card.state == "loading" for card in cards)
-
-    async def _lacks_ruling(self, claim: Claim) -> Problem | None:
-        request = claim.request
-        if not request or request.mode != "followup" or request.conversation_history:
-            return None
-        async for turn in self._bus.conversations.before(claim):
-            if isinstance(turn, Outcome) and turn.result.final:
-                return None
-        return Problem(code="invalid_request", message=NO_RULING)

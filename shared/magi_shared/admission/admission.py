@@ -19,11 +19,6 @@ from magi_shared.settings import Settings
 from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
-NO_RULING = (
-    "A follow-up asks about a ruling, and this conversation has none. "
-    "Ask in judge mode first, and pass that case's conversation_id"
-)
-
 
 class Admitted(NamedTuple):
     case_id: str
@@ -159,16 +154,8 @@ class Admission:
 
     async def _check_ruling(self, claim: Claim) -> None:
         """A ruling that is still to come counts here. The gatekeeper looks again when it has."""
-        assert claim.request
-        if claim.request.mode != "followup" or claim.request.conversation_history:
-            return
-        async for turn in self._bus.conversations.before(claim):
-            match turn:
-                case Claim(request=Request(mode="judge")):
-                    return
-                case Outcome() if turn.result.final:
-                    return
-        raise Refusal("invalid_request", NO_RULING)
+        if lack := await self._bus.conversations.lack_of_ruling(claim):
+            raise Refusal("invalid_request", lack.message)
 
 
 def _is_repeat(claim: Claim, earlier: CaseState) -> bool:

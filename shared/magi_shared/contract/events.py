@@ -33,6 +33,9 @@ class CaseOpened(CaseEvent):
     context_is_json: bool = Field(
         False, exclude_if=unset, description="The request's `context` was JSON, and is text here"
     )
+    about: str | None = Field(
+        None, exclude_if=unset, description="As a follow-up's request gave it"
+    )
 
     @property
     def context(self) -> JsonValue:

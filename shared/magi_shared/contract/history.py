@@ -19,7 +19,7 @@ from magi_shared.contract.base import AnyCase, Frozen, Strict
 from magi_shared.contract.dates import moment
 from magi_shared.contract.errors import Problem
 from magi_shared.contract.request import CouncilName, Id, Mode
-from magi_shared.contract.result import Result, Vote
+from magi_shared.contract.result import Result, Vote, voted_final
 
 QUESTION_CHARS = 300
 MOST_PER_PAGE = 200
@@ -159,7 +159,7 @@ class Listed(Frozen):
             question=result.question[:QUESTION_CHARS],
             timestamp=result.timestamp,
             verdict=final.verdict if final else None,
-            split=final.split if final else None,
+            split=final.split if final and voted_final(result) else None,
             cost_usd=result.usage.cost_usd,
             choice=final.choice if final else None,
             council=final.council.name if final and final.council else result.council,

@@ -16,7 +16,7 @@ _OVERSIGHT = ("approvers", "notify", "expires")
 ADDED = {
     *(f"request.{key}" for key in ("background", "metadata", "review", *_BALLOT)),
     *(f"council.{key}" for key in ("stages", "findings", "redact", "overrule", *_BALLOT)),
-    *("request.leave_out", "council.precedents", "seat.focus"),
+    *("request.leave_out", "request.about", "council.precedents", "seat.focus"),
     *(f"{kind}.{key}" for kind in ("council", "agent") for key in _OVERSIGHT),
 }
 """Each is `request.`, `council.`, `seat.` or `agent.`, and then the key."""

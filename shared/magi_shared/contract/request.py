@@ -40,6 +40,7 @@ _MODES_OF = {
     **dict.fromkeys((*BallotTerms.model_fields, "review", "leave_out"), ("judge",)),
     **dict.fromkeys(("council", "on_split", "early"), ("judge", "auto")),
     **dict.fromkeys(("agent", "success_criteria", "paused", "snapshot"), ("task",)),
+    "about": ("followup",),
 }
 
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -174,6 +175,11 @@ class Request(Strict, BallotTerms):
         exclude_if=unset,
         description="To measure the seats: no precedent of this group, or in these words, is shown",
     )
+    about: Id | None = Field(
+        None,
+        exclude_if=unset,
+        description="The case that a follow-up asks about: by default, the last ruling before it",
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -221,7 +227,7 @@ class OpenedRequest(Request):
     def of(cls, request: Request) -> "OpenedRequest":
         # Those clients read it strictly, and a batch's case must not trouble them.
         shown: dict[str, Any] = {"context": request.context_text or None, "background": False}
-        shown["leave_out"] = None
+        shown["leave_out"] = shown["about"] = None
         return cls.model_construct(request.model_fields_set, **dict(request) | shown)
 
 

@@ -268,3 +268,11 @@ class Result(Frozen):
 
 def failed(result: Result, cause: Problem) -> Result:
     return result.model_copy(update={"status": "failed", "error": cause})
+
+
+def voted_final(result: Result) -> Final | None:
+    """Its `final`, unless every seat failed. That is `held` too, but nobody ruled anything."""
+    final = result.final
+    if final and result.status == "failed" and all(vote.error for vote in final.agent_verdicts):
+        return None
+    return final

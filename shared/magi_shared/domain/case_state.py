@@ -161,6 +161,7 @@ class Claim(_State):
             seats=self.called,
             deadline=self._deadline_from_now(),
             parent_case_id=self.parent.case_id if self.parent else None,
+            about=self.request.about if self.request else None,
         )
 
     def _deadline_from_now(self) -> datetime:

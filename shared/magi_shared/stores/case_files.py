@@ -12,6 +12,7 @@ from magi_shared.bus import subjects
 from magi_shared.bus.faults import StaleRead, retry_forever
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.files import FILE_TOO_LARGE, MAX_FILE_BYTES, File
+from magi_shared.contract.request import new_id
 from magi_shared.stores.blobs import Blob
 from magi_shared.stores.connection import Bus
 
@@ -40,6 +41,8 @@ class CaseFiles:
         """With "*" for a seat, `latest` gives all of the case's files."""
         self._bus, self._case_id, self._seat = bus, case_id, seat
         self._root = subjects.work(case_id, f"file.{seat or '~'}")
+        self._by_user = f"{case_id}="
+        """How a user's tokens begin. It names the case, since a snapshot's copies keep theirs."""
         self._index: dict[tuple[str | None, str], Version] = {}
         self._indexed, self._indexing = 0, asyncio.Lock()
         self._read: LRUCache[tuple[str, int], tuple[int, bytes]] = LRUCache(
@@ -60,6 +63,19 @@ class CaseFiles:
         async with self._indexing:
             await retry_forever(catch_up)
         return list(reversed(self._index.values()))
+
+    async def supplied(self) -> list[Version]:
+        """Of each file that a user put in, the last version that they did."""
+
+        async def versions() -> list[Version]:
+            entries = self._bus.work.read(f"{self._root}.>")
+            return [Version.model_validate_json(entry.data) async for entry in entries]
+
+        every = await retry_forever(versions)
+        return list({v.path: v for v in every if v.token.startswith(self._by_user)}.values())
+
+    async def supply(self, path: str, data: bytes) -> Version:
+        return await self.write(path, data, self._by_user + new_id())
 
     async def find(self, path: str, version: int | None = None) -> Version:
         _, found = await self._last(path, version or "*")

@@ -5,11 +5,17 @@ from collections.abc import AsyncIterator
 from magi_shared.bus import subjects
 from magi_shared.bus.log import Log
 from magi_shared.contract.base import now
-from magi_shared.contract.errors import Refusal
+from magi_shared.contract.errors import Problem, Refusal
+from magi_shared.contract.result import voted_final
 from magi_shared.domain.case_state import Claim, Outcome
 from magi_shared.stores.cases import Cases, StoredState
 
 Turn = Claim | Outcome
+
+_NO_RULING = (
+    "A follow-up asks about a ruling, and this conversation has none. "
+    "Ask in judge mode first, and pass that case's conversation_id"
+)
 
 
 class Conversations:
@@ -39,15 +45,30 @@ class Conversations:
             if turn := await self._turn(owner, conversation_id, case_id):
                 yield turn
 
+    async def lack_of_ruling(self, claim: Claim) -> Problem | None:
+        """Why a follow-up has nothing to ask about. A ruling that is still to come counts."""
+        request = claim.request
+        if not request or request.mode != "followup":
+            return None
+        if request.conversation_history and not request.about:
+            return None
+        async for turn in self.before(claim):
+            if request.about in (None, turn.case_id) and _is_ruling(turn):
+                return None
+        message = _NO_RULING
+        if request.about:
+            message = f"Case {request.about} is no ruling in this conversation, or is no longer"
+        return Problem(code="invalid_request", message=message)
+
     async def clear(self, owner: str, conversation_id: str, *, by: str) -> None:
-        """Delete the chat and follow-up turns, and let go of the rulings, which stay as cases."""
+        """Delete the chat and follow-up turns, and let go of the others, which stay as cases."""
         order = await self._order(owner, conversation_id)
         chatter = []
         for case_id in order:
             turn = await self._turn(owner, conversation_id, case_id)
             if isinstance(turn, Claim):
                 raise Refusal("conflict", f"Case {case_id} is still open. Cancel it first")
-            if turn and turn.result.mode != "judge":
+            if turn and turn.result.mode in ("chat", "followup"):
                 chatter.append(case_id)
         for case_id in chatter:
             await self._cases.until_closed(case_id)
@@ -73,3 +94,9 @@ class Conversations:
                 if (turn.owner, turn.conversation_id) == (owner, conversation_id):
                     return turn
         return None
+
+
+def _is_ruling(turn: Turn) -> bool:
+    if isinstance(turn, Outcome):
+        return voted_final(turn.result) is not None
+    return turn.request is not None and turn.request.mode == "judge"

@@ -42,3 +42,9 @@ async def download(attachment_id: str, service: TheService, caller: TheCaller) -
     }
     data = await service.bus.attachments.read(attached)
     return Response(data, media_type=attached.media_type, headers=headers)
+
+
+@router.get("/{attachment_id}/details")
+async def details(attachment_id: str, service: TheService, caller: TheCaller) -> Attached:
+    """Its name, kind and size."""
+    return await service.attachment(caller, attachment_id)

@@ -41,7 +41,7 @@ async def conversation_of(case_id: str, service: TheService, caller: TheCaller) 
 async def clear(
     conversation_id: Id, service: TheService, caller: TheCaller, owner: Id | None = None
 ) -> None:
-    """Delete the chat and follow-up turns, and empty what the models see. Rulings stay as cases."""
+    """Delete the chat and follow-up turns, and empty what the models see. Other cases stay."""
     owner = owner or caller.owner
     caller.require_control_of(owner)
     await service.bus.conversations.clear(owner, conversation_id, by=caller.person)

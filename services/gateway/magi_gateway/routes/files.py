@@ -10,7 +10,7 @@ from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.files import MAX_FILE_BYTES, File, clean
-from magi_shared.contract.request import Id, new_id
+from magi_shared.contract.request import Id
 from magi_shared.domain.case_state import Claim
 from magi_shared.stores.case_files import CaseFiles
 
@@ -27,11 +27,14 @@ class Files(Frozen):
 
 
 @router.get("")
-async def files(case_id: str, service: TheService, caller: TheCaller) -> Files:
-    """The latest version of each."""
+async def files(
+    case_id: str, service: TheService, caller: TheCaller, supplied: bool = False
+) -> Files:
+    """The latest version of each or, with `supplied`, the latest that a user put in."""
     await service.find(caller, case_id)
+    stored = CaseFiles(service.bus, case_id, "*")
     async with asyncio.timeout(_PATIENCE_S):
-        found = await CaseFiles(service.bus, case_id, "*").latest()
+        found = await (stored.supplied() if supplied else stored.latest())
     return Files(files=sorted(found, key=lambda file: (file.seat or "", file.path)))
 
 
@@ -66,4 +69,4 @@ async def upload(
     await service.admission.capacity.check_room()
     path, data = clean(path), await request.body()
     async with asyncio.timeout(_PATIENCE_S):
-        return await CaseFiles(service.bus, case_id).write(path, data, new_id())
+        return await CaseFiles(service.bus, case_id).supply(path, data)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from magi_shared.contract.result import Final, Result
+from magi_shared.contract.result import Final, Result, voted_final
 from magi_shared.domain.wording import in_full, position
 from magi_shared.models.vocabulary import Message
 
@@ -13,6 +13,8 @@ from magi_shared.models.vocabulary import Message
 class PastTurn:
     result: Result
     context: str | None = None
+    about: str | None = None
+    """The ruling that it asked about, if it is a follow-up that named one."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def messages_of(turns: Sequence[PastTurn], chars: int) -> list[Message]:
 
 
 def last_ruling(turns: Sequence[PastTurn]) -> PastTurn | None:
-    return next((turn for turn in reversed(turns) if turn.result.final), None)
+    return next((turn for turn in reversed(turns) if voted_final(turn.result)), None)
 
 
 def ruling_in_words(final: Final, reason_chars: int, *, whole: bool = False) -> str:
@@ -89,8 +91,8 @@ def _count(final: Final) -> str:
 
 def _answer(result: Result, chars: int) -> str:
     share = chars * 3 // 10
-    if result.final:
-        return ruling_in_words(result.ruling or result.final, share)
+    if final := voted_final(result):
+        return ruling_in_words(result.ruling or final, share)
     if result.responses:
         said = result.responses.items()
         return "\n\n".join(f"{name.upper()}: {shortened(text, share)}" for name, text in said)
