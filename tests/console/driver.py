@@ -9,6 +9,7 @@ from tests.programs import missing
 
 CONSOLE = Path(__file__).parents[2] / "services/gateway/magi_gateway/console"
 AXE = CONSOLE / "node_modules/axe-core/axe.min.js"
+KEY_MS = 60
 PHONE = {"width": 360, "height": 740}
 MARKUP = '<script>document.title="ran"</script><img src=/planted onerror=alert(1)><i>plain</i>'
 
@@ -48,6 +49,15 @@ class Console:
         await expect(self.turn.locator("h2")).to_have_text(question)
         if until:
             await expect(self.outcome).to_have_text(until)
+
+    async def type(self, field, text):
+        """Key by key, as fast as a person does."""
+        await field.press_sequentially(text, delay=KEY_MS)
+
+    async def second_tab(self):
+        page = await self.page.context.new_page()
+        await page.goto(self.page.url)
+        return Console(page)
 
     async def confirm(self, name):
         await self.button(name).last.click()
