@@ -9,7 +9,7 @@ from magi_gatekeeper.consulting import consult, is_due
 from magi_gatekeeper.handoffs import handoff
 from magi_shared.bus import subjects
 from magi_shared.bus.faults import StaleRead
-from magi_shared.contract.events import CaseOpened, Waiting
+from magi_shared.contract.events import Waiting
 from magi_shared.contract.pending import Pending, pending_id
 from magi_shared.contract.result import Wait, failed
 from magi_shared.contract.waiting import QUESTION_CHARS, shortened
@@ -45,23 +45,33 @@ class Opening:
                 return RetryAfter(0.5)
             await cases.append_state(consulted, after=seq)
             return None
-        opening: CaseOpened | None = claim.opened_event()
-        if opening and await cases.append_once(opening):
+        await self._open(claim)
+        return None
+
+    async def _open(self, claim: Claim) -> None:
+        cases, opening = self._bus.cases, claim.opened_event()
+        if not (claim.waiting or claim.route or claim.deadline or claim.mode == "auto"):
+            handoffs = [handoff(claim, seat, opening.deadline) for seat in claim.called]
+            if await cases.open_at_once(opening, handoffs):
+                structlog.get_logger().info("case opened")
+                return
+        if await cases.append_once(opening):
             structlog.get_logger().info("case opened")
+        elif earlier := await cases.opened(claim.case_id):
+            opening = earlier
         else:
-            opening = await cases.opened(claim.case_id)
+            raise StaleRead
         if claim.waiting:
             await self._put_to_person(claim, claim.waiting)
         elif claim.mode == "auto":
             await self._bus.items.put(received(claim))
-        elif opening:
+        else:
             if claim.route:
                 await cases.end_wait(claim.case_id)
             deadline = claim.deadline or opening.deadline
             await asyncio.gather(
                 *(cases.append_once(handoff(claim, s, deadline)) for s in claim.called)
             )
-        return None
 
     async def _put_to_person(self, claim: Claim, wait: Wait) -> None:
         question = shortened(claim.result_so_far().question, QUESTION_CHARS)

@@ -1,4 +1,4 @@
-"""Messages for every other process that listens. None is stored, and any may be lost."""
+"""Lines for every other process that listens. None is stored, and any may be lost."""
 
 import asyncio
 from collections import deque
@@ -8,6 +8,7 @@ from nats.aio.client import Client
 from nats.aio.msg import Msg
 
 _MOST_UNSENT = 1000
+_GATHER_S = 0.02
 
 
 class Broadcast:
@@ -26,13 +27,17 @@ class Broadcast:
     async def listen(self, hear: Callable[[bytes], None]) -> None:
         async def receive(message: Msg) -> None:
             if message.reply != self._own:
-                hear(message.data)
+                for line in message.data.splitlines():
+                    hear(line)
 
         await self._nats.subscribe(self._subject, cb=receive)
 
     async def keep_sending(self) -> None:
+        """A line after a quiet spell goes at once, and those that follow it go together."""
         while True:
             await self._has_unsent.wait()
             self._has_unsent.clear()
-            while self._unsent:
-                await self._nats.publish(self._subject, self._unsent.popleft(), self._own)
+            lines = b"\n".join(self._unsent)
+            self._unsent.clear()
+            await self._nats.publish(self._subject, lines, self._own)
+            await asyncio.sleep(_GATHER_S)

@@ -1,4 +1,4 @@
-"""Requests to JetStream, of which a decision makes about forty.
+"""Requests to JetStream, of which a decision makes dozens.
 
 nats-py's own draw two random tokens for each, and build a dataclass of every field in the reply.
 """

@@ -11,6 +11,7 @@ from nats.aio.msg import Msg
 from nats.js.errors import APIError
 from pydantic_core import to_json
 
+from magi_shared.bus.batches import Batches, Write, expecting
 from magi_shared.bus.faults import StaleRead, retry_forever
 from magi_shared.bus.jetstream_rpc import TIMEOUT_S, JetStreamRpc
 from magi_shared.bus.streams import CASES
@@ -41,6 +42,7 @@ class Log:
     def __init__(self, rpc: JetStreamRpc, stream: str = CASES) -> None:
         self._call, self._nats, self._stream = rpc.call, rpc.nats, stream
         self._js = self._nats.jetstream(timeout=TIMEOUT_S)
+        self.batches = Batches(rpc, stream)
 
     async def append(
         self, subject: str, data: bytes, *, after: int = 0, chain: str | None = None
@@ -49,10 +51,7 @@ class Log:
 
         Gives the new sequence, or None if somebody else was first.
         """
-        headers = {"Nats-Expected-Last-Subject-Sequence": str(after)}
-        if chain:
-            headers["Nats-Expected-Last-Subject-Sequence-Subject"] = chain
-        give_up_at = time.monotonic() + TIMEOUT_S
+        headers, give_up_at = expecting(after, chain), time.monotonic() + TIMEOUT_S
         while error := (answer := await self._call(subject, data, headers)).get("error"):
             if error.get("err_code") == _WRONG_LAST_SEQUENCE:
                 return None
@@ -70,6 +69,13 @@ class Log:
         # It may have been our own write, stored though its acknowledgement was lost.
         found = await retry_forever(lambda: self.next(chain or subject, after))
         return found.seq if found and found.data == data else None
+
+    async def append_together(self, writes: Sequence[Write]) -> int | None:
+        """A short cut that stores all or none, and gives the last one's sequence.
+
+        After None, append them one by one. They may have been stored all the same.
+        """
+        return await self.batches.append(writes)
 
     async def add(self, subject: str, data: bytes) -> int:
         """Append whatever came before. Unlike the other writes, a repeat is stored twice."""

@@ -3,13 +3,16 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel
 
 from magi_shared.bus import subjects
+from magi_shared.bus.batches import Write
 from magi_shared.bus.faults import BUS_FAULTS, StaleRead
 from magi_shared.bus.log import Log
+from magi_shared.bus.shared_reads import SharedReads
 from magi_shared.bus.signals import Signals
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import (
@@ -18,9 +21,11 @@ from magi_shared.contract.events import (
     CaseClosed,
     CaseOpened,
     Event,
+    Handoff,
     Reply,
     Report,
     Resumed,
+    Ruled,
     Steer,
     Waiting,
 )
@@ -36,6 +41,8 @@ from magi_shared.waiting import at_most
 M = TypeVar("M", bound=BaseModel)
 
 _RECHECK_S = 2
+_SMALL_CLAIM_BYTES = 16_000
+_small_claim = lru_cache(512)(Claim.model_validate_json)
 
 
 class StoredState(NamedTuple):
@@ -43,9 +50,20 @@ class StoredState(NamedTuple):
     state: CaseState
 
 
+def claim_in(data: bytes) -> Claim:
+    """The gatekeeper, each seat and the judge all read the same claim, often in one process."""
+    return _small_claim(data) if len(data) < _SMALL_CLAIM_BYTES else Claim.model_validate_json(data)
+
+
+def closing_events(result: Result) -> list[Event]:
+    closed = CaseClosed(case_id=result.case_id, data=result)
+    return [Ruled(case_id=result.case_id, data=result.final), closed] if result.final else [closed]
+
+
 class Cases:
     def __init__(self, signals: Signals, log: Log, work: Log, audit: AuditLog) -> None:
         self._signals, self._log, self._work, self._audit = signals, log, work, audit
+        self._reads = SharedReads(log)
 
     async def latest_state(self, case_id: str) -> StoredState | None:
         """The case's latest record."""
@@ -54,11 +72,11 @@ class Cases:
 
     async def open_claim(self, case_id: str) -> tuple[int, Claim] | None:
         """For a case known to be stored: its claim and sequence, while there is work to do."""
-        if not (entry := await self._log.last(subjects.state(case_id, "*"))):
+        if not (entry := await self._reads.last(subjects.state(case_id, "*"))):
             raise StaleRead
         if entry.subject != subjects.state(case_id, "claim"):
             return None
-        claim = Claim.model_validate_json(entry.data)
+        claim = claim_in(entry.data)
         require_known(claim.needs)
         return entry.seq, claim
 
@@ -81,6 +99,23 @@ class Cases:
         """Store an event that must happen only once. False if it has happened already."""
         stored = await self._log.append(subjects.of(event), event.model_dump_json().encode())
         return stored is not None
+
+    async def open_at_once(self, opening: CaseOpened, handoffs: Sequence[Handoff]) -> bool:
+        """The opening with its handoffs. After False, append each by itself."""
+        return bool(await self._log.append_together([_once(e) for e in (opening, *handoffs)]))
+
+    async def decide(self, state: Claim | Outcome, *, after: int) -> bool:
+        """`append_state`, and where the log takes batches, the events that close the case too."""
+        if isinstance(state, Outcome) and self._log.batches.in_use:
+            record = Write(
+                subjects.state(state.case_id, "outcome"),
+                state.model_dump_json().encode(),
+                after,
+                subjects.state(state.case_id, "*"),
+            )
+            if await self._log.append_together([record, *map(_once, closing_events(state.result))]):
+                return True
+        return await self.append_state(state, after=after) is not None
 
     async def answer_for_seat(self, answer: Answer) -> None:
         """Take a seat from its worker and answer in its place, unless it has answered."""
@@ -250,3 +285,7 @@ class Cases:
     async def _last(self, subject: str, kind: type[M]) -> M | None:
         entry = await self._log.last(subject)
         return kind.model_validate_json(entry.data) if entry else None
+
+
+def _once(event: Event) -> Write:
+    return Write(subjects.of(event), event.model_dump_json().encode())

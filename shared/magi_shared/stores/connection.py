@@ -103,6 +103,7 @@ async def connect(
                 await bus.rpc.listen()
                 if provide:
                     await retry_forever(lambda: provision(bus.js, settings.nats_replicas))
+                    await retry_forever(bus.log.batches.use_if_replicated)
         except TimeoutError:
             message = f"NATS with JetStream cannot be reached ({last_fault}). Check MAGI_NATS_URL"
             raise Refusal("unavailable", message) from None

@@ -5,10 +5,12 @@ judge calls time on it, the first worker's next append fails, and it stops.
 """
 
 import asyncio
+from collections.abc import Sequence
 from typing import Literal
 
 from magi_persona.runtime.interruptions import Fenced
 from magi_shared.bus import subjects
+from magi_shared.bus.batches import Write
 from magi_shared.bus.faults import StaleRead, retry_forever
 from magi_shared.bus.log import Log
 from magi_shared.contract.events import (
@@ -34,15 +36,18 @@ from magi_shared.models.vocabulary import PromptRead, Searched
 from magi_shared.waiting import at_most
 
 _COALESCE_S = 0.1
-_MAX_REPORT_CHARS = 180_000
+_MAX_REPORT_CHARS, _MAX_DELTA_CHARS = 180_000, 60_000
 
 
 class SeatWriter:
-    """The seat's `Voice`. Speaking never waits: `write` stores it in the background."""
+    """The seat's `Voice`. Speaking never waits: `write` stores it in the background.
+
+    Where nobody is `watching`, words are kept until another event follows them.
+    """
 
     OUTPUT_CHARS = 20_000
 
-    def __init__(self, log: Log, handoff: Handoff) -> None:
+    def __init__(self, log: Log, handoff: Handoff, *, watching: bool = True) -> None:
         self.speaker = Speaker(
             case_id=handoff.case_id, agent=handoff.to_agent, seat=handoff.seat, round=handoff.round
         )
@@ -50,7 +55,7 @@ class SeatWriter:
         self.model: str | None = None
         self.last = 0
         """The sequence of the seat's latest event."""
-        self._log, self._leg = log, handoff.leg
+        self._log, self._leg, self._watching = log, handoff.leg, watching
         self.attempt = 0
         self._void = False
         self._unwritten: list[Event | asyncio.Event] = []
@@ -128,7 +133,8 @@ class SeatWriter:
             self._void = False
             self._unwritten.append(self._next_attempt())
         self._unwritten.append(event)
-        self._spoken.set()
+        if self._watching or not isinstance(event, Delta):
+            self._spoken.set()
 
     async def flush(self) -> None:
         """Return once all that has been said is stored."""
@@ -151,11 +157,10 @@ class SeatWriter:
             self._spoken.clear()
             self._urgent.clear()
             batch, self._unwritten = self._unwritten, []
+            await self._append_all([item for item in batch if not isinstance(item, asyncio.Event)])
             for item in batch:
                 if isinstance(item, asyncio.Event):
                     item.set()
-                else:
-                    await self._append(item)
             if batch and isinstance(batch[-1], Delta | ToolStream):
                 await at_most(_COALESCE_S, self._urgent)
 
@@ -163,7 +168,9 @@ class SeatWriter:
         match self._unwritten:
             case _ if not text:
                 return
-            case [*_, Delta() as unsent] if unsent.type == kind and not self._void:
+            case [*_, Delta() as unsent] if (
+                unsent.type == kind and not self._void and len(unsent.content) < _MAX_DELTA_CHARS
+            ):
                 self._unwritten[-1] = unsent.model_copy(update={"content": unsent.content + text})
             case _:
                 self.add(Delta(**self.speaker, type=kind, content=text))
@@ -173,10 +180,21 @@ class SeatWriter:
         return AgentStart(**self.speaker, attempt=self.attempt)
 
     async def _append(self, event: Event) -> None:
-        data, chain = event.model_dump_json().encode(), self._subject("*")
-        if not (seq := await self._log.append_retrying(subjects.of(event), data, self.last, chain)):
-            raise Fenced
-        self.last = seq
+        await self._append_all([event])
+
+    async def _append_all(self, events: Sequence[Event]) -> None:
+        chain = self._subject("*")
+        writes = [
+            Write(subjects.of(e), e.model_dump_json().encode(), None if i else self.last, chain)
+            for i, e in enumerate(events)
+        ]
+        if seq := await self._log.append_together(writes):
+            self.last = seq
+            return
+        for subject, data, *_ in writes:
+            if not (seq := await self._log.append_retrying(subject, data, self.last, chain)):
+                raise Fenced
+            self.last = seq
 
     async def _latest(self, step: subjects.Step) -> Event | None:
         entry = await self._log.last(self._subject(step))
