@@ -28,6 +28,13 @@ async def test_the_inbox_offers_the_commands_that_answer_it(magi, run, monkeypat
     assert (await run(*offered(waiting, "reject"))).code == 2
     tasks = json.loads((await run("inbox", "list", "Tasks", "-q", "build", "--json")).out)
     assert [task["title"] for task in tasks["records"]] == ["Build it"]
+    assert re.search(
+        r"Project *\n.*Test it +.*tags", (await run("inbox", "list", "tasks")).out, re.S
+    )
+
+    wrong = json.loads((await run("inbox", "add", "Lead: lunch is at noon", "--json")).out)
+    assert (await run("inbox", "reroute", wrong["id"], "--as", "info")).out == "KNOWLEDGE: Noted.\n"
+    assert (await run("inbox", "list", "leads", "-q", "lunch")).out == ""
 
     assert (await run("inbox", "add", "A note", "--model", "openai:gpt-5")).code == 2
     unclear = await run("inbox", "add", "Hmm")

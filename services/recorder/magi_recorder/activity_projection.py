@@ -15,7 +15,7 @@ from magi_shared.domain.ledger import LedgerLine, with_event
 Fact = CaseState | Event | Item | Removed | Pause
 
 _TEXT_CHARS = 300
-_WAITS_FOR = {
+WAITS_FOR = {
     "approval": "Waits for an approval",
     "question": "Waits for the answer to its question",
     "browser": "Waits for a tool in the browser",
@@ -114,7 +114,7 @@ class ActivityProjection:
                     note("task_start", f"Took up {row['id']} ({row['intent']})")
                 row.update(stage="working", started=row["started"] or event.ts)
             case events.Waiting(reason=reason):
-                row.update(stage="blocked", result=_WAITS_FOR.get(reason, "Waits"))
+                row.update(stage="blocked", result=WAITS_FOR.get(reason, "Waits"))
                 note("blocked", row["result"])
             case events.Resumed():
                 note("unblocked", "Goes on")

@@ -1,22 +1,35 @@
 """Reading the list of cases."""
 
-from sqlalchemy import ColumnElement, func, select, tuple_
+import json
+
+from sqlalchemy import ColumnElement, Text, case, cast, exists, func, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from magi_recorder import searching
+from magi_recorder.activity_projection import WAITS_FOR
 from magi_recorder.rows import in_utc, pair_sha256
-from magi_recorder.tables import CASE_METADATA, CASES
+from magi_recorder.tables import CASE_METADATA, CASES, HANDOFFS
 from magi_shared.contract.history import Listed, Page, Query, position
 from magi_shared.contract.queries import Asked, CaseIds, RulingSearch
 from magi_shared.contract.trust import DayShares, Shares, SharesQuery
 
-_EXACT = {"verdict", "mode", "status", "split", "conversation_id", "council"}
+_EXACT = {"verdict", "mode", "split", "conversation_id", "council"}
+_OPEN = ("running", "waiting")
+
+# A case's row does not change when a seat stops for a person, but its handoff's does.
+_A_SEAT_WAITS = exists().where(
+    HANDOFFS.c.case_id == CASES.c.case_id,
+    HANDOFFS.c.stage == "blocked",
+    cast(HANDOFFS.c.result, Text) != json.dumps(WAITS_FOR["case"]),
+)
+_STATUS = case(((CASES.c.status == "running") & _A_SEAT_WAITS, "waiting"), else_=CASES.c.status)
 
 
 async def page(connection: AsyncConnection, query: Query) -> Page:
     limit = query.listing.limit
+    stored = (CASES.c[name] for name in Listed.model_fields if name != "status")
     found = await connection.execute(
-        select(*(CASES.c[name] for name in Listed.model_fields))
+        select(*stored, _STATUS.label("status"))
         .where(*_conditions(connection, query))
         .order_by(CASES.c.timestamp.desc(), CASES.c.case_id.desc())
         .limit(limit + 1)
@@ -62,6 +75,10 @@ def _conditions(connection: AsyncConnection, query: Query) -> list[ColumnElement
     wanted = query.listing
     exact = wanted.model_dump(include=_EXACT) | {"owner": query.owner}
     conditions = [CASES.c[name] == value for name, value in exact.items() if value is not None]
+    if wanted.status in _OPEN:
+        conditions += [CASES.c.status.in_(_OPEN), _STATUS.in_([wanted.status])]
+    elif wanted.status:
+        conditions.append(CASES.c.status == wanted.status)
     for pair in wanted.metadata:
         having = CASE_METADATA.c.pair_sha256 == pair_sha256(pair)
         conditions.append(CASES.c.case_id.in_(select(CASE_METADATA.c.case_id).where(having)))

@@ -10,6 +10,8 @@ from magi_shared.contract.base import Strict
 from magi_shared.contract.dates import moment
 from magi_shared.contract.request import Id
 
+PROSE_CHARS, MOST_LINES = 20_000, 50
+
 _UNKNOWN = {"", "unknown", "n/a", "none", "null", "tbd", "?", "-", "不明", "未知"}
 
 
@@ -30,9 +32,9 @@ def _day(given: object) -> object:
 
 Keyword = BeforeValidator(keyword)
 Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
-Prose = Annotated[str, Field(max_length=20_000)]
+Prose = Annotated[str, Field(max_length=PROSE_CHARS)]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
-Lines = Annotated[list[Line], Field(max_length=50)]
+Lines = Annotated[list[Line], Field(max_length=MOST_LINES)]
 IfKnown = Annotated[Line | None, BeforeValidator(_known)]
 Day = Annotated[date | None, BeforeValidator(_day)]
 ItemId = Annotated[Id, AfterValidator(str.upper)]

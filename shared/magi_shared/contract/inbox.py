@@ -34,8 +34,8 @@ class Intake(Strict):
 
 
 class Confirmation(Strict):
-    action: Annotated[Literal["confirm", "correct", "discard"], Keyword]
-    intent: str | None = Field(None, max_length=100, description="For `correct`")
+    action: Annotated[Literal["confirm", "correct", "discard", "reroute"], Keyword]
+    intent: str | None = Field(None, max_length=100, description="For `correct` and `reroute`")
 
 
 class TodoAnswer(Strict):

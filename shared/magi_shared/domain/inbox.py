@@ -12,6 +12,7 @@ from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim
 
 _TITLE_CHARS, _RESPONSE_CHARS = 120, 4000
+_AFRESH = {"cause": None, "outcome": None, "response": None}
 
 
 def received(claim: Claim) -> Input:
@@ -37,6 +38,10 @@ def confirmed(item: Input, word: Confirmation, table: Mapping[str, Intent], by: 
     """The input after a person's word: itself, if that has been said already."""
     if item.status == "classifying":
         raise Refusal("conflict", "It is still being classified", retry_after_s=1)
+    if word.action == "reroute" and item.status != "awaiting_confirmation":
+        chosen = _chosen(item, word, table)
+        stands = item.status != "discarded" and item.outcome != "cancelled"
+        return item if stands and chosen.intent == item.intent else _sent(item, chosen, by)
     if word.action == "discard":
         if item.status == "awaiting_confirmation":
             return item.revised(by, status="discarded")
@@ -46,13 +51,17 @@ def confirmed(item: Input, word: Confirmation, table: Mapping[str, Intent], by: 
         chosen = _chosen(item, word, table)
         if item.status == "awaiting_confirmation":
             # The first case still waits to be routed. One that came back needs another.
-            case_id = item.handed_as or new_id()
-            route = {"intent": chosen.intent, "route_to": chosen.route_to, "cause": None}
-            return item.revised(by, status="confirmed", handed_as=case_id, case_id=case_id, **route)
+            return _sent(item, chosen, by, item.handed_as)
         if item.status != "discarded" and chosen.intent == item.intent:
             return item
     went = "" if item.status == "discarded" else f" to {item.route_to}, as {item.intent}"
     raise Refusal("conflict", f"It was already {item.status}{went}")
+
+
+def _sent(item: Input, to: Intent | Input, by: str, case_id: str | None = None) -> Input:
+    case_id = case_id or new_id()
+    route = {"intent": to.intent, "route_to": to.route_to, **_AFRESH}
+    return item.revised(by, status="confirmed", handed_as=case_id, case_id=case_id, **route)
 
 
 def _chosen(item: Input, word: Confirmation, table: Mapping[str, Intent]) -> Intent:
@@ -81,6 +90,21 @@ def answered(todo: Todo, answer: TodoAnswer, by: str) -> Todo:
     handed_as = new_id() if next_agent(todo.model_copy(update={"status": status})) else None
     said = {"status": status, "comment": comment, "answered": now()}
     return todo.revised(by, **said, handed_as=handed_as, cause=None)
+
+
+def retried(item: Handed, then: Handed, by: str) -> Handed:
+    """With the word said again that it had `then`, as it was handed to a case that did not finish.
+
+    It is itself if it has gone on since, or if that case was never routed.
+    """
+    waits = item.status in ("awaiting_confirmation", "open")
+    if not (waits or item.handed_as == then.handed_as):
+        return item
+    if isinstance(item, Input) and isinstance(then, Input):
+        return _sent(item, then, by) if then.status in ("dispatched", "confirmed") else item
+    assert isinstance(then, Todo)
+    said = {"status": then.status, "comment": then.comment, "answered": now()}
+    return item.revised(by, **said, handed_as=new_id(), **_AFRESH)
 
 
 def next_agent(todo: Todo) -> str | None:

@@ -1,7 +1,8 @@
 """Items in the log. Each version is written only on top of the one before."""
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+import secrets
+from collections.abc import AsyncIterator, Callable
+from typing import Any, NamedTuple, TypeVar
 
 from magi_shared.bus import subjects
 from magi_shared.bus.log import Log
@@ -52,12 +53,37 @@ class Items:
         version = STORED.validate_json(entry.data) if entry else None
         return version if isinstance(version, Item) else None
 
+    async def versions(self, item: T) -> list[T]:
+        """Oldest first."""
+        found = self._read(subjects.item(item.id, item.kind, "*"))
+        return [each async for each in found if isinstance(each, type(item))]
+
+    async def written_since(self, item: Item, kind: Kind | None = None) -> list[Item]:
+        """Each version of its owner's items, since it was made. It needs no recorder."""
+        if not (first := await self._log.next(subjects.item(item.id, item.kind, "*"), 0)):
+            return []
+        found = self._read(subjects.item("*", kind or "*", "*"), first.seq)
+        return [each async for each in found if each.owner == item.owner]
+
+    async def _read(self, subject: str, after: int = 0) -> AsyncIterator[Item]:
+        async for entry in self._log.read(subject, after):
+            if isinstance(version := STORED.validate_json(entry.data), Item):
+                yield version
+
     async def put(self, item: Item, *, after: int = 0) -> bool:
         """False if another version was first."""
         if len(data := item.model_dump_json().encode()) > _MAX_BYTES:
             raise Refusal("too_large", f"The {item.kind} is over the limit of 700 KiB")
         subject, chain = (subjects.item(item.id, item.kind, end) for end in (item.status, "*"))
         return await self._log.append(subject, data, after=after, chain=chain) is not None
+
+    async def add(self, kind: type[T], **fields: Any) -> T:
+        """A new one, under an id of its own."""
+        while True:
+            item = kind(**fields, id=f"{kind.prefix}-{secrets.token_hex(4).upper()}")
+            await self.check_references(item)
+            if await self.put(item):
+                return item
 
     async def change(self, item: T, revise: Callable[[T], T]) -> T:
         """Revise its latest version, again if another came between. One that is unchanged stays."""

@@ -33,16 +33,36 @@ def checked(id: str) -> str:
 
 
 def show_records(settings: Settings, kinds: str, filters: Json, as_json: bool) -> None:
-    page = _fetch(settings, f"records/{kinds}", **{k: v for k, v in filters.items() if v})
+    wanted = {name: value for name, value in filters.items() if value}
+    page, projects = asyncio.run(_listed(settings, kinds, wanted))
     if as_json:
         return print_json(to_json(page).decode())
-    rows = [
-        (r["id"], r["status"], r["updated"][:10], one_line(r["title"])) for r in page["records"]
-    ]
-    if not rows:
+    if not page["records"]:
         return tell(f"There are no such {kinds}.")
-    out.print(table(("Id", "Status", "Updated", "Title"), rows))
+    headings = ("Id", "Status", "Updated", "Title", *(["Project"] if projects else []))
+    rows = [
+        (r["id"], r["status"], r["updated"][:10], r["title"], projects.get(r.get("about"), ""))
+        for r in page["records"]
+    ]
+    out.print(table(headings, [tuple(map(one_line, row[: len(headings)])) for row in rows]))
     return tell("There are more: raise --limit, or search.") if page["next_cursor"] else None
+
+
+async def _listed(settings: Settings, kinds: str, wanted: Json) -> tuple[Json, dict[str, str]]:
+    """A page of records and, if they are tasks, the titles of their projects."""
+    async with connect(settings, ["recorder"]) as gateway:
+        page = await _get(gateway.api, f"records/{kinds}", **wanted)
+        ids = {task["about"] for task in page["records"] if kinds == "tasks" and task["about"]}
+        return page, {id: await _title(gateway.api, id) for id in ids}
+
+
+async def _title(api: Connection, id: str) -> str:
+    try:
+        return str((await _get(api, _path(id)))["title"])
+    except MagiError as error:
+        if error.code != "not_found":
+            raise
+        return f"{id} (deleted)"
 
 
 def show_record(settings: Settings, id: str, as_json: bool) -> None:
@@ -141,10 +161,10 @@ def _path(id: str) -> str:
     return f"records/{kind_of(id) or 'input'}s/{id}"
 
 
-def _fetch(settings: Settings, path: str, **params: object) -> Json:
+def _fetch(settings: Settings, path: str) -> Json:
     async def once() -> Json:
         async with connect(settings, ["recorder"]) as gateway:
-            return await _get(gateway.api, path, **params)
+            return await _get(gateway.api, path)
 
     return asyncio.run(once())
 

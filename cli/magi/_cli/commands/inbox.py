@@ -74,6 +74,22 @@ def confirm(
 
 
 @app.command()
+def reroute(
+    input_id: Annotated[str, Argument(help="An input's id, from `magi inbox list inputs`.")],
+    intent: Annotated[str, Option("--as", help="What it should have been taken for.")],
+    as_json: AsJson = False,
+    *,
+    flags: AgentFlags,
+) -> int:
+    """Send an input to another agent, and withdraw what the first one made of it."""
+    from magi._cli.actions import inbox
+
+    word = {"action": "reroute", "intent": intent}
+    path = f"intake/{inbox.checked(input_id)}/confirm"
+    return inbox.act(flags.settings, path, word, as_json, bool(flags.model or flags.agents))
+
+
+@app.command()
 def discard(input_id: InputId, as_json: AsJson = False, *, flags: ServerFlags) -> int:
     """Throw away an input that waits for confirmation."""
     from magi._cli.actions import inbox

@@ -21,6 +21,7 @@ from magi_shared.contract.request import Request, to_request
 from magi_shared.contract.result import Usage
 from magi_shared.domain.case_state import Claim, Link, Origin, Outcome, Route, Tombstone
 from magi_shared.domain.inbox import came_back, next_agent, settled
+from magi_shared.domain.item_history import misrouted, withdrawn
 from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 from magi_shared.stores.items import StoredItem
@@ -93,6 +94,8 @@ class Dispatching:
 
     async def _advance(self, item: Handed, case_id: str) -> Handed | None:
         """Do what its case needs next. Gives the item's next version, once the case has ended."""
+        if isinstance(item, Input) and case_id != item.id:
+            await self._withdraw(item)
         match await self._bus.cases.latest_state(case_id), item:
             case StoredState(_, Outcome(result=result)), _:
                 return settled(item, result)
@@ -106,6 +109,20 @@ class Dispatching:
             case None, Todo():
                 await self._hand_on(item, case_id)
         return None
+
+    async def _withdraw(self, item: Input) -> None:
+        """Stop and take back the work of an input that has been sent elsewhere.
+
+        It is done again when the new case ends, for what a stopped agent was just then storing.
+        """
+        cases, items = self._bus.cases, self._bus.items
+        if not (wrong := misrouted(await items.versions(item))):
+            return
+        for case_id in wrong:
+            if await cases.latest_state(case_id):
+                await cases.cancel(case_id)
+        for made in withdrawn(await items.written_since(item), wrong):
+            await items.remove(made)
 
     async def _route(self, seq: int, claim: Claim, item: Input) -> None:
         spent = Usage() + item.spent if item.spent else Usage()

@@ -1,16 +1,16 @@
 """What a caller can do with the inbox and its records, and to whose."""
 
 import asyncio
-import secrets
 import time
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+from magi_gateway.application import feature_reviews
 from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.inbox import CONTROL, Confirmation, Intake, TodoAnswer
-from magi_shared.contract.items import KINDS, Handed, Input, Item, Kind, Todo
+from magi_shared.contract.items import KINDS, Feature, Handed, Input, Item, Kind, Todo
 from magi_shared.contract.request import to_request
 from magi_shared.domain import inbox
 from magi_shared.domain.case_state import Claim
@@ -75,8 +75,32 @@ async def answer(service: CaseService, caller: Caller, id: str, word: TodoAnswer
     todo = await find(service, caller, Todo, id)
     caller.require_control_of(todo.owner)
     if word.action in ("approve", "send_back"):
-        await service.use_quota(caller)
+        await _check_work(service, caller, todo)
     return await service.bus.items.change(todo, lambda t: inbox.answered(t, word, caller.owner))
+
+
+async def retry(service: CaseService, caller: Caller, case_id: str) -> Handed:
+    """The input or todo that a case worked for, once the case that takes its place is open."""
+    _, state = await service.find(caller, case_id)
+    if not state.origin:
+        raise Refusal("not_found", f"Case {case_id} did not come from the inbox")
+    kind, id = state.origin
+    item: Handed = await find(service, caller, Input if kind == "input" else Todo, id)
+    caller.require_control_of(item.owner)
+    if isinstance(state, Claim) or state.result.status == "completed":
+        raise Refusal("conflict", f"Case {case_id} has neither failed nor been cancelled")
+    *_, then = (v for v in await service.bus.items.versions(item) if v.handed_as == case_id)
+    if isinstance(then, Input) and then.intent == CONTROL:
+        caller.require("admin")
+    await _check_work(service, caller, item)
+    item = await service.bus.items.change(item, lambda i: inbox.retried(i, then, caller.owner))
+    until = time.monotonic() + _PATIENCE_S
+    while item.handed_as and not await service.bus.cases.latest_state(item.handed_as):
+        if time.monotonic() > until:
+            raise Refusal("unavailable", "It is sent again, but no gatekeeper has taken it up yet")
+        await asyncio.sleep(0.05)
+        item = await find(service, caller, type(item), id)
+    return item
 
 
 async def create(
@@ -90,12 +114,7 @@ async def create(
     if "status" in fields and kind != "todo":
         written["status"] = of.status_named(fields["status"])
     await _check_room(service, caller)
-    while True:
-        id = f"{of.prefix}-{secrets.token_hex(4).upper()}"
-        item = of(**written, id=id, owner=caller.owner, by=caller.owner)
-        await service.bus.items.check_references(item)
-        if await service.bus.items.put(item):
-            return item
+    return await service.bus.items.add(of, **written, owner=caller.owner, by=caller.owner)
 
 
 async def edit(
@@ -114,7 +133,10 @@ async def edit(
             raise Refusal("invalid_request", "'about' of a review cannot be edited")
         return latest.edited(caller.owner, changes) if changes else latest
 
-    return await service.bus.items.change(item, edited)
+    revised = await service.bus.items.change(item, edited)
+    if isinstance(revised, Feature) and "status" in changes:
+        await feature_reviews.follow_status(service.bus, caller, item, revised)
+    return revised
 
 
 async def remove(service: CaseService, caller: Caller, kind: Kind, id: str) -> None:
@@ -122,7 +144,16 @@ async def remove(service: CaseService, caller: Caller, kind: Kind, id: str) -> N
     caller.require_control_of(item.owner)
     if isinstance(item, Handed) and item.handed_as and not item.outcome:
         raise Refusal("conflict", f"Its case {item.handed_as} is still open. Cancel it first")
+    if isinstance(item, Feature):
+        await feature_reviews.withdraw(service.bus, item)
     await service.bus.items.remove(item)
+
+
+async def _check_work(service: CaseService, caller: Caller, item: Handed) -> None:
+    """Before a word that gives an agent work."""
+    if isinstance(item, Todo) and item.review and item.status == "open":
+        await feature_reviews.require_subject(service.bus, item)
+    await service.use_quota(caller)
 
 
 async def _check_room(service: CaseService, caller: Caller) -> None:

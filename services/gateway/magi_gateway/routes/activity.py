@@ -27,10 +27,20 @@ class Board(Frozen):
     agents: list[AgentStatus]
 
 
+class Paused(Frozen):
+    agents: list[str]
+
+
 @router.get("/board")
 async def board(service: TheService, caller: TheCaller) -> Board:
     """Each agent's status now."""
     return Board(agents=await statuses(service.bus, visible_owner(caller)))
+
+
+@router.get("/pauses")
+async def pauses(service: TheService, _: TheCaller) -> Paused:
+    """The agents that are paused. This needs no recorder."""
+    return Paused(agents=sorted(await service.bus.pauses.refresh()))
 
 
 @router.get("/handoffs")

@@ -11,7 +11,7 @@ from magi_gateway.routes.dependencies import TheCaller, TheService
 from magi_shared.contract.base import Frozen
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.inbox import Confirmation, Intake, Intent, TodoAnswer
-from magi_shared.contract.items import Input, Todo
+from magi_shared.contract.items import Handed, Input, Todo
 from magi_shared.contract.pending import Pending
 from magi_shared.contract.queries import ItemSearch
 
@@ -46,7 +46,7 @@ async def take(intake: Intake, response: Response, service: TheService, caller: 
 async def confirm(
     input_id: str, word: Confirmation, service: TheService, caller: TheCaller
 ) -> Input:
-    """Saying it again changes nothing. 409 if something else was said first."""
+    """Saying it again changes nothing. 409 if something else was said first, but for `reroute`."""
     return await inbox.confirm(service, caller, input_id, word)
 
 
@@ -54,6 +54,12 @@ async def confirm(
 async def answer(todo_id: str, word: TodoAnswer, service: TheService, caller: TheCaller) -> Todo:
     """Saying it again changes nothing. 409 if something else was said first."""
     return await inbox.answer(service, caller, todo_id, word)
+
+
+@router.post("/cases/{case_id}/retry", response_model=Input | Todo)
+async def retry(case_id: str, service: TheService, caller: TheCaller) -> Handed:
+    """Send again the input or todo of a case that failed or was cancelled. 404 if it has none."""
+    return await inbox.retry(service, caller, case_id)
 
 
 @router.get("/intents")

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from magi_persona.runtime.interruptions import ToolError
 from magi_persona.runtime.use import Use, digest
 from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.drafts import Draft
-from magi_shared.contract.items import Item, Made
+from magi_shared.contract.items import Input, Item, Made
 from magi_shared.domain.case_state import Claim, Origin, Outcome
+from magi_shared.domain.item_history import misrouted
 from magi_shared.stores.cases import StoredState
 from magi_shared.stores.items import StoredItem
 
@@ -38,6 +40,8 @@ async def keep(use: Use, kind: type[T], drafts: Sequence[Draft], **fields: Any) 
     its own item, and a second attempt writes over the items of the first.
     """
     run, source = use.run, await retry_forever(lambda: source_of(use))
+    if await retry_forever(lambda: _is_misrouted(use, source)):
+        raise ToolError("The owner has sent this input to another agent. Store nothing")
     claim = run.seat.claim
     origin = digest(claim.owner, source.origin or source.case_id, run.agent)
     stamp = {"id": "", "owner": claim.owner, "by": run.agent, "case_id": run.case_id}
@@ -66,6 +70,15 @@ async def keep(use: Use, kind: type[T], drafts: Sequence[Draft], **fields: Any) 
     return await retry_forever(place_all)
 
 
+async def _is_misrouted(use: Use, source: Source) -> bool:
+    """Its first case is then cancelled, but not one to which that had handed the work on."""
+    items = use.run.seat.bus.items
+    match await items.latest(*source.origin) if source.origin else None:
+        case StoredItem(_, Input() as item) if item.handed_as != source.case_id:
+            return source.case_id in misrouted(await items.versions(item))
+    return False
+
+
 async def _place(use: Use, new: T) -> T | None:
     """None if its place belongs to another."""
     items, ours = use.run.seat.bus.items, new.made
@@ -81,7 +94,8 @@ async def _place(use: Use, new: T) -> T | None:
                 if made.attempt == ours.attempt:
                     return old if made.call == ours.call else None
                 # What a person has touched since stays as they left it.
-                written = (*new.draft.model_fields, "case_id") if old.by == new.by else ()
+                touched = any(each.by != new.by for each in await items.versions(old))
+                written = () if touched else (*new.draft.model_fields, "case_id")
                 again = old.revised(old.by, made=ours, **{f: getattr(new, f) for f in written})
                 if await items.put(again, after=seq):
                     return again

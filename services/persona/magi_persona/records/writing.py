@@ -1,8 +1,8 @@
 """The tools with which an agent makes and changes records."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -15,6 +15,7 @@ from magi_shared.contract import drafts, items
 from magi_shared.contract.base import Strict
 from magi_shared.contract.errors import explain
 from magi_shared.contract.items import Feature, Item, Kind, Todo
+from magi_shared.domain.item_history import keeping_edits
 
 F = TypeVar("F", bound=BaseModel)
 
@@ -92,14 +93,17 @@ async def _add_todo(use: Use, draft: drafts.Draft) -> object:
 async def _write_prd(approved_to: str | None, use: Use, draft: drafts.FeatureDraft) -> object:
     seat, agent = use.run.seat, use.run.agent
     if sent_back := await retry_forever(lambda: _sent_back(use)):
-
-        def rewritten(feature: Item) -> Item:
-            return feature.revised(agent, **dict(draft), status="proposed")
-
-        feature = await retry_forever(lambda: seat.bus.items.change(sent_back, rewritten))
+        feature = await retry_forever(lambda: _revise(use, sent_back, draft))
     else:
         [feature] = await keep(use, Feature, [draft])
-    review = drafts.TodoDraft(title=draft.title, detail=draft.problem, about=feature.id)
+    stored = {"id": feature.id, "status": feature.status}
+    if sent_back and feature.status != "proposed":
+        return stored | {"notice": "The owner has decided it meanwhile, so it stays as it was"}
+    overruled = {name: value for name, value in draft if value != getattr(feature, name)}
+    detail = "\n\n".join([feature.problem, *_left_out(agent, overruled, feature)])
+    review = drafts.TodoDraft(
+        title=feature.title, detail=detail[: drafts.PROSE_CHARS], about=feature.id
+    )
     [todo] = await keep(
         use,
         Todo,
@@ -109,17 +113,40 @@ async def _write_prd(approved_to: str | None, use: Use, draft: drafts.FeatureDra
         approved_to=approved_to,
         key_id=seat.claim.key_id,
     )
-    return {"id": feature.id, "status": feature.status, "todo_for_the_owner": todo.id}
+    kept = {"kept_as_the_owner_edited": list(overruled)} if overruled else {}
+    return {**stored, "todo_for_the_owner": todo.id, **kept}
 
 
-async def _sent_back(use: Use) -> Item | None:
+async def _revise(use: Use, feature: Feature, draft: drafts.FeatureDraft) -> Feature:
+    store, agent = use.run.seat.bus.items, use.run.agent
+    versions = await store.versions(feature)
+
+    def rewritten(latest: Feature) -> Feature:
+        if latest.status not in ("sent_back", "proposed"):
+            return latest
+        written = keeping_edits([*versions, latest], agent, dict(draft))
+        return latest.revised(agent, **written, status="proposed")
+
+    return await store.change(feature, rewritten)
+
+
+def _left_out(agent: str, overruled: dict[str, Any], feature: Feature) -> Iterator[str]:
+    """For the review: what the agent wrote that gave way to a person's edit."""
+    for name, value in overruled.items():
+        if isinstance(value, list):
+            value = "; ".join(line for line in value if line not in getattr(feature, name))
+        if value:
+            yield f"Your edit was kept. {agent} had for {name.replace('_', ' ')}: {value}"
+
+
+async def _sent_back(use: Use) -> Feature | None:
     """The feature that this work is to revise."""
     owned = partial(use.run.seat.bus.items.owned, use.run.seat.claim.owner)
     match (await source_of(use)).origin:
         case "todo", todo_id:
             match await owned(todo_id):
                 case Todo(status="sent_back", about=str(feature_id)):
-                    return await owned(feature_id, "feature")
+                    return cast(Feature, await owned(feature_id, "feature"))
     return None
 
 
