@@ -14,12 +14,15 @@ from pydantic_core import to_json
 from magi_shared.bus.batches import Batches, Write, expecting
 from magi_shared.bus.faults import StaleRead, retry_forever
 from magi_shared.bus.jetstream_rpc import TIMEOUT_S, JetStreamRpc
-from magi_shared.bus.streams import CASES
+from magi_shared.bus.streams import CASES, WORK
 
 _WRONG_LAST_SEQUENCE = 10071
 _ANOTHER_WRITE_IN_FLIGHT = 10164
 _NO_SUCH_MESSAGE = 10037
-_ALREADY_DELETED = (10043, 10057)
+_ALREADY_DELETED = ("not found", "no message found", "deleted message", "EOF")
+"""By its words, since one error code stands for these and for a failure of the disk."""
+_BLOCK_BYTES, _PAD_BYTES = 8_000_000, 500_000
+_PADDING = {CASES: "magi.conversation.padding", WORK: "magi.work.padding"}
 _PAGE, _PAGE_BYTES = 500, 2 << 20
 
 
@@ -100,8 +103,9 @@ class Log:
         return stored
 
     async def head(self) -> int:
+        """Asked for the last of all entries, the server finds none if that one was removed."""
         last = await self.last(">")
-        return last.seq if last else 0
+        return last.seq if last else await self.last_seq()
 
     async def require(self, seq: int) -> None:
         """Fail unless the leader has got as far as `seq`. Ask before trusting what it lacks."""
@@ -151,12 +155,32 @@ class Log:
     async def purge(self, subject: str, *, before: int | None = None) -> None:
         await self._js.purge_stream(self._stream, subject=subject, seq=before)
 
-    async def delete(self, seq: int) -> None:
+    async def erase(self, subject: str, *, before: int | None = None) -> None:
+        """As `purge`, which leaves the bytes on the disk, but overwriting them.
+
+        The server writes a whole block anew for each entry, which takes some 20 ms.
+        """
+        entries = self.read(subject, until=before - 1 if before else None)
+        for seq in [entry.seq async for entry in entries]:
+            await self.delete(seq, erase=True)
+
+    async def delete(self, seq: int, *, erase: bool = False) -> None:
+        wanted = to_json({"seq": seq, "no_erase": not erase})
+        error = (await self._call(f"$JS.API.STREAM.MSG.DELETE.{self._stream}", wanted)).get("error")
+        if error and not any(words in error["description"] for words in _ALREADY_DELETED):
+            APIError.from_error(error)
+
+    async def shed_purged(self) -> None:
+        """Have the server drop what was purged from the block that it is writing to.
+
+        It rewrites a block once half of that is dead, but never the last. So this fills it up.
+        """
+        subject, pads = _PADDING[self._stream], range(_BLOCK_BYTES // _PAD_BYTES + 1)
         try:
-            await self._js.delete_msg(self._stream, seq)
-        except APIError as error:
-            if error.err_code not in _ALREADY_DELETED:
-                raise
+            for seq in [(await self._js.publish(subject, bytes(_PAD_BYTES))).seq for _ in pads]:
+                await self.delete(seq)
+        finally:
+            await self._js.purge_stream(self._stream, subject=subject)
 
     async def _about(self, topic: str) -> Any:
         answer = await self._call(f"$JS.API.{topic}.{self._stream}")
@@ -177,8 +201,10 @@ class Log:
     async def _end_of(self, subject: str, until: int | None) -> int:
         if until:
             await self.require(until)
-        last = await self.last(subject)
-        end = last.seq if last else 0
+        if subject == ">":
+            end = await self.head()
+        else:
+            end = last.seq if (last := await self.last(subject)) else 0
         return end if until is None else min(end, until)
 
     async def _start_of(self, subject: str, after: int) -> tuple[int, int]:
