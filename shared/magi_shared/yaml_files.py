@@ -10,6 +10,7 @@ from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from magi_shared.contract.errors import Refusal, explain
+from magi_shared.decoding import Undecodable, decode
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -85,7 +86,9 @@ def _parse(path: Path) -> Any:
     yaml = YAML()
     yaml.max_depth = _MAX_DEPTH
     try:
-        written = yaml.load(path.read_bytes())
+        written = yaml.load(decode(path.read_bytes()))
+    except Undecodable as fault:
+        raise Refusal("invalid_request", f"{path}: {fault}") from None
     except MaxDepthExceededError:
         raise Refusal("invalid_request", f"{path} is nested too deeply") from None
     except MarkedYAMLError as error:

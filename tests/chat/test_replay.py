@@ -16,7 +16,7 @@ pytestmark = pytest.mark.xdist_group("chat")
 
 async def recorded(magi, chat, **params):
     response = await magi.http.get(f"/api/v1/cases/{chat.case_id}/recording", params=params)
-    return response.raise_for_status().content.splitlines()
+    return response.raise_for_status().text
 
 
 async def run(chat, question):
@@ -74,11 +74,11 @@ async def test_a_capture_has_what_the_client_sent_and_every_chunk_that_it_got(op
     assert (await magi.http.get(f"/api/v1/cases/{chat.case_id}/recording")).status_code == 409
     await chat.answer_all(True)
     plain, whole = await recorded(magi, chat), await recorded(magi, chat, chunks=True)
-    traffic = [json.loads(line) for line in whole[len(plain) :]]
+    traffic = [json.loads(line) for line in whole[len(plain) :].splitlines()]
 
     assert [line["data"] for line in traffic if line["type"] == "chat_sent"] == chat.chunks
     asked, answered = (line["data"]["messages"] for line in traffic if "received" in line["type"])
     assert [part.get("url") or part["text"] for part in asked[0]["parts"]] == ["data:", "Do pay"]
     assert "approval-responded" in [part.get("state") for part in answered[0]["parts"]]
-    assert b"not-for-the-file" not in b"".join(whole)
+    assert "not-for-the-file" not in whole
     assert read_recording(whole, "it") == read_recording(plain, "it")

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from magi._cli.actions.recordings import load
 from magi_gateway.demo.playlist import RECORDINGS, Playhead, Playlist, Speed
 from magi_shared.contract.events import ApprovalResponse
 from magi_shared.contract.recording import NOTICE, read_recording
@@ -51,7 +52,7 @@ async def test_a_case_that_is_not_there_leaves_no_file(magi, run, tmp_path):
         (b"\n", "it is empty"),
         (b"Ship it?", "line 1 is not JSON"),
         (b"[]", "line 1 is not a JSON object"),
-        (GOOD.decode().encode("utf-16"), "not UTF-8"),
+        (GOOD + b"caf\xe9", f"line {len(EVENTS) + 2} is not UTF-8"),
         (joined(*EVENTS), "magi record"),
         (GOOD.replace(b'"version":1', b'"version":2'), "format 2"),
         (GOOD[:-100], f"line {len(EVENTS) + 1} is not JSON"),
@@ -77,10 +78,12 @@ async def test_a_bad_speed_is_refused(run, speed):
     assert (await run("replay", "-", f"--speed={speed}", stdin=GOOD)).code == 2
 
 
-def test_a_file_as_windows_saves_it_with_a_later_releases_events_reads_the_same():
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_as_windows_saves_it_with_a_later_releases_events_reads_the_same(tmp_path, encoding):
     later = b'{"type":"applause","ts":"2030-01-01T00:00:00Z"}'
-    saved = b"\xef\xbb\xbf" + b"\r\n".join([HEAD, b"", EVENTS[0], later, *EVENTS[1:], b" "])
-    assert read_recording(saved.splitlines(), "") == read_recording(GOOD.splitlines(), "")
+    saved = b"\r\n".join([HEAD, b"", EVENTS[0], later, *EVENTS[1:], b" "])
+    (path := tmp_path / "saved.jsonl").write_bytes(saved.decode().encode(encoding))
+    assert load([str(path)]) == [read_recording(GOOD.decode(), "")]
 
 
 async def test_the_pace_is_scaled_and_a_wait_for_a_person_is_cut_short():

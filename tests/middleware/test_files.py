@@ -173,7 +173,7 @@ def test_following_the_pages_gives_the_whole_file(lines, limit):
     assert got == lines
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "cp1252"])
 def test_another_encoding_is_named_and_never_misread(encoding):
     words = "café" if encoding == "cp1252" else "cafe"
     with pytest.raises(ToolError, match="not UTF-8"):
@@ -182,3 +182,10 @@ def test_another_encoding_is_named_and_never_misread(encoding):
 
 def test_a_pattern_that_backtracks_does_not_stall_the_search():
     assert not list(text.matches("a" * 10_000 + "!", text.matcher("^(a+)+$", False)))
+
+
+def test_utf16_is_read_and_no_edit_changes_a_files_encoding():
+    assert text.text_of("café".encode("utf-16")) == "café"
+    with pytest.raises(ToolError, match="only UTF-8 can be edited"):
+        text.editable("café".encode("utf-16"))
+    assert text.editable("café".encode("utf-8-sig")) == "\ufeffcafé"

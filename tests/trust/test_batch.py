@@ -28,7 +28,8 @@ async def test_rows_keep_their_order_and_columns_and_a_bad_one_stops_nothing(mag
     rows = [["1", "Slow?", "a diff", "secret"], ["2", "", "", "x"], ["3", f"=Drop {BAD}", "", "-4"]]
     save("in.csv", ["Title"], ["ID", "Question", "Context", "Note"], *rows)
     done = await run(*BATCH)
-    assert (done.code, done.err.strip()) == (2, "magi: Row 4: It has no question")
+    said = ["No model sees these columns: ID, Note.", "magi: Row 4: It has no question"]
+    assert (done.code, done.err.splitlines()) == (2, said)
     assert "3 rows: 1 approved, 1 rejected, 1 invalid" in done.out
     assert [(r["ID"], r["Note"], r["magi_verdict"]) for r in load("out.csv")] == [
         ("1", "secret", "approved"),

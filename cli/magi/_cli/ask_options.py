@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-from magi._cli.options import Wait
+from magi._cli.options import Encoding, Wait
 
 _Ballot = partial(Option, rich_help_panel="The ballot")
 
@@ -31,6 +31,7 @@ class CaseFlags:
     attach: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Text, an image or a PDF. Repeatable.")
     ] = None
+    encoding: Encoding = "utf-8"
     council: Annotated[str | None, Option(help="One from `magi councils`.")] = None
     rule: Annotated[
         str | None, Option(help="majority, unanimous or median. Else the council's.")

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -21,6 +22,8 @@ Councils = Annotated[Path | None, Option(help="A folder of council files. Also M
 EnvFile = Annotated[
     Path | None, Option(exists=True, dir_okay=False, help="Read variables from this file.")
 ]
+ENCODING_HELP = "Of text with no byte order mark, such as cp1252 or shift_jis."
+Encoding = Annotated[str, Option(metavar="NAME", help=ENCODING_HELP)]
 Host = Annotated[str | None, Option(help="Where to listen. 127.0.0.1 by default.")]
 AllowAnonymous = Annotated[
     bool, Option("--allow-anonymous", help="Listen beyond loopback with no API keys.")
@@ -77,6 +80,7 @@ def settings_from(env_file: Path | None, **flags: Any) -> "Settings":
     from pydantic import ValidationError
 
     from magi_shared.contract.errors import Refusal
+    from magi_shared.decoding import Undecodable, decode
     from magi_shared.settings import Settings
 
     given = {
@@ -84,10 +88,10 @@ def settings_from(env_file: Path | None, **flags: Any) -> "Settings":
     }
     try:
         if env_file:
-            load_dotenv(env_file, encoding="utf-8-sig")
+            load_dotenv(stream=StringIO(decode(env_file.read_bytes()), newline=None))
         return Settings(**given)
-    except UnicodeDecodeError:
-        raise Refusal("invalid_request", f"{env_file} must be saved as UTF-8") from None
+    except Undecodable as error:
+        raise Refusal("invalid_request", f"{env_file}: {error}") from None
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])

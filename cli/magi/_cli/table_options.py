@@ -17,7 +17,7 @@ from magi._cli.ask_options import (
     choice_fields,
     rubric_fields,
 )
-from magi._cli.options import CouncilFlags
+from magi._cli.options import ENCODING_HELP, CouncilFlags
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -51,6 +51,7 @@ class TableFlags:
         str | None, _File(help="Holds material to judge. `context` by default.")
     ] = None
     sheet: Annotated[str | None, _File(help="Of a workbook with several.")] = None
+    encoding: Annotated[str, _File(metavar="NAME", help=ENCODING_HELP)] = "utf-8"
     council: Annotated[str | None, _Asking(help="A named council.")] = None
     rule: Annotated[str | None, _Asking(help="majority, unanimous or median.")] = None
     on_split: Annotated[str | None, _Asking(help="rule, debate or human.")] = None
@@ -89,7 +90,7 @@ class TableFlags:
             raise BadParameter("--max-cost takes a number of dollars.")
         same = "question_column", "context_column", "sheet", "council", "rule", "on_split"
         return {
-            **{name: getattr(self, name) for name in (*same, "concurrency")},
+            **{name: getattr(self, name) for name in (*same, "encoding", "concurrency")},
             "deadline_s": self.deadline,
             "max_cost_usd": self.max_cost and min(self.max_cost, sys.float_info.max),
             **choice_fields(self.option, self.ordered),

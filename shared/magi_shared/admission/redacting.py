@@ -4,6 +4,7 @@ import asyncio
 
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.request import Request
+from magi_shared.decoding import decode
 from magi_shared.redaction import mask, mask_json
 from magi_shared.stores.attachments import Attachments
 
@@ -31,5 +32,5 @@ async def _masked_copy(id: str, owner: str, attachments: Attachments) -> str:
     if not attached.media_type.startswith("text/"):
         message = f"This council masks secrets, and cannot in {quote(attached.name)}. Attach text"
         raise Refusal("invalid_request", message)
-    text = await asyncio.to_thread(mask, (await attachments.read(attached)).decode())
+    text = await asyncio.to_thread(mask, decode(await attachments.read(attached)))
     return (await attachments.put(owner, attached.name, attached.media_type, text.encode())).id

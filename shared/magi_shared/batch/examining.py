@@ -15,6 +15,7 @@ from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.jobs import CalibrationOrder, EvaluationOrder, LabelledOrder
 from magi_shared.contract.trust import Fit
+from magi_shared.decoding import Undecodable, decode
 from magi_shared.evaluation import fitting, measures
 from magi_shared.evaluation.comparison import Verdicts, compare
 from magi_shared.evaluation.report import (
@@ -35,9 +36,9 @@ class _Baseline(Frozen):
 
 def read_baseline(path: Path) -> Verdicts:
     try:
-        baseline = _Baseline.model_validate_json(path.read_text("utf-8-sig"))
-    except (ValidationError, UnicodeDecodeError):
-        message = f"{path} is not what `magi eval --json` prints, in UTF-8"
+        baseline = _Baseline.model_validate_json(decode(path.read_bytes()))
+    except (ValidationError, Undecodable):
+        message = f"{path} is not what `magi eval --json` prints"
         raise Refusal("invalid_request", message) from None
     if baseline.format > FORMAT:
         raise Refusal("invalid_request", f"{path} is from a later release. Upgrade MAGI")

@@ -25,7 +25,7 @@ class FileSource(TrialSource):
     def __init__(self, order: LabelledOrder, path: Path, server: Server | None) -> None:
         super().__init__(order.ask_again, path.name, server)
         label, question, context = order.label_column, order.question_column, order.context_column
-        table = Table(path, label, order.sheet)
+        table = Table(path, label, order.sheet, order.encoding)
         asks = question != "question" or context or table.find(question) is not None
         questions = Questions(table, question, context) if asks else None
         terms = CouncilSpec.of(order).request()
@@ -53,14 +53,17 @@ class FileSource(TrialSource):
             council = await self._council(spec)
             self.labelled.terms = council.adjusted_for(spec.request())
             found = await self._ask(spec, council, await asyncio.to_thread(self._cases, spec))
+            told = self.require_questions().notes(*self.labelled.own_columns)
         else:
             found = await asyncio.to_thread(self._recorded, spec)
+            told = self.labelled.table.notes
         self.bad_rows = len(self.labelled.faults)
         for number, fault in sorted(self.labelled.faults.items()):
             self._note(f"Row {number}: {fault}")
         if not found.trials:
             why = self.notes[0] if self.notes else "None passes --where"
             raise Refusal("invalid_request", f"{self.name} has no row that can be used. {why}")
+        self.notes += [note for note in told if note not in self.notes]
         return found
 
     async def mistakes(self, panel: Panel) -> list[Mistake]:

@@ -54,6 +54,12 @@ class LabelledCases:
         """The columns that look like recorded votes."""
         return list(self._voting)
 
+    @property
+    def own_columns(self) -> list[int | None]:
+        """Those that say what is right, what was voted, and which rows count."""
+        wanted = (column for column, _ in self._where)
+        return [self._label, self._group, *wanted, *self._voting.values()]
+
     def was_ruled_by(self, council: str) -> bool:
         column = self.table.find(f"{columns.PREFIX}council")
         return {row.text(column).lower() for row in self.table.rows()} - {""} == {council.lower()}
@@ -64,12 +70,12 @@ class LabelledCases:
     def cases(self) -> Iterator[tuple[Row, Trial]]:
         """Before any council has ruled."""
         seen, answers = Counter[str](), Answers(self.terms.option_names)
+        read = self._label, self._group, *(self.questions.columns if self.questions else ())
         for row in self.table.rows():
-            if not (row.fault or all(holds(row) for holds in self._where)):
-                continue
             try:
-                if row.fault:
-                    raise verdict_words.BadCell(row.fault)
+                if not all(_holds(row, *condition) for condition in self._where):
+                    continue
+                _check(row, *read)
                 truth = answers.side(row.text(self._label), "label")
             except verdict_words.BadCell as fault:
                 self.faults[row.number] = str(fault)
@@ -106,9 +112,10 @@ class LabelledCases:
             raise Refusal("invalid_request", MEDIAN_NEEDS_ORDER)
 
         def cast(row: Row, seat: str) -> Vote:
+            _check(row, found[seat], stated[seat])
             if not (side := answers.vote(row.text(found[seat]), f"vote of {seat}")):
                 return Vote.abstention(seat, None, _NOT_RECORDED)
-            sure = verdict_words.number(row.text(stated[seat]), f"{seat}_confidence", 1)
+            sure = verdict_words.number(row.unformatted(stated[seat]), f"{seat}_confidence", 1)
             marks = Marks(verdict="choose", choice=side) if council.options else Marks(verdict=side)
             return Vote(**marks, agent_name=seat, confidence=sure, reasoning="", model=None)
 
@@ -126,7 +133,8 @@ class LabelledCases:
         at = {n: self.table.find(columns.PREFIX + n) for n in (*names, "council", "council_sha256")}
 
         def read(row: Row, trial: Trial) -> Trial:
-            said = {name: row.text(column) for name, column in at.items()}
+            _check(row, *at.values(), *self._voting.values())
+            said = {name: row.unformatted(column) for name, column in at.items()}
             if plain_name(said["status"]) in ("pending", "invalid"):
                 raise verdict_words.BadCell("The batch has not ruled on it")
             agreement, sure = (
@@ -204,12 +212,21 @@ class LabelledCases:
         ]
 
 
-def _condition(table: Table, text: str) -> Callable[[Row], bool]:
+def _condition(table: Table, text: str) -> tuple[int, str]:
     name, equals, value = text.partition("=")
     if not equals:
         raise Refusal("invalid_request", f"--where takes COLUMN=VALUE, and not {quote(text)}")
-    column, wanted = table.require(name), plain_name(value)
-    return lambda row: plain_name(row.text(column)) == wanted
+    return table.require(name), plain_name(value)
+
+
+def _holds(row: Row, column: int, wanted: str) -> bool:
+    _check(row, column)
+    return wanted in map(plain_name, (row.text(column), row.unformatted(column)))
+
+
+def _check(row: Row, *read: int | None) -> None:
+    if fault := row.fault_in(*read):
+        raise verdict_words.BadCell(fault)
 
 
 def _digest(content: object) -> str:

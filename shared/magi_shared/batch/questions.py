@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from magi_shared.batch.columns import is_ours
 from magi_shared.contract.ballots import BallotTerms
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.jobs import BatchOrder, LabelledOrder
 from magi_shared.contract.request import Request, to_request
 from magi_shared.tables.rows import Row
 from magi_shared.tables.table import Table
+
+_NAMES_SHOWN = 30
 
 
 def fields_of(order: BatchOrder | LabelledOrder) -> dict[str, Any]:
@@ -27,11 +30,20 @@ class Questions:
         self.table = table
         self._question = table.require(question)
         self._context = table.require(context) if context else table.find("context")
+        self.columns = self._question, self._context
 
     @classmethod
     def of(cls, order: BatchOrder, path: Path) -> "Questions":
-        table = Table(path, order.question_column, order.sheet)
+        table = Table(path, order.question_column, order.sheet, order.encoding)
         return cls(table, order.question_column, order.context_column)
+
+    def notes(self, *used: int | None) -> list[str]:
+        """What to say of the table, once. `used` are the columns that serve another purpose."""
+        unseen = [name for name in self.table.others({*self.columns, *used}) if not is_ours(name)]
+        names = ", ".join(" ".join(name[:60].split()) for name in unseen[:_NAMES_SHOWN])
+        more = f" and {len(unseen) - _NAMES_SHOWN:,} more" if unseen[_NAMES_SHOWN:] else ""
+        told = f"No model sees these columns: {names}{more}."
+        return [*self.table.notes, told] if unseen else list(self.table.notes)
 
     def asked_in(self, row: Row) -> dict[str, str]:
         said = {"question": row.text(self._question), "context": row.text(self._context)}
@@ -39,8 +51,10 @@ class Questions:
 
     def request(self, row: Row, fields: dict[str, Any]) -> Request | str:
         """Or else what is wrong with the row."""
-        if row.fault or "question" not in (asked := self.asked_in(row)):
-            return row.fault or "It has no question"
+        if (fault := row.fault_in(*self.columns)) or "question" not in (
+            asked := self.asked_in(row)
+        ):
+            return fault or "It has no question"
         try:
             return to_request(fields | asked)
         except Refusal as refusal:

@@ -12,8 +12,8 @@ _VERDICTS: dict[str, Side] = {
 }
 _SIDES: dict[str, Side] = {
     **_VERDICTS,
-    **dict.fromkeys(("yes", "y", "true", "1", "1.0", "good", "pass"), "approve"),
-    **dict.fromkeys(("no", "n", "false", "0", "0.0", "bad", "fail"), "reject"),
+    **dict.fromkeys(("yes", "y", "true", "1", "1.0", "1.00", "good", "pass"), "approve"),
+    **dict.fromkeys(("no", "n", "false", "0", "0.0", "0.00", "bad", "fail"), "reject"),
 }
 _NO_VOTE = ("", "abstain", "abstained", "held", "保留", "not_asked")
 
@@ -55,8 +55,10 @@ def _bare(text: str) -> str:
 
 def number(text: str, what: str, most: float = 1e9) -> float | None:
     """MAGI writes no thousands separator, so a comma is a spreadsheet's decimal mark."""
+    digits, percent, rest = plain_name(text).replace(",", ".").partition("%")
     try:
-        if not text or 0 <= (found := float(plain_name(text).replace(",", "."))) <= most:
+        whole = 100 if percent else 1
+        if not text or (0 <= (found := float(digits.rstrip("_")) / whole) <= most and not rest):
             return found if text else None
     except ValueError:
         pass

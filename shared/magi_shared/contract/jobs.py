@@ -40,6 +40,7 @@ class _Order(Strict, BallotTerms):
     job_id: Id | None = Field(None, description="The same id and content gives the same job")
     file: Id | None = Field(None, description="The table of cases")
     sheet: str | None = Field(None, description="Of a workbook with several")
+    encoding: str = Field("utf-8", description="Of text with no byte order mark, such as cp1252")
     question_column: str = "question"
     context_column: str | None = None
     council: str | None = None
@@ -117,6 +118,7 @@ class JobProgress(Frozen):
     summary: str | None = Field(None, description="How it came out, in a line")
     rows: dict[str, int] = Field({}, description="In a batch that has ended: by verdict or status")
     faults: list[str] = Field([], description="In a batch: the first rows that have no ruling")
+    notes: list[str] = Field([], description="In a batch: how its file was read")
     error: Problem | None = Field(None, description="Why it stopped, was cancelled or failed")
     updated: datetime = Field(default_factory=now)
 

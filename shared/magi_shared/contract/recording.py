@@ -1,7 +1,8 @@
 """A closed case as a file of JSON Lines: a header, and then its events as clients get them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from io import StringIO
 from typing import Annotated, Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
@@ -51,10 +52,10 @@ class Recording:
         return self.closed.data
 
 
-def read_recording(lines: Iterable[bytes], name: str) -> Recording:
+def read_recording(text: str, name: str) -> Recording:
     """The whole of it is checked before any of it is played."""
     try:
-        objects = _objects(lines)
+        objects = _objects(text)
         header = _header(next(objects, None))
         events = [event for line in objects if (event := _event(*line, header.case_id))]
         return _whole(events)
@@ -62,14 +63,12 @@ def read_recording(lines: Iterable[bytes], name: str) -> Recording:
         raise Refusal("invalid_request", f"{name}: {fault}") from None
 
 
-def _objects(lines: Iterable[bytes]) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in enumerate(lines, 1):
+def _objects(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(StringIO(text, newline=None), 1):
         try:
-            if not (text := line.decode("utf-8-sig").strip()):
+            if not (line := line.lstrip("\ufeff").strip()):
                 continue
-            fields = from_json(text, allow_inf_nan=False)
-        except UnicodeDecodeError:
-            raise ValueError(f"line {number} is not UTF-8. Save the file as UTF-8") from None
+            fields = from_json(line, allow_inf_nan=False)
         except ValueError as error:
             cause = str(error).replace("line 1 ", "")
             message = f"line {number} is not JSON ({cause}). A recording has one object a line"

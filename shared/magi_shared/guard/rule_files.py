@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
+from magi_shared.decoding import decode
 from magi_shared.guard.findings import BadInput, Finding, Part, Permission
 from magi_shared.guard.project import real
 
@@ -70,7 +71,7 @@ def load_rules(named: str, folder: Path = Path()) -> Rules:
             data = file.read(_MOST_BYTES + 1)
         if len(data) > _MOST_BYTES:
             raise ValueError("it is over the limit of 256 KiB")
-        return _rules(tomllib.loads(data.decode("utf-8-sig")), path)
+        return _rules(tomllib.loads(decode(data)), path)
     except OSError as error:
         raise BadInput(f"Rules are read, project or a file. {path}: {error.strerror}") from None
     except tomllib.TOMLDecodeError as error:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 from io import BytesIO
 
+from magi_shared.decoding import Undecodable, decode
 from magi_shared.models.vocabulary import Attachment, Call, Message
 
 PDF, TEXT = "application/pdf", "text/plain"
@@ -34,6 +35,11 @@ def fenced(kind: str, text: str) -> str:
     """Material in an element that it cannot close, since the tag depends on all of it."""
     tag = f"{kind}-{hashlib.sha256(text.encode()).hexdigest()[:16]}"
     return f"<{tag}>\n{text}\n</{tag}>"
+
+
+def kind_of(data: bytes) -> str:
+    """What is no image or PDF can only be text."""
+    return next((kind for kind, start in _SIGNATURES.items() if re.match(start, data, re.S)), TEXT)
 
 
 def media_type_of(name: str, data: bytes) -> str:
@@ -71,8 +77,7 @@ def attached(message: Message) -> Iterator[str | Attachment]:
 
 def _readable(attachment: Attachment, images: bool, pdf: bool) -> Attachment:
     stated = attachment.media_type.lower()
-    found = (kind for kind, start in _SIGNATURES.items() if re.match(start, attachment.data, re.S))
-    kind = TEXT if stated.startswith("text/") else next(found, TEXT)
+    kind = TEXT if stated.startswith("text/") else kind_of(attachment.data)
     if kind == TEXT and stated in _SIGNATURES:
         raise Unreadable(attachment, f"it is empty, damaged or not {stated}. Attach it afresh")
     if kind == TEXT or (kind == PDF and not pdf):
@@ -84,14 +89,13 @@ def _readable(attachment: Attachment, images: bool, pdf: bool) -> Attachment:
 
 
 def _text(attachment: Attachment) -> str:
+    if "\0" in decode(attachment.data, errors="replace"):
+        cause = "it is not UTF-8 text, PDF, PNG, JPEG, GIF or WebP. Save it as one"
+        raise Unreadable(attachment, cause)
     try:
-        if b"\0" not in attachment.data:
-            return attachment.data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        pass
-    raise Unreadable(
-        attachment, "it is not UTF-8 text, PDF, PNG, JPEG, GIF or WebP. Save it as one"
-    )
+        return decode(attachment.data)
+    except Undecodable as fault:
+        raise Unreadable(attachment, str(fault)) from None
 
 
 @lru_cache(maxsize=4)

@@ -1,12 +1,11 @@
 """JSON Lines, and a JSON array, with an object for each row."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from pydantic_core import from_json
 
 from magi_shared.contract.errors import Refusal
-from magi_shared.tables.lines import lines_of
+from magi_shared.tables.lines import TextFile
 from magi_shared.tables.rows import Row, plain_name
 
 _MAX_ARRAY_BYTES = 64 << 20
@@ -15,13 +14,14 @@ _MAX_ARRAY_BYTES = 64 << 20
 class ObjectLines:
     """Its `names` grow as rows are read, since any row may bring a new key."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, file: TextFile) -> None:
+        self._file = file
+        self.notes: list[str] = []
         self._columns: dict[str, int] = {}
         self.names: list[str] = []
 
     def rows(self) -> Iterator[Row]:
-        for number, line in enumerate(lines_of(self._path), 1):
+        for number, line in enumerate(self._file.lines(), 1):
             if line := line.lstrip("\ufeff").strip():
                 try:
                     yield self._row(number, from_json(line, allow_inf_nan=False))
@@ -45,12 +45,12 @@ class ObjectLines:
 
 class ObjectArray(ObjectLines):
     def rows(self) -> Iterator[Row]:
-        path = self._path
+        path = self._file.path
         if path.stat().st_size > _MAX_ARRAY_BYTES:
             raise Refusal("too_large", f"{path} is over 64 MiB. Save it as JSON Lines (.jsonl)")
-        hint = "If it has an object on each line, name it .jsonl"
+        text, hint = self._file.text(), "If it has an object on each line, name it .jsonl"
         try:
-            items = from_json(path.read_text("utf-8-sig"), allow_inf_nan=False)
+            items = from_json(text, allow_inf_nan=False)
         except ValueError as error:
             raise Refusal("invalid_request", f"{path} is not valid JSON: {error}. {hint}") from None
         if not isinstance(items, list):

@@ -1,19 +1,21 @@
 """A table in any of the formats, with its columns found by name."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Protocol
 
 from magi_shared.contract.errors import Refusal
 from magi_shared.tables.delimited import Delimited
+from magi_shared.tables.lines import TextFile
 from magi_shared.tables.objects import ObjectArray, ObjectLines
-from magi_shared.tables.rows import Row, no_column, plain_name
+from magi_shared.tables.rows import Row, is_headed, letters_of, no_column, plain_name
 
 MAX_COLUMNS = 10_000
 
 
 class _Source(Protocol):
     names: list[str]
+    notes: list[str]
 
     def rows(self) -> Iterator[Row]: ...
 
@@ -24,9 +26,11 @@ class Table:
     `key` is a column that it must have, and by which its header is known.
     """
 
-    def __init__(self, path: Path, key: str, sheet: str | None = None) -> None:
+    def __init__(
+        self, path: Path, key: str, sheet: str | None = None, encoding: str = "utf-8"
+    ) -> None:
         self.path = path
-        self._source = _source(path, key, sheet)
+        self._source = _source(path, key, sheet, encoding)
         self.size = 0
         filled: set[int] = set()
         for row in self.rows():
@@ -34,6 +38,9 @@ class Table:
             filled.update(filter(row.text, row.cells.keys() - filled))
             if max(len(filled), len(self._source.names)) > MAX_COLUMNS:
                 raise Refusal("too_large", f"{path} has over {MAX_COLUMNS:,} columns")
+        self._filled = filled
+        self.notes = self._source.notes
+        """What the user should know of how it was read."""
         named = {column: name for column, name in enumerate(self._source.names) if name}
         self.columns = {column: named.get(column, "") for column in sorted({*named, *filled})}
         if self.size and not self.columns:
@@ -47,12 +54,19 @@ class Table:
         return (row for row in self._source.rows() if not row.blank)
 
     def find(self, name: str) -> int | None:
-        wanted = plain_name(name)
-        found = [column for column, its in self.columns.items() if plain_name(its) == wanted]
+        """A heading that is just the name comes before one with a remark."""
+        headed = {column: its for column, its in self.columns.items() if is_headed(its, name)}
+        found = [c for c, its in headed.items() if plain_name(its) == plain_name(name)] or [*headed]
         if len(found) > 1:
-            message = f"{self.path} has {len(found)} columns named {name!r}. Rename all but one"
-            raise Refusal("invalid_request", message)
+            headings = ", ".join(headed[column] for column in found)[:300]
+            message = f"{self.path} has {len(found)} columns named {name!r}: {headings}"
+            raise Refusal("invalid_request", f"{message}. Rename all but one")
         return found[0] if found else None
+
+    def others(self, used: Collection[int | None]) -> list[str]:
+        """The names of the remaining columns that hold anything."""
+        columns = sorted(self._filled.difference(used))
+        return [self.columns[column] or f"column {letters_of(column)}" for column in columns]
 
     def require(self, name: str) -> int:
         if (column := self.find(name)) is None:
@@ -60,7 +74,7 @@ class Table:
         return column
 
 
-def _source(path: Path, key: str, sheet: str | None) -> _Source:
+def _source(path: Path, key: str, sheet: str | None, encoding: str) -> _Source:
     if not path.is_file():
         raise Refusal("invalid_request", f"{path} is not a file. A pipe cannot be read twice")
     match path.suffix.lower():
@@ -71,9 +85,9 @@ def _source(path: Path, key: str, sheet: str | None) -> _Source:
         case _ if sheet:
             raise Refusal("invalid_request", f"--sheet is for an XLSX file, and {path} is not one")
         case ".csv" | ".tsv" | ".txt":
-            return Delimited(path, key)
+            return Delimited(TextFile(path, encoding), key)
         case ".jsonl" | ".ndjson":
-            return ObjectLines(path)
+            return ObjectLines(TextFile(path, encoding))
         case ".json":
-            return ObjectArray(path)
+            return ObjectArray(TextFile(path, encoding))
     raise Refusal("invalid_request", f"{path} must be a .csv, .tsv, .xlsx, .jsonl or .json file")

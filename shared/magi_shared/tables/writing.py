@@ -11,12 +11,14 @@ from pathlib import Path
 
 from magi_shared.contract.errors import Refusal
 from magi_shared.tables.cells import fitted, inert
-from magi_shared.tables.rows import as_text
+from magi_shared.tables.rows import Shown, as_text
 
 Cells = dict[int, object]
 _Writer = Callable[[Path, Sequence[str], Iterable[Cells]], None]
 
 _NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)*([eE][-+]?[0-9]+)?%?")
+_JUST_DIGITS = re.compile(r"-?(0|[1-9][0-9,]*)(\.[0-9]+)?")
+_LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 _XLSX_ROWS = 1_048_575
 _XLSX_DIGITS = 15
 
@@ -71,10 +73,14 @@ def _workbook(path: Path, names: Sequence[str], rows: Iterable[Cells]) -> None:
     sheet.freeze_panes = "A2"
 
     def typed(value: object) -> object:
+        if isinstance(value, Shown):
+            cell = WriteOnlyCell(sheet, value.value)
+            cell.number_format = value.number_format
+            return cell
         exact = isinstance(value, int) and abs(value) < 10**_XLSX_DIGITS
         if exact or isinstance(value, float | date | time | timedelta | None):
             return value
-        cell = WriteOnlyCell(sheet, fitted(as_text(value)))
+        cell = WriteOnlyCell(sheet, _LIKE_AN_ESCAPE.sub("_x005F_", fitted(as_text(value))))
         cell.data_type = "s"  # Left to itself, openpyxl makes a formula of what begins with =.
         return cell
 
@@ -93,8 +99,16 @@ def _objects(path: Path, names: Sequence[str], rows: Iterable[Cells]) -> None:
     key_of = list(keys)
     with path.open("w", encoding="utf-8", newline="") as file:
         for row in rows:
-            item = {key_of[column]: cell for column, cell in row.items()}
+            item = {key_of[column]: _for_json(cell) for column, cell in row.items()}
             file.write(json.dumps(item, ensure_ascii=False, default=str) + "\n")
+
+
+def _for_json(cell: object) -> object:
+    """A number stays one, unless its sheet adds to its meaning, as in 15% or 00501."""
+    if not isinstance(cell, Shown):
+        return cell
+    says_more = isinstance(cell.value, int | float) and not _JUST_DIGITS.fullmatch(cell.text)
+    return cell.text if says_more else cell.value
 
 
 _WRITERS: dict[str, _Writer] = {

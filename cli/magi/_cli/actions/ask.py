@@ -1,14 +1,13 @@
 """What `magi ask`, `magi choose` and `magi cases` do with one case."""
 
 from magi._cli.ask_options import CaseFlags
-from magi._cli.inputs import read_bytes
+from magi._cli.inputs import read_attachment
 from magi._cli.options import CouncilFlags
 from magi._cli.session.connect import connect
 from magi._cli.session.follow import WaitPolicy, follow
 from magi._cli.session.local_services import connect_for, connect_for_case, council_of, councils_at
 from magi._cli.session.submit import submit_and_follow
 from magi._cli.views.screen import Screen
-from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES
 from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import Request
@@ -25,7 +24,7 @@ async def ask_council(
     choosing: bool = False,
 ) -> Result:
     settings = flags.settings
-    files = [(path.name, read_bytes(path, MAX_ATTACHMENT_BYTES)) for path in case.attach or ()]
+    files = [(path.name, read_attachment(path, case.encoding)) for path in case.attach or ()]
     # Their names stand in for their ids until there is a gateway to give them to.
     request = request.model_copy(update={"attachments": [name for name, _ in files]})
     async with connect_for(settings, request, own_files=flags.own_files) as gateway:

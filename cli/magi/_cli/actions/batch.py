@@ -9,7 +9,7 @@ from magi._cli.exits import Exit
 from magi._cli.options import CouncilFlags
 from magi._cli.session.jobs import Errand, catch_up, run_job
 from magi._cli.views.job_view import show_handed_over
-from magi._cli.views.terminal import complain, err, out, plain
+from magi._cli.views.terminal import complain, err, out, plain, tell
 from magi_shared.batch.journal import BatchJournal, journal_at
 from magi_shared.batch.output import write_rulings
 from magi_shared.batch.questions import Questions, fields_of
@@ -27,6 +27,8 @@ def rule_on_rows(
     detach: bool,
 ) -> int:
     fields, questions = fields_of(order), Questions.of(order, file)
+    for note in questions.notes():
+        tell(note)
     errand = Errand(order, {"file": file}, [fields], flags.settings, flags.own_files, detach)
     if not path:
         show_handed_over(asyncio.run(run_job(errand, None))[0])

@@ -3,12 +3,14 @@
 import asyncio
 import signal
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 from prompt_toolkit import PromptSession
 from rich.text import Text
 
 from magi._cli.actions.catalogue import served_by, table_of
+from magi._cli.inputs import piped_lines
 from magi._cli.session.connect import Gateway
 from magi._cli.session.follow import WaitPolicy
 from magi._cli.session.local_services import connect_for
@@ -22,6 +24,8 @@ from magi_shared.contract.request import new_id, to_request
 from magi_shared.contract.result import Result
 from magi_shared.settings import Settings
 
+_Source = PromptSession[str] | Iterator[str]
+
 _HELP = """\
 /chat, /judge, /followup [TEXT]   Send TEXT in that mode or, alone, switch to it
 /set PERSONA SETTING VALUE        role, role_description, model_id, thinking_budget_tokens
@@ -30,13 +34,15 @@ _HELP = """\
 Ctrl-C stops a turn."""
 
 
-async def converse(settings: Settings, conversation_id: str | None, own_files: bool) -> None:
+async def converse(
+    settings: Settings, conversation_id: str | None, encoding: str, own_files: bool
+) -> None:
     checked = to_request({"question": "?", "conversation_id": conversation_id or new_id()})
     assert checked.conversation_id
     async with connect_for(settings, checked, own_files=own_files) as gateway:
         talk = _Conversation(gateway, checked.conversation_id, settings)
         out.print(plain(f"Conversation {checked.conversation_id}\n{_HELP}", "dim"))
-        prompt: PromptSession[str] | None = PromptSession() if sys.stdin.isatty() else None
+        prompt: _Source = PromptSession() if sys.stdin.isatty() else piped_lines(encoding)
         while (line := await _read(prompt, talk.mode)) not in (None, "/quit", "/exit"):
             try:
                 if line:
@@ -45,9 +51,9 @@ async def converse(settings: Settings, conversation_id: str | None, own_files: b
                 complain(str(error))
 
 
-async def _read(prompt: PromptSession[str] | None, mode: str) -> str | None:
-    if not prompt:
-        line = await asyncio.to_thread(sys.stdin.readline)
+async def _read(prompt: _Source, mode: str) -> str | None:
+    if isinstance(prompt, Iterator):
+        line = await asyncio.to_thread(next, prompt, "")
         return line.strip() if line else None
     try:
         return (await prompt.prompt_async(f"{mode}> ")).strip()

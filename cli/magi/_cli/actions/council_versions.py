@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 from typing import Any
 
+from magi._cli import inputs
 from magi._cli.actions.policies import council_path
 from magi._cli.session.connect import connect
 from magi._cli.views.terminal import one_line, out, table, tell
@@ -11,13 +12,11 @@ from magi_shared.contract.council_versions import FILE, MOST_CHARS, CouncilHisto
 from magi_shared.contract.errors import Refusal
 from magi_shared.settings import Settings
 
+_MOST_BYTES = 4 * MOST_CHARS
+
 
 def read_text(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MOST_CHARS + 1)
-    except UnicodeDecodeError:
-        raise Refusal("invalid_request", f"{path} must be saved as UTF-8") from None
+    text = inputs.read_text(path, _MOST_BYTES).replace("\r\n", "\n")
     if not 0 < len(text) <= MOST_CHARS:
         raise Refusal("invalid_request", f"{path} is empty, or is over the limit of 128 KiB")
     return text

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from magi._guard import formats
+from magi_shared.decoding import decode
 
 _VALUED = (
     *("--rules", "--project", "--for", "--council", "--timeout"),
@@ -76,8 +77,8 @@ def _read_flags(arguments: Sequence[str]) -> tuple[dict[str, str], bool]:
 
 
 def _may_set_ours(env_file: str | None) -> bool:
-    text = Path(env_file).read_bytes().upper() if env_file else b""
-    return any(name in text for name in (b"MAGI_DATA_DIR", b"MAGI_AGENTS", b"MAGI_COUNCILS"))
+    text = decode(Path(env_file).read_bytes(), errors="replace").upper() if env_file else ""
+    return any(name in text for name in ("MAGI_DATA_DIR", "MAGI_AGENTS", "MAGI_COUNCILS"))
 
 
 def _usual_data_dir() -> Path:

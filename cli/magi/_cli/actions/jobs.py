@@ -63,6 +63,8 @@ async def cancel(settings: Settings, job_id: str, *, now: bool) -> Job:
 
 def tell_of(job: Job, path: Path | None, *, as_json: bool) -> int:
     """Of a batch, or of a job that has no report. Gives the exit code."""
+    for note in job.notes:
+        tell(note)
     for fault in job.faults:
         complain(fault)
     cost = f" Cost: ${job.cost_usd:,.4f}." if job.cost_usd else ""

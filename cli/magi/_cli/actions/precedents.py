@@ -95,10 +95,13 @@ def _decisions(
     answers, label = Answers(council.option_names), rows.require(columns.label)
     reason = rows.require(columns.reason) if columns.reason else rows.find("reason")
     group = rows.require(columns.group) if columns.group else None
+    for note in questions.notes(label, reason, group):
+        tell(note)
     for row in rows.rows():
         try:
-            if row.fault or "question" not in (asked := questions.asked_in(row)):
-                raise BadCell(row.fault or "It has no question")
+            fault = row.fault_in(*questions.columns, label, reason, group)
+            if fault or "question" not in (asked := questions.asked_in(row)):
+                raise BadCell(fault or "It has no question")
             answer = answers.side(row.text(label), "label")
             past = PastDecision(
                 **asked, answer=answer, reason=row.text(reason), group=row.text(group) or None
@@ -106,8 +109,8 @@ def _decisions(
             if _size(past) > _MOST_BYTES:
                 raise BadCell("It is over the limit of 400 kB")
             yield past
-        except BadCell as fault:
-            faults[row.number] = str(fault)
+        except BadCell as bad:
+            faults[row.number] = str(bad)
         except ValidationError as error:
             faults[row.number] = explain(error)
 

@@ -1,11 +1,9 @@
 """Saving a case to a file, and playing files to the terminal or from a gateway."""
 
-import sys
 from collections.abc import Sequence
-from contextlib import nullcontext
-from pathlib import Path
 
 from magi._cli.actions.cases import Write, path_of
+from magi._cli.inputs import read_text
 from magi._cli.session.connect import connect
 from magi._cli.views.output import show_result
 from magi._cli.views.screen import Screen
@@ -44,14 +42,7 @@ def load(names: Sequence[str]) -> list[Recording]:
     recordings: dict[str, Recording] = {}
     for name in names:
         shown = "Standard input" if name == "-" else name
-        try:
-            with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
-                data = file.read(MAX_RECORDING_BYTES + 1)
-        except OSError as error:
-            raise Refusal("invalid_request", f"Cannot read {name!r}: {error.strerror}") from None
-        if len(data) > MAX_RECORDING_BYTES:
-            raise Refusal("too_large", f"{shown} is over the limit of 128 MiB")
-        recording = read_recording(data.splitlines(), shown)
+        recording = read_recording(read_text(name, MAX_RECORDING_BYTES), shown)
         if recordings.setdefault(recording.result.case_id, recording) != recording:
             raise Refusal("conflict", f"{shown} has the case id of another of these recordings")
     return list(recordings.values())

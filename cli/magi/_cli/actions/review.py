@@ -19,10 +19,11 @@ from magi._review import span
 from magi._review.earlier import Earlier
 from magi._review.git import Repository
 from magi._review.lookups import Lookups
-from magi._review.reading import read_change, text_of
+from magi._review.reading import read_change
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.request import MAX_REQUEST_BYTES, Request, to_request
 from magi_shared.contract.result import Result
+from magi_shared.decoding import decode
 from magi_shared.redaction import mask
 
 
@@ -57,7 +58,8 @@ async def _review(
         compared = span.committed(repository, base)
     description = pull.description if pull else ""
     if wanted.description:
-        description = text_of(read_bytes(wanted.description, MAX_REQUEST_BYTES))
+        written = read_bytes(wanted.description, MAX_REQUEST_BYTES)
+        description = decode(written, errors="replace").replace("\r\n", "\n")
     earlier = Earlier(_dismissals(wanted, pull))
     async with connect_for(settings, request, own_files=flags.own_files) as gateway:
         if case_id := wanted.previous or (pull.previous if pull else None):

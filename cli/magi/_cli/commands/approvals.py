@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from magi._cli.default_command import defaulting_to
-from magi._cli.options import AsJson, ServerFlags
+from magi._cli.options import AsJson, Encoding, ServerFlags
 from magi._cli.waiting_flags import WaitingFlags
 
 app = Typer(help="List and answer what waits for a person.", cls=defaulting_to("list"))
@@ -42,6 +42,7 @@ def deny(id: Id, reason: Reason = None, *, flags: ServerFlags) -> None:
 def answer(
     id: Id,
     text: Annotated[str, Argument(help="The answer, or - to read it.")],
+    encoding: Encoding = "utf-8",
     *,
     flags: ServerFlags,
 ) -> None:
@@ -49,4 +50,4 @@ def answer(
     from magi._cli.actions.approvals import reply
     from magi._cli.inputs import read_words
 
-    reply(flags.settings, "inputs", id, {"output": read_words(text)}, "Answered.")
+    reply(flags.settings, "inputs", id, {"output": read_words(text, encoding)}, "Answered.")

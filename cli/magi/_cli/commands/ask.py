@@ -38,5 +38,5 @@ def ask(
     fields = (
         case.fields() | rubric_fields(rubric, pass_mark) | ({} if mode is None else {"mode": mode})
     )
-    request = to_request(fields | read_asked(question, case.context, "question"))
+    request = to_request(fields | read_asked(question, case.context, "question", case.encoding))
     return show_result(asyncio.run(ask_council(flags, request, case, screen_for(format))), format)

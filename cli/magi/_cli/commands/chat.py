@@ -4,11 +4,12 @@ from typing import Annotated
 
 from typer import Option
 
-from magi._cli.options import AgentFlags
+from magi._cli.options import AgentFlags, Encoding
 
 
 def chat(
     conversation: Annotated[str | None, Option(help="The conversation to continue.")] = None,
+    encoding: Encoding = "utf-8",
     *,
     flags: AgentFlags,
 ) -> None:
@@ -17,4 +18,6 @@ def chat(
 
     from magi._cli.actions.chat import converse
 
-    asyncio.run(converse(flags.settings, conversation, own_files=flags.agents is not None))
+    asyncio.run(
+        converse(flags.settings, conversation, encoding, own_files=flags.agents is not None)
+    )

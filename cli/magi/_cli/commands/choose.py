@@ -34,6 +34,6 @@ def choose(
     from magi_shared.contract.request import to_request
 
     format, fields = format_from(format, as_json), case.fields() | choice_fields(option, ordered)
-    request = to_request(fields | read_asked(question, case.context, "question"))
+    request = to_request(fields | read_asked(question, case.context, "question", case.encoding))
     asking = ask_council(flags, request, case, screen_for(format, choosing=True), choosing=True)
     return show_choice(asyncio.run(asking), format)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from magi._cli.options import AsJson, CouncilFlags
+from magi._cli.options import AsJson, CouncilFlags, Encoding
 
 app = Typer(help="What people have decided, for a council to go by.", no_args_is_help=True)
 
@@ -22,6 +22,7 @@ def add(
     reason_column: Annotated[str | None, Option(help="`reason`, if there is one.")] = None,
     group: Annotated[str | None, Option(help="Rows that agree in this column are alike.")] = None,
     sheet: Annotated[str | None, Option(help="Of an XLSX file.")] = None,
+    encoding: Encoding = "utf-8",
     owner: Annotated[str | None, Option(help="Whose cases they are. By default, yours.")] = None,
     *,
     flags: CouncilFlags,
@@ -33,7 +34,8 @@ def add(
     columns = precedents.Columns(
         question_column, context_column, label_column, reason_column, group
     )
-    return precedents.add(flags, council, Table(file, label_column, sheet), columns, owner)
+    rows = Table(file, label_column, sheet, encoding)
+    return precedents.add(flags, council, rows, columns, owner)
 
 
 @app.command("list")

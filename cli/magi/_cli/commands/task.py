@@ -12,6 +12,7 @@ from magi._cli.exits import Exit
 from magi._cli.options import (
     AsJson,
     CouncilFlags,
+    Encoding,
     ServerFlags,
     Wait,
 )
@@ -57,6 +58,7 @@ def start(
     snapshot: Annotated[
         str | None, Option(metavar="ID[@STEP]", help="Go on from where another task stood.")
     ] = None,
+    encoding: Encoding = "utf-8",
     *,
     watching: WatchFlags,
     flags: CouncilFlags,
@@ -81,7 +83,7 @@ def start(
         "snapshot": snapshot,
     }
     fields = {name: value for name, value in given.items() if value is not None}
-    request = to_request(fields | read_asked(goal, context, "goal"))
+    request = to_request(fields | read_asked(goal, context, "goal", encoding))
     options = tasks.TaskOptions(flags.settings, flags.own_files, **asdict(watching))
     return asyncio.run(tasks.start(options, request, file or []))
 
@@ -111,6 +113,7 @@ def pause(task_id: TaskId, *, flags: ServerFlags) -> None:
 def message(
     task_id: TaskId,
     text: Annotated[str, Argument(help="What to tell it, or - to read it.")],
+    encoding: Encoding = "utf-8",
     *,
     flags: ServerFlags,
 ) -> None:
@@ -119,7 +122,7 @@ def message(
     from magi._cli.inputs import read_words
     from magi._cli.session.connect import call
 
-    settings, note = flags.settings, read_words(text)
+    settings, note = flags.settings, read_words(text, encoding)
     call(settings, "POST", f"{path_of(task_id)}/message", json={"content": note}, repeatable=False)
     print("It hears this before its next step.")
 

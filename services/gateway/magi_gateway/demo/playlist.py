@@ -64,4 +64,4 @@ class Playlist:
     @classmethod
     def of_the_demo(cls) -> "Playlist":
         paths = sorted(RECORDINGS.glob("*.jsonl"))
-        return cls([read_recording(path.read_bytes().splitlines(), path.name) for path in paths])
+        return cls([read_recording(path.read_text("utf-8"), path.name) for path in paths])

@@ -21,6 +21,7 @@ async def run_batch(
     """`said` gets how the batch stands, also if it stops short."""
     fields, councils = fields_of(order), runner.warrant.service.bus.councils
     questions = await in_thread(lambda: Questions.of(order, place.files[order.file]))
+    runner.notes = questions.notes()
     council = await councils.named(to_request(fields | {"question": "?"}).council)
 
     def count() -> None:

@@ -17,6 +17,7 @@ from magi_shared.contract.request import Request
 class RowRunner:
     def __init__(self, warrant: Warrant, order: Order) -> None:
         self.warrant, self._order = warrant, order
+        self.notes: list[str] = []
         self._rounds: list[tuple[int, int, Scheduler]] = []
         """For each council: how many requests there are, and how many were due."""
 
@@ -31,6 +32,7 @@ class RowRunner:
             "done": sum(wanted - due + scheduler.done for wanted, due, scheduler in self._rounds),
             "total": sum(wanted for wanted, *_ in self._rounds),
             "cost_usd": round(self._rounds[-1][2].budget.spent, 8),
+            "notes": self.notes,
         }
 
     async def run(

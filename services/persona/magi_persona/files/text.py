@@ -9,6 +9,7 @@ from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from magi_persona.runtime.interruptions import ToolError
 from magi_shared.contract.files import FILE_TOO_LARGE, MAX_FILE_BYTES
+from magi_shared.decoding import Undecodable, decode
 
 PAGE_CHARS = 50_000
 _MATCH_CHARS = 300
@@ -18,10 +19,19 @@ Matcher = Callable[[str], bool]
 
 
 def text_of(data: bytes) -> str:
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in data:
-            return data.decode()
+    with suppress(Undecodable):
+        if "\0" not in (text := decode(data)):
+            return text
     raise ToolError("The file is not UTF-8 text. The user can save it as that, or attach it")
+
+
+def editable(data: bytes) -> str:
+    """With any byte order mark, since an edit must leave all else as it was."""
+    text_of(data)
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        raise ToolError("The file is UTF-16, and only UTF-8 can be edited. Write it anew") from None
 
 
 def page(text: str, offset: int, limit: int, column: int) -> str:

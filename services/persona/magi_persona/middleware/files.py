@@ -139,7 +139,7 @@ class Files(Middleware):
         """Replace exact text in a file. It must be there just once, unless `replace_all` is set."""
 
         def edit(data: bytes) -> bytes:
-            return text.replaced(text.text_of(data), old_string, new_string, replace_all).encode()
+            return text.replaced(text.editable(data), old_string, new_string, replace_all).encode()
 
         return _stored(use, await self._files(use).change(path, edit, use.token))
 

@@ -38,6 +38,7 @@ from magi_shared.contract.later_keys import later_keys
 from magi_shared.contract.oversight import Oversight
 from magi_shared.contract.precedents import Precedent
 from magi_shared.contract.seats import Seat
+from magi_shared.decoding import decode
 from magi_shared.domain.ballots import kind_of
 from magi_shared.domain.ballots.yes_no import Ballot
 from magi_shared.domain.case_state import Claim
@@ -199,7 +200,7 @@ def _for_tiny(run: Run) -> str | None:
     attachments = run.brief.messages[-1].attachments
     if any(each.media_type != TEXT for each in attachments):
         raise ModelFailure("unsupported_attachment", "The tiny local model reads only text files.")
-    texts = (each.data.decode("utf-8-sig") for each in attachments)
+    texts = (decode(each.data) for each in attachments)
     claim, own = run.seat.claim, run.seat.writer.speaker["seat"]
     votes = claim.proposed.agent_verdicts if claim.proposed else []
     heard = (vote.reasoning for vote in votes if vote.agent_name != own and not vote.error)
