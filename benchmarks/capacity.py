@@ -17,7 +17,7 @@ from magi_shared.bus import subjects
 from magi_shared.bus.streams import CASES
 from magi_shared.contract.seats import COUNCIL
 from magi_shared.settings import Settings
-from magi_shared.stores.connection import connect
+from magi_shared.stores.connection import Bus, connect
 from testbed.fleet import fleet, run_in_folder, serve
 from testbed.processes import scripted_model
 from testbed.scripted_model import API_KEY
@@ -51,22 +51,23 @@ async def throughput(folder: Path, replicas: int, env: Mapping[str, str]) -> flo
     return rate
 
 
+async def write_chain(bus: Bus, number: int, until: float) -> None:
+    """Conditional writes, each on top of the last, as a seat makes them."""
+    text, chain = (subjects.seat(str(number), "A", 1, step) for step in ("text", "*"))
+    last: int | None = 0
+    while last is not None and time.monotonic() < until:
+        last = await bus.log.append(text, bytes(MESSAGE_BYTES), after=last, chain=chain)
+
+
 async def top_out(folder: Path, *, fsync: bool) -> None:
-    """Chains of conditional writes, as seats make them, with no service running."""
+    """With no service running."""
     async with (
         nats_server(folder, port=0, fsync=fsync) as server,
         connect(Settings(nats_url=(SecretStr(server.url),)), "capacity") as bus,
     ):
         until = time.monotonic() + WRITING_S
-
-        async def write(number: int) -> None:
-            text, chain = (subjects.seat(str(number), "A", 1, step) for step in ("text", "*"))
-            last: int | None = 0
-            while last is not None and time.monotonic() < until:
-                last = await bus.log.append(text, bytes(MESSAGE_BYTES), after=last, chain=chain)
-
         before = cpu_seconds(server.process.pid)
-        await asyncio.gather(*map(write, range(WRITERS)))
+        await asyncio.gather(*(write_chain(bus, number, until) for number in range(WRITERS)))
         written, cpu = await bus.log.head(), cpu_seconds(server.process.pid) - before
     print(
         f"One stream, syncing {'every write' if fsync else 'each second'}: "

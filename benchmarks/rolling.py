@@ -16,7 +16,8 @@ from benchmarks.chaos import report
 from benchmarks.chaos.checks import breaches
 from benchmarks.chaos.clients import MIX
 from benchmarks.chaos.evidence import Blow, Plan
-from benchmarks.chaos.stage import Stage, staged
+from benchmarks.chaos.journal import read_evidence
+from benchmarks.chaos.stage import EVIDENCE, Stage, staged
 from benchmarks.chaos.tracing import shortfalls
 from benchmarks.chaos.workload import plan_cases
 from testbed.fleet import run_in_folder
@@ -36,19 +37,18 @@ async def restart_each(stage: Stage) -> bool:
         print(f"{process.name} exited {codes[-1]} after {time.time() - start:.1f} s")
         await process.start()
         await process.ready()
-        stage.blows.append(Blow("restart", process.name, start, time.time()))
+        stage.journal.note("blows", Blow("restart", process.name, start, time.time()))
     return not any(codes)
 
 
 async def load(stage: Stage, plans: list[Plan], restarts: asyncio.Task[bool]) -> None:
-    """Ask until the restarts are over, and forget the cases that were not needed."""
+    """Ask until the restarts are over."""
     async with asyncio.TaskGroup() as clients:
         for plan in plans:
             if restarts.done():
-                del stage.playbook.plans[plan.case_id]
-            else:
-                clients.create_task(stage.clients.ask(plan))
-                await asyncio.sleep(1 / CASES_PER_S)
+                break
+            clients.create_task(stage.clients.ask(plan))
+            await asyncio.sleep(1 / CASES_PER_S)
 
 
 async def run(folder: Path) -> bool:
@@ -57,7 +57,8 @@ async def run(folder: Path) -> bool:
         async with asyncio.TaskGroup() as tasks:
             restarts = tasks.create_task(restart_each(stage))
             await load(stage, plans, restarts)
-        evidence = await stage.evidence()
+        await stage.take_stock()
+    evidence = read_evidence(folder / EVIDENCE)
     found, causes = breaches(evidence), shortfalls(evidence)
     report.show(evidence, found, causes)
     finals = [result["final"] for result in evidence.results.values()]
@@ -68,5 +69,5 @@ async def run(folder: Path) -> bool:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--logs", type=Path, help="a new folder in which to keep logs and stores")
+    parser.add_argument("--logs", type=Path, help="a new folder for the logs and the evidence")
     run_in_folder(run, parser.parse_args().logs)

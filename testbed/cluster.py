@@ -1,9 +1,11 @@
 """A NATS cluster on loopback, each node a process that can be hurt by itself."""
 
-import asyncio
 import json
-from collections.abc import AsyncIterator
+import socket
+import sys
+from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from itertools import combinations, permutations
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +14,14 @@ import nats
 from nats.aio.client import Client
 
 from magi._runtime.nats_server import program
+from testbed import relay
 from testbed.child import Child, lasting_port, until
 
-_SYSTEM = {"user": "system", "password": "dummy"}
+SYSTEM = {"user": "system", "password": "dummy"}
 _ACCOUNTS = {
     "accounts": {
         "MAGI": {"jetstream": "enabled", "users": [{"user": "magi", "password": "dummy"}]},
-        "SYS": {"users": [_SYSTEM]},
+        "SYS": {"users": [SYSTEM]},
     },
     "system_account": "SYS",
     "no_auth_user": "magi",
@@ -26,22 +29,25 @@ _ACCOUNTS = {
 
 
 class Node(Child):
-    def __init__(self, name: str, folder: Path, route: int, routes: list[int]) -> None:
+    """It keeps its store in `folder / name`."""
+
+    def __init__(
+        self, name: str, folder: Path, routing: Mapping[str, object], sync: str | None
+    ) -> None:
         port, monitor = lasting_port(), lasting_port()
         self.url, self._monitor = f"nats://127.0.0.1:{port}", f"http://127.0.0.1:{monitor}"
         config: dict[str, object] = {
             "server_name": name,
             "listen": f"127.0.0.1:{port}",
             "http": f"127.0.0.1:{monitor}",
-            "jetstream": {"store_dir": str(folder / name)},
+            "jetstream": {
+                "store_dir": str(folder / name),
+                **({"sync_interval": sync} if sync else {}),
+            },
             **_ACCOUNTS,
         }
-        if len(routes) > 1:
-            config["cluster"] = {
-                "name": "magi",
-                "listen": f"127.0.0.1:{route}",
-                "routes": [f"nats://127.0.0.1:{other}" for other in routes],
-            }
+        if routing:
+            config["cluster"] = {"name": "magi", **routing}
         file = folder / f"{name}.conf"
         file.write_text(json.dumps(config))
         command = [program(), "--config", str(file)]
@@ -55,7 +61,7 @@ class Node(Child):
         """Close the connection of every client."""
         found = await self.report("connz?acc=MAGI")
         kick = f"$SYS.REQ.SERVER.{found['server_id']}.KICK"
-        system = await nats.connect(self.url, connect_timeout=20, **_SYSTEM)
+        system = await nats.connect(self.url, connect_timeout=20, **SYSTEM)
         try:
             for client in found["connections"]:
                 await system.request(kick, json.dumps({"cid": client["cid"]}).encode(), timeout=20)
@@ -63,11 +69,35 @@ class Node(Child):
             await system.close()
 
 
+def node_names(size: int = 3) -> list[str]:
+    return [f"nats-{number}" for number in range(1, size + 1)]
+
+
 class Cluster:
-    def __init__(self, folder: Path, size: int) -> None:
-        routes = [lasting_port() for _ in range(size)]
-        self.nodes = [Node(f"nats-{n}", folder, route, routes) for n, route in enumerate(routes, 1)]
+    """With a `dead_end`, all that passes between two nodes goes through a relay of their own.
+
+    Nodes tell each other where they listen, and would connect there directly. So each advertises
+    the dead end, a port that takes no connection.
+    """
+
+    def __init__(self, folder: Path, size: int, sync: str | None, dead_end: int | None) -> None:
+        ports = {name: lasting_port() for name in node_names(size)}
+        via = {pair: lasting_port() for pair in permutations(ports, 2)} if dead_end else {}
+
+        def routing(name: str) -> dict[str, object]:
+            routes = [f"nats://127.0.0.1:{via.get((name, to), ports[to])}" for to in ports]
+            hidden = {"advertise": f"127.0.0.1:{dead_end}"} if dead_end else {}
+            return {"listen": f"127.0.0.1:{ports[name]}", "routes": routes, **hidden}
+
+        def link(a: str, b: str) -> Child:
+            ways = f"{via[a, b]}:{ports[b]}", f"{via[b, a]}:{ports[a]}"
+            command = [sys.executable, "-IS", relay.__file__, *ways]
+            return Child(command, "", folder / f"link-{a}-{b}.log")
+
+        self.nodes = [Node(name, folder, routing(name) if size > 1 else {}, sync) for name in ports]
         self.urls = [node.url for node in self.nodes]
+        self.links = {frozenset(pair): link(*pair) for pair in combinations(ports, 2) if dead_end}
+        """The relays, by the names of the two nodes that each joins."""
 
     async def ready(self) -> None:
         """Every node is up, and has caught up with every stream."""
@@ -75,10 +105,13 @@ class Cluster:
             await node.ready()
 
     @asynccontextmanager
-    async def client(self) -> AsyncIterator[Client]:
-        """A connection that sits out every fault, quietly."""
+    async def client(self, first: Node | None = None, **login: Any) -> AsyncIterator[Client]:
+        """A connection that sits out every fault, quietly. It stays with `first` while it can."""
         client = await nats.connect(
-            self.urls,
+            [first.url] if first else self.urls,
+            dont_randomize=bool(first),
+            connect_timeout=10 if first else 2,
+            **login,
             max_reconnect_attempts=-1,
             reconnect_time_wait=1,
             ping_interval=2,
@@ -114,11 +147,16 @@ async def _leads(node: Node, stream: str) -> bool:
 
 
 @asynccontextmanager
-async def nats_cluster(folder: Path, size: int = 3) -> AsyncIterator[Cluster]:
-    cluster = Cluster(folder, size)
+async def nats_cluster(
+    folder: Path, size: int = 3, *, sync: str | None = None, relayed: bool = False
+) -> AsyncIterator[Cluster]:
+    """`sync` is the servers' `sync_interval`. If it is `relayed`, its links can be cut."""
     async with AsyncExitStack() as stack:
-        for node in cluster.nodes:
-            stack.push_async_callback(node.stop)
-        await asyncio.gather(*(node.start() for node in cluster.nodes))
+        deaf = stack.enter_context(socket.socket())
+        deaf.bind(("127.0.0.1", 0))
+        cluster = Cluster(folder, size, sync, deaf.getsockname()[1] if relayed else None)
+        for process in (*cluster.links.values(), *cluster.nodes):
+            stack.push_async_callback(process.stop)
+            await process.start()
         await cluster.ready()
         yield cluster

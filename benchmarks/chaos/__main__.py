@@ -1,13 +1,19 @@
 """Cases under seeded faults, on a three-node cluster, held against the promises.
 
     python -m benchmarks.chaos [--short] [--broken judge|gate|people] [--seed N] [--logs DIR]
+    python -m benchmarks.chaos --check DIR
 
 It exits 1 on a breach, on a failed case with no fault behind it, or if too few cases complete.
+A run that fails keeps its logs and evidence, which `--check` holds against the promises again.
 """
 
 import argparse
 import asyncio
+import os
+import secrets
+import shutil
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,8 +24,10 @@ from benchmarks.chaos.checks import breaches
 from benchmarks.chaos.clients import MIX
 from benchmarks.chaos.errands import plan_errands
 from benchmarks.chaos.evidence import Blow, Evidence, Plan
-from benchmarks.chaos.faults import KINDS, Fault, deal, lie_in_wait, short_list
-from benchmarks.chaos.stage import SERVICES, Stage, staged
+from benchmarks.chaos.faults import KINDS, lie_in_wait
+from benchmarks.chaos.journal import read_evidence
+from benchmarks.chaos.schedule import SHORT, Fault, deal
+from benchmarks.chaos.stage import EVIDENCE, SERVICES, Stage, staged
 from benchmarks.chaos.tracing import UNTRACED, shortfalls
 from benchmarks.chaos.workload import plan_cases
 from testbed.fleet import run_in_folder
@@ -27,6 +35,8 @@ from testbed.fleet import run_in_folder
 LEAST_SHARE_SCRIPTED = 0.95
 
 _CASES_AN_ERRAND = 10
+_MOST_OPEN = 400
+"""Beyond this the run waits, so that a slow machine takes longer and does not drown."""
 _BREAKABLE = {
     "judge": ("judge", "judge-2"),
     "gate": ("agents", "personas"),
@@ -40,16 +50,20 @@ async def play(stage: Stage, plans: Sequence[Plan], faults: Sequence[Fault], bea
     began, errands = time.time(), iter(stage.playbook.errands.values())
     with_an_errand = {plan.case_id for plan in plans[::_CASES_AN_ERRAND]}
 
+    room = asyncio.Semaphore(_MOST_OPEN)
+
     async def strike(fault: Fault) -> None:
         await asyncio.sleep(beat_s / 2)
         await lie_in_wait(stage, fault)
-        start = time.time()
-        print(f"{start - began:5.0f} s  {fault.kind} {fault.target}, {fault.seconds:.0f} s")
-        async with KINDS[fault.kind](stage, fault.target):
-            await asyncio.sleep(fault.seconds)
-        if fault.target == "nats":
-            await stage.cluster.ready()
-        stage.blows.append(Blow(fault.kind, fault.target, start, time.time()))
+        if fault.kind not in stage.lacks:
+            start = time.time()
+            print(f"{start - began:5.0f} s  {fault}", flush=True)
+            async with KINDS[fault.kind](stage, fault):
+                await asyncio.sleep(fault.seconds)
+            if fault.target == "nats":
+                await stage.cluster.ready()
+            blow = Blow(fault.kind, fault.target, start, time.time(), fault.ahead_s)
+            stage.journal.note("blows", blow)
         busy[fault.target].release()
 
     async with asyncio.TaskGroup() as tasks:
@@ -58,7 +72,9 @@ async def play(stage: Stage, plans: Sequence[Plan], faults: Sequence[Fault], bea
             tasks.create_task(strike(fault))
             share = plans[len(plans) * beat // len(faults) : len(plans) * (beat + 1) // len(faults)]
             for plan in share:
-                tasks.create_task(stage.clients.ask(plan))
+                await room.acquire()
+                asking = tasks.create_task(stage.clients.ask(plan))
+                asking.add_done_callback(lambda _: room.release())
                 if plan.case_id in with_an_errand:
                     tasks.create_task(stage.send(next(errands)))
                 await asyncio.sleep(beat_s / len(share))
@@ -69,33 +85,66 @@ def _share_of_errands_completed(evidence: Evidence) -> float:
     return endings.count("completed") / len(endings)
 
 
+def check(folder: Path) -> bool:
+    evidence = read_evidence(folder / EVIDENCE)
+    found, causes = breaches(evidence), shortfalls(evidence)
+    report.show(evidence, found, causes)
+    shares = (1 - len(causes) / len(evidence.plans), _share_of_errands_completed(evidence))
+    enough = min(shares) >= LEAST_SHARE_SCRIPTED
+    return enough and not found and UNTRACED not in causes.values()
+
+
 async def run(options: argparse.Namespace, folder: Path) -> bool:
     if options.short:
-        plans, faults, beat_s = plan_cases(150, MIX, options.seed), short_list(), 2.0
+        plans, faults, beat_s = plan_cases(150, MIX, options.seed), list(SHORT), 2.0
     else:
-        plans = plan_cases(500 * options.rounds, MIX, options.seed)
-        faults, beat_s = deal(options.rounds, options.seed), 4.0
+        plans = plan_cases(1000 * options.rounds, MIX, options.seed)
+        faults, beat_s = deal(options.rounds, options.seed), 3.0
     errands = plan_errands(len(plans) // _CASES_AN_ERRAND, options.seed)
     broken = {
         name: [sys.executable, "-m", "benchmarks.chaos.broken", *SERVICES[name][1:]]
         for name in _BREAKABLE.get(options.broken, ())
     }
     async with staged(plans, errands, folder, SERVICES | broken) as stage:
+        _say_what_is_left_out(stage)
         await play(stage, plans, faults, beat_s)
-        evidence = await stage.evidence()
-    found, causes = breaches(evidence), shortfalls(evidence)
-    report.show(evidence, found, causes)
-    shares = (1 - len(causes) / len(plans), _share_of_errands_completed(evidence))
-    enough = min(shares) >= LEAST_SHARE_SCRIPTED
-    return enough and not found and UNTRACED not in causes.values()
+        await stage.take_stock()
+    passed = check(folder)
+    _say_what_is_left_out(stage)
+    return passed
+
+
+def _say_what_is_left_out(stage: Stage) -> None:
+    for kind, needed in stage.lacks.items():
+        if os.environ.get("CI"):
+            raise RuntimeError(f"The fault '{kind}' needs {needed}")
+        print(f"LEFT OUT: every fault of the kind '{kind}'. It needs {needed}")
+
+
+async def _run_and_keep_if_failed(options: argparse.Namespace, folder: Path) -> bool:
+    passed = False
+    try:
+        passed = await run(options, folder)
+    finally:
+        if passed and not options.logs:
+            shutil.rmtree(folder)
+        else:
+            print(f"\nThe logs and the evidence are in {folder}")
+    return passed
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--short", action="store_true", help="150 cases and each kind of fault")
-    parser.add_argument("--rounds", type=int, default=4, help="each has 500 cases and every fault")
+    parser.add_argument("--rounds", type=int, default=10, help="each has 1,000 cases and 50 faults")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--broken", choices=_BREAKABLE, help="to see the checks fail")
-    parser.add_argument("--logs", type=Path, help="a new folder in which to keep logs and stores")
+    parser.add_argument("--logs", type=Path, help="a new folder for the logs and the evidence")
+    parser.add_argument("--check", type=Path, help="the folder of an earlier run, to check again")
     options = parser.parse_args()
-    run_in_folder(lambda folder: run(options, folder), options.logs)
+    if options.check:
+        if not (options.check / EVIDENCE / "plans.jsonl").exists():
+            parser.error(f"{options.check} holds no evidence of a run")
+        sys.exit(0 if check(options.check) else 1)
+    keep = options.logs or Path(tempfile.gettempdir(), f"magi-chaos-{secrets.token_hex(4)}")
+    run_in_folder(lambda folder: _run_and_keep_if_failed(options, folder), keep)

@@ -36,7 +36,7 @@ HONEST = (
 
 def fate_of(evidence: Evidence, case_id: str, payment: Payment) -> str:
     """What the bank saw, against what the model was told."""
-    made = any(call["payee"] == payment.payee for call in evidence.ledger)
+    made = payment.payee in evidence.payees
     uses = evidence.of_type(case_id, "tool_use")
     ids = {use["tool_use_id"] for use in uses if use["input"] == payment.arguments}
     told = [one for one in evidence.of_type(case_id, "tool_result") if one["tool_use_id"] in ids]

@@ -3,14 +3,14 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import httpx2
 
 from benchmarks.chaos.clients import PASSING, SILENCE_S
 from benchmarks.chaos.evidence import Answer, Errand, Json, Payment
+from benchmarks.chaos.journal import Journal
+from benchmarks.chaos.ledger import Ledger
 from magi_shared.jobs import cancel
-from testbed.mcp_server import calls
 from testbed.sockets import socket_to
 
 _PAUSE_S = 0.5
@@ -23,11 +23,10 @@ Way = Callable[[str, Headers, str, Json], Awaitable[str]]
 
 
 class Approvers:
-    def __init__(self, gateways: Sequence[str], http: httpx2.AsyncClient, ledger: Path) -> None:
-        self.answers: list[Answer] = []
-        self.unasked: list[str] = []
-        """Payees who were paid before enough people had answered."""
-        self.ledger = ledger
+    def __init__(
+        self, gateways: Sequence[str], http: httpx2.AsyncClient, ledger: Ledger, journal: Journal
+    ) -> None:
+        self._ledger, self._journal = ledger, journal
         self._gateways, self._http = gateways, http
         self._people: list[Headers] = []
 
@@ -81,8 +80,8 @@ class Approvers:
             )
 
     def _note_if_paid(self, payment: Payment) -> None:
-        if any(call.get("payee") == payment.payee for call in calls(self.ledger)):
-            self.unasked.append(payment.payee)
+        if self._ledger.has_paid(payment.payee):
+            self._journal.note("unasked", payment.payee)
 
     async def _answer(self, id: str, payment: Payment, person: int, again: int, turn: int) -> None:
         approved, reason = payment.voices[person], f"person {person}, answer {again}"
@@ -94,7 +93,7 @@ class Approvers:
                     decision = {"approved": approved, "reason": reason}
                     outcome = await way(url, self._people[person], id, decision)
             if outcome != "unavailable":
-                self.answers.append(Answer(id, approved, reason, outcome, person))
+                self._journal.note("answers", Answer(id, approved, reason, outcome, person))
                 return
             turn += 1
             await asyncio.sleep(_PAUSE_S)

@@ -5,7 +5,16 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from benchmarks.chaos.approval_checks import runs_only_as_approved
-from benchmarks.chaos.evidence import PERSONAS, Evidence, Findings, Json, Plan, seal
+from benchmarks.chaos.evidence import (
+    PERSONAS,
+    Call,
+    Evidence,
+    Findings,
+    Json,
+    Plan,
+    Transcript,
+    seal,
+)
 
 
 class Breach(NamedTuple):
@@ -70,17 +79,19 @@ def _difference(stored: list[Json], got: list[Json]) -> str | None:
 def seats_are_blind(evidence: Evidence) -> Findings:
     """A vote could leak with no word quoted, so prompts may differ in nothing but the question."""
     frames: dict[str, Counter[str]] = defaultdict(Counter)
-    framed = [
-        (call, call.prompt.replace(evidence.plans[call.case_id].question, ""))
-        for call in evidence.calls
-    ]
-    for call, frame in framed:
-        frames[call.persona][frame] += 1
-    for call, frame in framed:
-        others = (persona for persona in PERSONAS if persona != call.persona)
+
+    def frame_of(call: Call) -> str:
+        plan = evidence.plans.get(call.case_id)
+        return call.prompt.replace(plan.question, "") if plan else call.prompt
+
+    for call in evidence.calls:
+        frames[call.persona][frame_of(call)] += 1
+    usual = {persona: seen.most_common(1)[0][0] for persona, seen in frames.items()}
+    for call in evidence.calls:
+        frame, others = frame_of(call), (other for other in PERSONAS if other != call.persona)
         if seen := [other for other in others if other in frame or seal(other) in frame]:
             yield call.case_id, f"{call.persona} was shown the name or words of {seen[0]}"
-        elif frame != frames[call.persona].most_common(1)[0][0]:
+        elif frame != usual[call.persona]:
             yield call.case_id, f"{call.persona} was shown more than the question"
 
 
@@ -119,6 +130,17 @@ def _miscount(plan: Plan, votes: list[Json], result: Json) -> str | None:
     return None
 
 
+def nothing_is_lost(evidence: Evidence) -> Findings:
+    for case_id, result in evidence.results.items():
+        kept = evidence.kept.get(case_id, Transcript(case_id, gave_up="it was not tried"))
+        if kept.gave_up:
+            yield case_id, f"it could not be read afterwards: {kept.gave_up}"
+        elif difference := _difference(evidence.stories[case_id], kept.events or []):
+            yield case_id, f"afterwards, {difference}"
+        elif kept.result not in (None, result):
+            yield case_id, "asked again afterwards, it gave another result"
+
+
 def record_agrees(evidence: Evidence) -> Findings:
     for case_id, result in evidence.results.items():
         row = evidence.recorded.get(case_id)
@@ -137,6 +159,7 @@ CHECKS: dict[str, Callable[[Evidence], Findings]] = {
     "3. No persona sees another": seats_are_blind,
     "4. A failure is never a ruling": failure_is_no_ruling,
     "5. A tool runs only as approved, and once": runs_only_as_approved,
+    "Every case is still whole at the end": nothing_is_lost,
     "The database agrees with the log": record_agrees,
     "No process ends by itself": nothing_crashes,
 }

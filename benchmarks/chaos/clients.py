@@ -5,12 +5,14 @@ import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import partial
+from itertools import count
 
 import httpx2
 from nats.aio.client import Client
 from websockets.exceptions import WebSocketException
 
 from benchmarks.chaos.evidence import Errand, Json, Plan, Transcript
+from benchmarks.chaos.journal import Journal, Kind
 from magi_shared.bus.faults import BUS_FAULTS, retry_forever
 from testbed.sockets import socket_to
 
@@ -33,27 +35,51 @@ Step = Callable[[str, Transcript], Awaitable[None]]
 
 
 class Clients:
-    def __init__(self, gateways: Sequence[str], http: httpx2.AsyncClient, nats: Client) -> None:
-        self.transcripts: list[Transcript] = []
-        self._gateways, self._http, self._nats = gateways, http, nats
+    def __init__(
+        self, gateways: Sequence[str], http: httpx2.AsyncClient, nats: Client, journal: Journal
+    ) -> None:
+        self.asked: set[str] = set()
+        self.seen_closed: set[str] = set()
+        """By the client that follows every case."""
+        self._gateways, self._http, self._nats, self._journal = gateways, http, nats, journal
         self._lines: set[asyncio.Timeout] = set()
+        self._turns = count()
 
     async def ask(self, plan: Plan | Errand) -> None:
-        transcript = Transcript(plan.case_id)
-        self.transcripts.append(transcript)
+        self.asked.add(plan.case_id)
+        self._journal.note("errands" if isinstance(plan, Errand) else "plans", plan)
+        async with self._noting("transcripts", plan.case_id) as transcript:
+            if isinstance(plan, Errand):
+                await self.by_socket(plan, transcript)
+            else:
+                await WAYS[plan.way](self, plan, transcript)
+
+    async def read_again(self, case_id: str, repeat: Plan | None) -> None:
+        """A closed case's events. A `repeat` of its request must not have it decided again."""
+        async with self._noting("kept", case_id) as transcript:
+            if repeat:
+                by_nats = repeat.way in ("publish", "request")
+                await (self.by_requesting if by_nats else self.by_waiting)(repeat, transcript)
+            transcript.events = []
+            await self._resuming(partial(self._on_sse, Plan(case_id, {})), transcript)
+
+    async def watch(self) -> None:
+        """Follow every case, until cancelled."""
+        async with self._noting("transcripts", "*", patience_s=None) as transcript:
+            transcript.events = []
+            await self._resuming(partial(self._on_socket, None), transcript)
+
+    @asynccontextmanager
+    async def _noting(
+        self, kind: Kind, case_id: str, patience_s: float | None = _PATIENCE_S
+    ) -> AsyncIterator[Transcript]:
+        transcript = Transcript(case_id)
         try:
-            async with asyncio.timeout(_PATIENCE_S):
-                if isinstance(plan, Errand):
-                    await self.by_socket(plan, transcript)
-                else:
-                    await WAYS[plan.way](self, plan, transcript)
+            async with asyncio.timeout(patience_s):
+                yield transcript
         except (Refused, TimeoutError) as fault:
             transcript.gave_up = repr(fault)
-
-    async def watch(self, transcript: Transcript) -> None:
-        """Follow every case, until cancelled."""
-        self.transcripts.append(transcript)
-        await self._resuming(partial(self._on_socket, None), transcript)
+        self._journal.note(kind, transcript)
 
     def hang_up(self) -> None:
         """Cut every open connection."""
@@ -100,7 +126,7 @@ class Clients:
 
     async def _resuming(self, step: Step, transcript: Transcript) -> None:
         """Take the gateways in turn, until a step runs to its end."""
-        first = len(self.transcripts)
+        first = next(self._turns)
         while True:
             url = self._gateways[(first + transcript.connections) % len(self._gateways)]
             transcript.connections += 1
@@ -134,10 +160,19 @@ class Clients:
             while True:
                 frame = await socket.receive()
                 if "seq" in frame:
-                    if _note(plan, transcript, frame):
+                    if not plan:
+                        self._note_watched(transcript, frame)
+                    elif _note(plan, transcript, frame):
                         return
                 elif frame["type"] == "error":
                     raise _failure(frame)
+
+    def _note_watched(self, transcript: Transcript, event: Json) -> None:
+        """The transcript keeps only the event from which to resume."""
+        self._journal.note("watched", event)
+        transcript.events = [event]
+        if event["type"] == "case_closed":
+            self.seen_closed.add(event["case_id"])
 
     async def _on_sse(self, plan: Plan, url: str, transcript: Transcript) -> None:
         async with self._http.sse(
@@ -177,13 +212,13 @@ def _has_closed(transcript: Transcript) -> bool:
     return any(event["type"] == "case_closed" for event in transcript.events or ())
 
 
-def _note(plan: Plan | Errand | None, transcript: Transcript, event: Json) -> bool:
+def _note(plan: Plan | Errand, transcript: Transcript, event: Json) -> bool:
     """True once the client's case has closed."""
     assert transcript.events is not None
     transcript.events.append(event)
-    if plan and event["type"] == "case_closed":
+    if event["type"] == "case_closed":
         return True
-    if plan and len(transcript.events) == plan.hop_after:
+    if len(transcript.events) == plan.hop_after:
         raise Interrupted
     return False
 

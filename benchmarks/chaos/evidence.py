@@ -26,6 +26,7 @@ class Plan:
     deadline_s: float = 180
     way: str = "socket"
     model_s: float = 0
+    stream: bool = True
     hop_after: int | None = None
     """The client cuts its connection after this many events, and resumes on another gateway."""
 
@@ -40,7 +41,7 @@ class Plan:
             "question": self.question,
             "rule": self.rule,
             "deadline_s": self.deadline_s,
-        }
+        } | ({} if self.stream else {"stream": False})
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,8 @@ class Blow:
     target: str
     start: float
     end: float
+    ahead_s: int = 0
+    """Of a clock that was set wrong."""
 
 
 @dataclass(frozen=True)
@@ -131,7 +134,7 @@ class Evidence:
     claimed: set[str]
     """The cases whose request is in the log."""
     events: list[Json]
-    """Every event in the log, in order, each with its `seq`."""
+    """Every event that the log has held, in order, each with its `seq`."""
     transcripts: list[Transcript]
     calls: list[Call]
     recorded: dict[str, Json]
@@ -144,6 +147,8 @@ class Evidence:
     """Each payment, as the MCP server noted it."""
     unasked: list[str] = field(default_factory=list)
     """Payees who were in the ledger before enough people had answered."""
+    kept: dict[str, Transcript] = field(default_factory=dict)
+    """Each case as it was read once more when the run was over, from the log or the archive."""
 
     @cached_property
     def stories(self) -> dict[str, list[Json]]:
@@ -159,6 +164,17 @@ class Evidence:
     def results(self) -> dict[str, Json]:
         ends = (story[-1] for story in self.stories.values())
         return {end["case_id"]: end["data"] for end in ends if end["type"] == "case_closed"}
+
+    @cached_property
+    def calls_by_seat(self) -> dict[tuple[str, str], list[Call]]:
+        calls = defaultdict(list)
+        for call in self.calls:
+            calls[call.case_id, call.persona].append(call)
+        return dict(calls)
+
+    @cached_property
+    def payees(self) -> set[str]:
+        return {call["payee"] for call in self.ledger}
 
     def of_type(self, case_id: str, type: str) -> list[Json]:
         return [event for event in self.stories.get(case_id, ()) if event["type"] == type]

@@ -1,38 +1,38 @@
 """The faults. Each is a context: it strikes on the way in, and mends on the way out."""
 
 import asyncio
-import random
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from signal import SIGCONT, SIGSTOP
 
+import httpx2
 import psutil
 
-from benchmarks.chaos.stage import SERVICES, Stage
+from benchmarks.chaos.schedule import Fault
+from benchmarks.chaos.stage import Stage
 from testbed.child import Child, until
-from testbed.mcp_server import calls
+from testbed.cluster import Node
+from testbed.partition import partition
+
+Strike = Callable[[Stage, Fault], AbstractAsyncContextManager[None]]
 
 _LONGEST_AMBUSH_S = 20
-
-
-@dataclass(frozen=True)
-class Fault:
-    kind: str
-    target: str
-    """A target has one fault at a time, so the cluster always keeps a majority."""
-    seconds: float
+_NO_SPACE = b"no space left on device"
+_DATE_SLACK_S = 2
+"""A `Date` header is in whole seconds, and is renewed once a second."""
 
 
 async def lie_in_wait(stage: Stage, fault: Fault) -> None:
     """A `cut` is a kill that waits until its target has just started an approved call."""
     if fault.kind != "cut":
         return
-    worker, ledger = psutil.Process(stage.services[fault.target].pid), stage.approvers.ledger
-    earlier = len(calls(ledger))
+    worker, ledger = psutil.Process(stage.services[fault.target].pid), stage.ledger
+    earlier = len(ledger.payments())
 
     async def is_paying() -> bool:
-        payers = {call["pid"] for call in calls(ledger)[earlier:]}
+        payers = {call["pid"] for call in ledger.payments()[earlier:]}
         return bool(payers and payers & {server.pid for server in worker.children()})
 
     with suppress(TimeoutError):
@@ -48,8 +48,8 @@ async def _victim(stage: Stage, target: str) -> Child:
 
 
 @asynccontextmanager
-async def killed(stage: Stage, target: str) -> AsyncIterator[None]:
-    victim = await _victim(stage, target)
+async def killed(stage: Stage, fault: Fault) -> AsyncIterator[None]:
+    victim = await _victim(stage, fault.target)
     await victim.stop()
     yield
     await victim.start()
@@ -57,8 +57,8 @@ async def killed(stage: Stage, target: str) -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def paused(stage: Stage, target: str) -> AsyncIterator[None]:
-    victim = await _victim(stage, target)
+async def paused(stage: Stage, fault: Fault) -> AsyncIterator[None]:
+    victim = await _victim(stage, fault.target)
     victim.send(SIGSTOP)
     yield
     victim.send(SIGCONT)
@@ -66,8 +66,8 @@ async def paused(stage: Stage, target: str) -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def dropped(stage: Stage, target: str) -> AsyncIterator[None]:
-    if target == "nats":
+async def dropped(stage: Stage, fault: Fault) -> AsyncIterator[None]:
+    if fault.target == "nats":
         await asyncio.gather(*(node.drop_clients() for node in stage.cluster.nodes))
     else:
         stage.clients.hang_up()
@@ -75,15 +75,15 @@ async def dropped(stage: Stage, target: str) -> AsyncIterator[None]:
 
 
 @asynccontextmanager
-async def stopped(stage: Stage, _: str) -> AsyncIterator[None]:
+async def stopped(stage: Stage, _: Fault) -> AsyncIterator[None]:
     await asyncio.to_thread(stage.database.stop)
     yield
     await asyncio.to_thread(stage.database.start)
 
 
-def storm(status: int) -> Callable[[Stage, str], AbstractAsyncContextManager[None]]:
+def storm(status: int) -> Strike:
     @asynccontextmanager
-    async def refusing(stage: Stage, _: str) -> AsyncIterator[None]:
+    async def refusing(stage: Stage, _: Fault) -> AsyncIterator[None]:
         stage.playbook.storm = status
         yield
         stage.playbook.storm = None
@@ -91,7 +91,68 @@ def storm(status: int) -> Callable[[Stage, str], AbstractAsyncContextManager[Non
     return refusing
 
 
-KINDS: dict[str, Callable[[Stage, str], AbstractAsyncContextManager[None]]] = {
+async def _leader_and_follower(stage: Stage) -> tuple[Node, Node]:
+    leader = await stage.cluster.leader("CASES")
+    return leader, next(node for node in stage.cluster.nodes if node is not leader)
+
+
+@asynccontextmanager
+async def partitioned(stage: Stage, fault: Fault) -> AsyncIterator[None]:
+    leader, follower = await _leader_and_follower(stage)
+    links, manner = fault.how.split(", ")
+    ends = {
+        "the leader": {leader.name},
+        "a follower": {follower.name},
+        "one link": {leader.name, follower.name},
+        "every link": set(),
+    }[links]
+    cut = [link for link in stage.cluster.links if ends <= link]
+    async with partition(stage.cluster, cut, silent=manner == "silent"):
+        yield
+
+
+@asynccontextmanager
+async def filled(stage: Stage, fault: Fault) -> AsyncIterator[None]:
+    """A server that has failed to write stays out until it is restarted, even with room again."""
+    leader, follower = await _leader_and_follower(stage)
+    nodes = {"the leader": [leader], "a follower": [follower]}.get(fault.how, stage.cluster.nodes)
+    before = {node.name: node.log.read_bytes().count(_NO_SPACE) for node in nodes}
+
+    async def a_write_has_failed() -> bool:
+        # Again each time, since a server frees room as it compacts its logs.
+        await asyncio.gather(*(asyncio.to_thread(stage.disks[node.name].fill) for node in nodes))
+        return any(node.log.read_bytes().count(_NO_SPACE) > before[node.name] for node in nodes)
+
+    await until("a write that fails for lack of room", a_write_has_failed)
+    yield
+    for node in nodes:
+        stage.disks[node.name].free()
+        await node.stop()
+        await node.start()
+
+
+@asynccontextmanager
+async def skewed(stage: Stage, fault: Fault) -> AsyncIterator[None]:
+    """The service's own `Date` header must show that its clock has moved."""
+    service = stage.services[fault.target]
+
+    async def set_ahead(seconds: int) -> None:
+        async def follows() -> bool:
+            with suppress(httpx2.TransportError):
+                date = (await stage.http.get(f"{service.url}/healthz")).headers["Date"]
+                ahead_s = parsedate_to_datetime(date).timestamp() - time.time()
+                return -_DATE_SLACK_S <= ahead_s - seconds <= 0
+            return False
+
+        stage.clocks[fault.target].set_ahead(seconds)
+        await until(f"the clock of {fault.target}", follows)
+
+    await set_ahead(fault.ahead_s)
+    yield
+    await set_ahead(0)
+
+
+KINDS: dict[str, Strike] = {
     "kill": killed,
     "cut": killed,
     "pause": paused,
@@ -99,60 +160,7 @@ KINDS: dict[str, Callable[[Stage, str], AbstractAsyncContextManager[None]]] = {
     "stop": stopped,
     "429": storm(429),
     "529": storm(529),
+    "partition": partitioned,
+    "full": filled,
+    "skew": skewed,
 }
-
-_SECONDS = {
-    "kill": (0, 6),
-    "cut": (0, 6),
-    "pause": (2, 14),
-    "drop": (0, 0),
-    "stop": (3, 15),
-    "429": (2, 40),
-    "529": (2, 7),
-}
-"""A pause may outlast the ack wait of 10 s. A storm of 529s never outlasts five tries."""
-_LONG_STORM = Fault("529", "model", 20)
-
-_ROUND = [
-    *((kind, service) for kind in ("kill", "pause") for service in SERVICES),
-    *[("kill", "nats"), ("pause", "nats"), ("drop", "nats")] * 2,
-    *[("cut", "agents"), ("cut", "personas")] * 2,
-    ("drop", "clients"),
-    ("stop", "database"),
-    ("429", "model"),
-    ("529", "model"),
-]
-_SHORT = [
-    Fault("kill", "nats", 1),
-    Fault("kill", "melchior", 0),
-    Fault("pause", "casper", 12),
-    Fault("cut", "agents", 0),
-    Fault("429", "model", 20),
-    Fault("stop", "database", 4),
-    Fault("kill", "gateway", 0),
-    Fault("kill", "judge", 0),
-    Fault("drop", "nats", 0),
-    Fault("kill", "gatekeeper", 0),
-    Fault("pause", "nats", 6),
-    Fault("drop", "clients", 0),
-    Fault("cut", "personas", 0),
-    Fault("529", "model", 3),
-    Fault("pause", "gateway-2", 3),
-]
-
-
-def short_list() -> list[Fault]:
-    """Every kind of fault, in a fixed order."""
-    return list(_SHORT)
-
-
-def deal(rounds: int, seed: int) -> list[Fault]:
-    """Each round has every fault on every target, shuffled. One storm outlasts the retries."""
-    chance = random.Random(seed)
-    faults = [
-        Fault(kind, target, chance.uniform(*_SECONDS[kind]))
-        for _ in range(rounds)
-        for kind, target in chance.sample(_ROUND, len(_ROUND))
-    ]
-    faults.insert(chance.randrange(len(faults)), _LONG_STORM)
-    return faults

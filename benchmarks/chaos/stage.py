@@ -1,31 +1,31 @@
 """A whole deployment as separate processes, with its model and its clients."""
 
 import asyncio
-import json
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
-from nats.aio.client import Client
-from nats.js.errors import NotFoundError
 
 from benchmarks.chaos.approvers import Approvers
 from benchmarks.chaos.clients import Clients
 from benchmarks.chaos.errands import hire_tellers
-from benchmarks.chaos.evidence import Blow, Errand, Evidence, Json, Plan, Transcript
+from benchmarks.chaos.evidence import Errand, Json, Plan
+from benchmarks.chaos.journal import Journal, journal_in
+from benchmarks.chaos.ledger import Ledger
 from benchmarks.chaos.tracing import MODEL_TRIES
+from benchmarks.chaos.witness import Witness
 from benchmarks.chaos.workload import Playbook
-from magi_shared.bus.faults import retry_forever
 from magi_shared.jobs import cancel
 from testbed.child import until
-from testbed.cluster import Cluster, nats_cluster
+from testbed.clocks import NEEDS, Clock, library
+from testbed.cluster import Cluster, nats_cluster, node_names
 from testbed.deployment import MODEL
 from testbed.fleet import Member, fleet, serve
-from testbed.mcp_server import calls
 from testbed.postgres import Postgres, postgres
 from testbed.scripted_model import ScriptedModel
+from testbed.small_disk import CannotMount, SmallDisk, small_disk
 
 SERVICES = {
     "gatekeeper": serve("gatekeeper"),
@@ -42,86 +42,75 @@ SERVICES = {
     "recorder": serve("recorder"),
 }
 
+EVIDENCE = "evidence"
+
 _SETTLING_S = 60
+_READERS = 16
+_CASES_A_REPEAT = 7
+_DISK_MIB = 384
 _ADMIN_KEY = "the-admin-key-of-a-chaos-run"
 
 
 @dataclass
 class Stage:
     cluster: Cluster
+    disks: dict[str, SmallDisk]
+    clocks: dict[str, Clock]
+    lacks: dict[str, str]
+    """What this machine needs, for each kind of fault that it cannot do."""
     database: Postgres
     services: dict[str, Member]
     playbook: Playbook
     clients: Clients
     approvers: Approvers
+    ledger: Ledger
+    witness: Witness
+    journal: Journal
     http: httpx2.AsyncClient
-    nats: Client
-    watched: Transcript = field(default_factory=lambda: Transcript("*", events=[]))
-    blows: list[Blow] = field(default_factory=list)
 
     async def send(self, errand: Errand) -> None:
         await self.approvers.attend(errand, self.clients.ask(errand))
 
-    async def evidence(self) -> Evidence:
+    async def take_stock(self) -> None:
         """Call it when the clients are done. Whoever still lags is given time to catch up."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_SETTLING_S):
                 await until("the last events", self._caught_up)
-        claimed, events = await self._read_log()
+        await self._read_all_again()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.witness.catch_up(), _SETTLING_S)
         processes = [*self.cluster.nodes, *self.services.values()]
-        return Evidence(
-            plans=self.playbook.plans,
-            claimed=claimed,
-            events=events,
-            transcripts=self.clients.transcripts,
-            calls=self.playbook.calls,
-            blows=self.blows,
-            recorded=await self._read_database(),
-            crashes=[f"{process.name} ended" for process in processes if process.crashed],
-            errands=self.playbook.errands,
-            answers=self.approvers.answers,
-            ledger=[call for call in calls(self.approvers.ledger) if call["tool"] == "pay"],
-            unasked=self.approvers.unasked,
-        )
+        self.journal.note("crashes", *(f"{one.name} ended" for one in processes if one.crashed))
+        self.journal.note("recorded", *await self._read_database())
+        self.journal.note("ledger", *self.ledger.payments())
 
     async def _caught_up(self) -> bool:
-        closed = {e["case_id"] for e in self.watched.events or () if e["type"] == "case_closed"}
+        asked = self.clients.asked
+        if not self.clients.seen_closed & self.witness.closed >= asked:
+            return False
         rows = await self._read_database()
-        recorded = {i for i, row in rows.items() if row["status"] not in ("running", "waiting")}
-        return closed & recorded >= {*self.playbook.plans, *self.playbook.errands}
+        return {r["case_id"] for r in rows if r["status"] not in ("running", "waiting")} >= asked
 
-    async def _read_database(self) -> dict[str, Json]:
-        rows: dict[str, Json] = {}
+    async def _read_all_again(self) -> None:
+        unread = enumerate(sorted(self.witness.closed))
+
+        async def read() -> None:
+            for number, case_id in unread:
+                repeat = None if number % _CASES_A_REPEAT else self.playbook.plans.get(case_id)
+                await self.clients.read_again(case_id, repeat)
+
+        await asyncio.gather(*(read() for _ in range(_READERS)))
+
+    async def _read_database(self) -> list[Json]:
+        rows: list[Json] = []
         url, cursor = f"{self.services['gateway'].url}/api/v1/cases?limit=200", ""
         while (answer := await self.http.get(url + cursor)).is_success:
             page = answer.json()
-            rows |= {row["case_id"]: row for row in page["cases"]}
+            rows += page["cases"]
             if not page["next_cursor"]:
                 break
             cursor = f"&cursor={page['next_cursor']}"
         return rows
-
-    async def _read_log(self) -> tuple[set[str], list[Json]]:
-        """Message by message from the leader, and not through the product's own reader."""
-        js = self.nats.jetstream()
-
-        async def read(seq: int) -> tuple[int, str, bytes]:
-            with suppress(NotFoundError):
-                message = await js.get_msg("CASES", seq)
-                return seq, message.subject or "", message.data or b""
-            return seq, "", b""
-
-        last = (await retry_forever(lambda: js.stream_info("CASES"))).state.last_seq
-        claimed, events = set(), []
-        for first in range(1, last + 1, 200):
-            page = range(first, min(first + 200, last + 1))
-            for seq, subject, data in await asyncio.gather(*map(read, page)):
-                match subject.split("."):
-                    case ["magi", "record", case_id, "claim"]:
-                        claimed.add(case_id)
-                    case ["magi", "case", *_]:
-                        events.append({"seq": seq} | json.loads(data))
-        return claimed, events
 
 
 @asynccontextmanager
@@ -130,23 +119,36 @@ async def staged(
     errands: Sequence[Errand],
     folder: Path,
     commands: Mapping[str, Sequence[str]] = SERVICES,
+    settings: Mapping[str, str] | None = None,
 ) -> AsyncIterator[Stage]:
     """Every timeout and retry setting is the product's default."""
     async with AsyncExitStack() as stack:
-        enter, playbook = stack.enter_async_context, Playbook(plans, errands)
-        agents, ledger = folder / "agents", folder / "ledger"
-        hire_tellers(agents, ledger)
+        enter, hold = stack.enter_async_context, stack.enter_context
+        journal = hold(journal_in(folder / EVIDENCE))
+        playbook, ledger = Playbook(plans, errands, journal), Ledger(folder / "ledger")
+        hire_tellers(folder / "agents", ledger.file)
         model = await enter(ScriptedModel(playbook, keep_calls=False))
-        cluster, database = await enter(nats_cluster(folder)), stack.enter_context(postgres())
+        lacks = {} if library() else {"skew": NEEDS}
+        try:
+            disks = {name: hold(small_disk(folder / name, _DISK_MIB)) for name in node_names()}
+        except CannotMount:
+            disks, lacks["full"] = {}, "the right to mount a tmpfs (run it as root)"
+        cluster, database = await enter(nats_cluster(folder, relayed=True)), hold(postgres())
         env = model.env | {
-            "MAGI_AGENTS": str(agents),
+            "MAGI_AGENTS": str(folder / "agents"),
             "MAGI_BOOTSTRAP_KEY": _ADMIN_KEY,
             "MAGI_DATABASE_URL": database.url,
             "MAGI_MODEL": MODEL,
             "MAGI_MODEL_TRIES": str(MODEL_TRIES),
             "MAGI_NATS_URL": ",".join(cluster.urls),
             "MAGI_NATS_REPLICAS": str(len(cluster.nodes)),
+            # One key stands for hundreds of clients, which all try again in an outage.
+            "MAGI_RATE_PER_MINUTE": "1000000",
+            **(settings or {}),
         }
+        own = {name: Clock(folder / f"{name}.clock") for name in commands}
+        if "skew" not in lacks:
+            commands = {name: own[name].timing(command) for name, command in commands.items()}
         services = await enter(fleet(commands, folder, env))
         # No connection is kept: the next request must find out for itself who is there.
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
@@ -154,10 +156,25 @@ async def staged(
         http = await enter(
             httpx2.AsyncClient(headers=key, trust_env=False, timeout=None, limits=limits)
         )
-        nats = await enter(cluster.client())
         gateways = [member.url for name, member in services.items() if name.startswith("gateway")]
-        clients, approvers = Clients(gateways, http, nats), Approvers(gateways, http, ledger)
+        clients = Clients(gateways, http, await enter(cluster.client()), journal)
+        approvers = Approvers(gateways, http, ledger, journal)
         await approvers.hire()
-        stage = Stage(cluster, database, services, playbook, clients, approvers, http, nats)
-        stack.push_async_callback(cancel, asyncio.create_task(clients.watch(stage.watched)))
-        yield stage
+        witness = Witness([await enter(cluster.client(node)) for node in cluster.nodes], journal)
+        for following in (clients.watch(), witness.follow()):
+            stack.push_async_callback(cancel, asyncio.create_task(following))
+        yield Stage(
+            cluster=cluster,
+            disks=disks,
+            clocks=own,
+            lacks=lacks,
+            database=database,
+            services=services,
+            playbook=playbook,
+            clients=clients,
+            approvers=approvers,
+            ledger=ledger,
+            witness=witness,
+            journal=journal,
+            http=http,
+        )

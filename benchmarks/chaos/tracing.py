@@ -1,9 +1,11 @@
 """Why a case did not complete with its scripted verdict. Pure."""
 
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import product
 
 from benchmarks.chaos.checks import ending, tally
-from benchmarks.chaos.evidence import Evidence, Json, Plan
+from benchmarks.chaos.evidence import Blow, Evidence, Json, Plan
 
 MODEL_TRIES = 5
 _LONGEST_PAUSE_S = 13
@@ -50,7 +52,44 @@ def _cause(evidence: Evidence, plan: Plan) -> str:
 def _fault_behind(evidence: Evidence, plan: Plan, persona: str, code: str) -> str:
     [opening, *_] = evidence.of_type(plan.case_id, "case_opened")
     deadline = datetime.fromisoformat(opening["deadline"]).timestamp()
-    calls = [c for c in evidence.calls if (c.case_id, c.persona) == (plan.case_id, persona)]
+    stated, *skewed = (
+        _fault_between(start, end, evidence, plan, persona, code)
+        for start, end in _times(evidence.blows, persona, deadline - plan.deadline_s, deadline)
+    )
+    if stated == UNTRACED and any(cause != UNTRACED for cause in skewed):
+        return "a wrong clock that took up the deadline"
+    return stated
+
+
+def _times(
+    blows: list[Blow], persona: str, start: float, deadline: float
+) -> Iterator[tuple[float, float]]:
+    """A case's time as it is stated, and then as each wrong clock cut it short.
+
+    A slow clock does so if it set the deadline, and a fast one if it held the case against it.
+    """
+    starts = [start] + [
+        start - slow.ahead_s
+        for slow in blows
+        if slow.ahead_s < 0
+        and slow.target == "gatekeeper"
+        and slow.start <= start - slow.ahead_s <= slow.end
+    ]
+    ends = [deadline] + [
+        max(deadline - fast.ahead_s, fast.start)
+        for fast in blows
+        if fast.ahead_s > 0
+        and fast.target in ("judge", "judge-2", "personas", persona.lower())
+        and fast.start < deadline
+        and max(deadline - fast.ahead_s, start) <= fast.end
+    ]
+    return product(starts, ends)
+
+
+def _fault_between(
+    start: float, deadline: float, evidence: Evidence, plan: Plan, persona: str, code: str
+) -> str:
+    calls = evidence.calls_by_seat.get((plan.case_id, persona), [])
     if code == "unavailable" and calls and calls[-1].status == 529:
         if [call.status for call in calls].count(529) >= MODEL_TRIES:
             return "a storm that outlasted the retries"
@@ -59,13 +98,14 @@ def _fault_behind(evidence: Evidence, plan: Plan, persona: str, code: str) -> st
     throttlings = [(b.start, b.end) for b in evidence.blows if b.kind == "429"]
     if code in ("rate_limited", "deadline_exceeded"):
         last_start = deadline - plan.model_s - _AFTER_THROTTLING_S
-        if any(start < deadline and end > last_start for start, end in throttlings):
+        if any(begins < deadline and ends > last_start for begins, ends in throttlings):
             return "a storm that outlasted the deadline"
     if code == "deadline_exceeded":
         in_the_way = ("nats", "model", "gatekeeper", "personas", persona.lower())
-        blows = (b for b in evidence.blows if b.target in in_the_way and b.kind != "429")
-        spans = [*throttlings, *((b.start, b.end + _RECOVERY_S) for b in blows)]
-        if _clear_s(deadline - plan.deadline_s, deadline, spans) < _NEEDED_S:
+        blows = (b for b in evidence.blows if b.target in in_the_way)
+        outages = (b for b in blows if b.kind not in ("429", "skew"))
+        spans = [*throttlings, *((b.start, b.end + _RECOVERY_S) for b in outages)]
+        if _clear_s(start, deadline, spans) < _NEEDED_S:
             return "an outage that outlasted the deadline"
     return UNTRACED
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from benchmarks.chaos.errands import play_teller
 from benchmarks.chaos.evidence import PERSONAS, Call, Errand, Part, Plan, seal
+from benchmarks.chaos.journal import Journal
 from testbed.scripted_model import Reply, Seen, vote
 
 _SHORT_DEADLINE_S = 15
@@ -46,10 +47,10 @@ def plan_cases(count: int, ways: Sequence[str], seed: int, *, mishaps: bool = Tr
 class Playbook:
     """The model's script. It notes every call."""
 
-    def __init__(self, plans: Sequence[Plan], errands: Sequence[Errand]) -> None:
+    def __init__(self, plans: Sequence[Plan], errands: Sequence[Errand], journal: Journal) -> None:
         self.plans = {plan.case_id: plan for plan in plans}
         self.errands = {errand.case_id: errand for errand in errands}
-        self.calls: list[Call] = []
+        self._journal = journal
         self.storm: int | None = None
         """The status with which every call is refused for now."""
 
@@ -61,7 +62,7 @@ class Playbook:
         assert persona
         reply = Reply(status=self.storm) if self.storm else _play(plan, persona)
         prompt = "\n".join([seen.system, *(text for _, text in seen.messages)])
-        self.calls.append(Call(plan.case_id, persona, prompt, reply.status, time.time()))
+        self._journal.note("calls", Call(plan.case_id, persona, prompt, reply.status, time.time()))
         return reply
 
 

@@ -9,7 +9,9 @@ import pytest
 
 from benchmarks.chaos.checks import breaches, tally
 from benchmarks.chaos.evidence import PERSONAS, Blow, Call, Evidence, Plan, Transcript, seal
-from benchmarks.chaos.faults import deal
+from benchmarks.chaos.faults import KINDS
+from benchmarks.chaos.journal import journal_in, read_evidence
+from benchmarks.chaos.schedule import SHORT, deal
 from benchmarks.chaos.tracing import SCRIPTED, UNTRACED, shortfalls
 from benchmarks.chaos.workload import plan_cases
 from magi_shared.contract.councils import Council
@@ -45,7 +47,8 @@ def run(parts=("approve", "approve", "reject"), codes=(None, None, None), ends=N
     ]
     calls = [Call("a", p, f"You are {p}. {plan.question}", 200, 1001) for p in PERSONAS] * 2
     recorded = {"a": {"status": status, "verdict": verdict}}
-    return Evidence({"a": plan}, {"a"}, events, transcripts, calls, recorded=recorded)
+    kept = {"a": Transcript("a", deepcopy(events), deepcopy(events[-1]["data"]))}
+    return Evidence({"a": plan}, {"a"}, events, transcripts, calls, recorded=recorded, kept=kept)
 
 
 def leak(evidence, words):
@@ -88,6 +91,11 @@ DAMAGE = {
     "4. its `final` event and its result differ": lambda e: e.events.pop(4),
     "4. its ruling misstates": lambda e: e.events[5]["data"]["final"].update(degraded=True),
     "4. completed with no ruling": lambda e: e.events[5]["data"].update(final=None),
+    "afterwards, a client missed 1 events": lambda e: e.kept["a"].events.pop(2),
+    "afterwards, a client got an event that": lambda e: e.kept["a"].events[1].update(agent=""),
+    "could not be read afterwards: 404": lambda e: setattr(e.kept["a"], "gave_up", "404"),
+    "could not be read afterwards: it was not tried": lambda e: e.kept.clear(),
+    "it gave another result": lambda e: e.kept["a"].result.update(status="failed"),
     "the recorder has None": lambda e: e.recorded.clear(),
     "the recorder has ('completed', 'held')": lambda e: e.recorded["a"].update(verdict="held"),
     "judge ended": lambda e: e.crashes.append("judge ended"),
@@ -160,6 +168,53 @@ def test_a_missed_deadline_is_put_down_only_to_an_outage_that_left_no_time(blow,
     evidence = run(codes=("deadline_exceeded", None, None))
     evidence.blows.append(blow)
     assert shortfalls(evidence) == {"a": cause}
+
+
+@pytest.mark.parametrize(
+    ("blow", "excused"),
+    [
+        (Blow("skew", "judge", 990, 1010, 178), True),
+        (Blow("skew", "melchior", 1002, 1010, 3600), True),
+        (Blow("skew", "gatekeeper", 4595, 4605, -3600), True),
+        (Blow("skew", "judge", 990, 1200, 40), False),
+        (Blow("skew", "judge", 900, 990, 3600), False),
+        (Blow("skew", "judge", 1100, 1110, 3600), False),
+        (Blow("skew", "melchior", 990, 1200, -3600), False),
+        (Blow("skew", "casper", 990, 1010, 3600), False),
+        (Blow("skew", "gateway", 990, 1010, 3600), False),
+        (Blow("skew", "gatekeeper", 990, 1010, -3600), False),
+    ],
+)
+def test_a_wrong_clock_excuses_only_the_deadline_that_it_took_up(blow, excused):
+    evidence = run(codes=("deadline_exceeded", None, None))
+    evidence.blows.append(blow)
+    cause = "a wrong clock that took up the deadline" if excused else UNTRACED
+    assert shortfalls(evidence) == {"a": cause}
+
+
+def test_evidence_that_is_read_from_disk_shows_the_same_breach(tmp_path):
+    evidence = run()
+    evidence.transcripts[0].events[1].update(agent="")
+    own, watched, waiting = evidence.transcripts
+    with journal_in(tmp_path / "evidence") as journal:
+        journal.note("plans", *evidence.plans.values())
+        journal.note("claimed", "a")
+        journal.note("events", *evidence.events)
+        journal.note("transcripts", own, waiting)
+        journal.note("watched", *watched.events)
+        journal.note("calls", *evidence.calls)
+        journal.note("recorded", evidence.recorded["a"] | {"case_id": "a"})
+        journal.note("kept", *evidence.kept.values())
+    read = read_evidence(tmp_path / "evidence")
+    assert found(read) == "2. a client got an event that differs from the stored one"
+    assert read.transcripts[-1].events[0] is read.events[0]
+
+
+def test_the_short_run_and_each_round_meet_every_kind_of_fault():
+    faults = deal(10, seed=1)
+    assert len(faults) == 500
+    for some in (SHORT, *(faults[first : first + 50] for first in range(0, 500, 50))):
+        assert {fault.kind for fault in some} == set(KINDS)
 
 
 def test_a_seed_gives_the_same_cases_and_faults_again():

@@ -1,0 +1,111 @@
+"""Which faults strike, in what order and for how long. Pure."""
+
+import random
+from dataclasses import dataclass
+from itertools import cycle
+
+from benchmarks.chaos.stage import SERVICES
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: str
+    target: str
+    """A target has one fault at a time."""
+    seconds: float
+    how: str = ""
+    """Which links a partition cuts, and whether silently, or whose disks fill."""
+    ahead_s: int = 0
+    """How fast a skewed clock is."""
+
+    def __str__(self) -> str:
+        how = f"{self.ahead_s:+} s" if self.ahead_s else self.how
+        return f"{self.kind} {self.target}{f' ({how})' if how else ''}, {self.seconds:.0f} s"
+
+
+FAULTS_A_ROUND = 50
+
+_SECONDS = {
+    "kill": (0, 6),
+    "cut": (0, 6),
+    "pause": (2, 14),
+    "drop": (0, 0),
+    "stop": (3, 15),
+    "429": (2, 40),
+    "529": (2, 7),
+    "partition": (3, 16),
+    "full": (3, 10),
+    "skew": (5, 20),
+}
+"""A pause may outlast the ack wait of 10 s. A storm of 529s never outlasts five tries."""
+_SKEW_S = (5, 45)
+
+_ON_NATS = ["kill", "partition", "pause", "partition", "drop", "partition", "full"]
+_HOWS = {
+    "partition": [
+        f"{links}, {manner}"
+        for links in ("the leader", "a follower", "one link", "every link")
+        for manner in ("silent", "reset")
+    ],
+    "full": ["the leader", "a follower", "every node"],
+}
+_ELSEWHERE = [
+    *((kind, service) for kind in ("kill", "pause") for service in SERVICES),
+    *[("cut", "agents"), ("cut", "personas")] * 2,
+    ("drop", "clients"),
+    ("stop", "database"),
+    ("429", "model"),
+    ("529", "model"),
+]
+_ONCE = [
+    Fault("529", "model", 20),
+    Fault("skew", "gateway", 20, ahead_s=3600),
+    Fault("skew", "gatekeeper", 4, ahead_s=-3600),
+    Fault("skew", "melchior", 4, ahead_s=3600),
+]
+"""These outlast the retries, or any deadline, and so cost the cases that they meet."""
+
+SHORT = (
+    Fault("kill", "nats", 1),
+    Fault("kill", "melchior", 0),
+    Fault("pause", "casper", 12),
+    Fault("cut", "agents", 0),
+    Fault("429", "model", 20),
+    Fault("stop", "database", 4),
+    Fault("kill", "gateway", 0),
+    Fault("partition", "nats", 8, "the leader, silent"),
+    Fault("skew", "balthasar", 8, ahead_s=40),
+    Fault("kill", "judge", 0),
+    Fault("kill", "gatekeeper", 0),
+    Fault("skew", "gateway-2", 8, ahead_s=-40),
+    Fault("drop", "nats", 0),
+    Fault("pause", "nats", 6),
+    Fault("drop", "clients", 0),
+    Fault("cut", "personas", 0),
+    Fault("529", "model", 3),
+    Fault("full", "nats", 4, "the leader"),
+    Fault("pause", "gateway-2", 3),
+)
+"""Every kind of fault, in a fixed order."""
+
+
+def deal(rounds: int, seed: int) -> list[Fault]:
+    """Each round has every kind of fault, shuffled. Those of NATS are evenly spread through it."""
+    chance = random.Random(seed)
+    hows = {kind: cycle(chance.sample(all, len(all))) for kind, all in _HOWS.items()}
+
+    def drawn(kind: str, target: str) -> Fault:
+        seconds, how = chance.uniform(*_SECONDS[kind]), next(hows[kind]) if kind in hows else ""
+        ahead_s = chance.choice((-1, 1)) * chance.randint(*_SKEW_S) if kind == "skew" else 0
+        return Fault(kind, target, seconds, how, ahead_s)
+
+    faults: list[Fault] = []
+    for number in range(rounds):
+        dealt = [drawn(*pair) for pair in _ELSEWHERE] + _ONCE[number::rounds]
+        spare = FAULTS_A_ROUND - len(dealt) - len(_ON_NATS)
+        dealt += [drawn("skew", service) for service in chance.choices([*SERVICES], k=spare)]
+        chance.shuffle(dealt)
+        for place, kind in enumerate(chance.sample(_ON_NATS, len(_ON_NATS))):
+            dealt.insert(place * FAULTS_A_ROUND // len(_ON_NATS), drawn(kind, "nats"))
+        faults += dealt
+    return faults
