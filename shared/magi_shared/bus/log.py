@@ -162,9 +162,9 @@ class Log:
         """
         entries = self.read(subject, until=before - 1 if before else None)
         for seq in [entry.seq async for entry in entries]:
-            await self.delete(seq, erase=True)
+            await self.delete(seq)
 
-    async def delete(self, seq: int, *, erase: bool = False) -> None:
+    async def delete(self, seq: int, *, erase: bool = True) -> None:
         wanted = to_json({"seq": seq, "no_erase": not erase})
         error = (await self._call(f"$JS.API.STREAM.MSG.DELETE.{self._stream}", wanted)).get("error")
         if error and not any(words in error["description"] for words in _ALREADY_DELETED):
@@ -178,7 +178,7 @@ class Log:
         subject, pads = _PADDING[self._stream], range(_BLOCK_BYTES // _PAD_BYTES + 1)
         try:
             for seq in [(await self._js.publish(subject, bytes(_PAD_BYTES))).seq for _ in pads]:
-                await self.delete(seq)
+                await self.delete(seq, erase=False)
         finally:
             await self._js.purge_stream(self._stream, subject=subject)
 

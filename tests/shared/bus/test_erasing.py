@@ -25,7 +25,7 @@ async def test_what_is_erased_leaves_the_disk_and_its_neighbours_stay(log, tmp_p
     assert files_with(tmp_path, "second secret")
 
     await log.erase("magi.work.a.>")
-    await log.delete(newest, erase=True)
+    await log.delete(newest)
     assert not files_with(tmp_path, "second secret")
     assert [entry.seq async for entry in log.read(">")] == [kept]
 
