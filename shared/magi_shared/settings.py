@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 from platformdirs import user_data_path
-from pydantic import BeforeValidator, Field, FilePath, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, FilePath, SecretStr
 from pydantic_core import from_json
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -28,6 +28,17 @@ def _json(value: object) -> object:
         return from_json(value) if isinstance(value, str) else value
     except ValueError as fault:
         raise ValueError(f"must be a JSON object ({fault})") from None
+
+
+def _folder_or_bucket(url: str) -> str:
+    scheme, has_scheme, rest = url.strip().partition("://")
+    if has_scheme and scheme.lower() == "s3" and rest.partition("/")[0] and "@" not in rest:
+        return f"s3://{rest}"
+    folder = Path(rest if scheme.lower() == "file" else url.strip()).expanduser()
+    # A relative one would be another folder for each command.
+    if not folder.is_absolute():
+        raise ValueError("must be a folder's full path, or s3://BUCKET/PREFIX")
+    return str(folder)
 
 
 Listed = Annotated[tuple[T, ...], NoDecode, BeforeValidator(_split)]
@@ -112,6 +123,14 @@ class Settings(BaseSettings):
     webhook_urls: Listed[SecretStr] = ()
     webhook_secret: SecretStr | None = None
     webhook_events: Listed[Annotated[Literal["waiting", "case_closed"], AnyCase]] = ("case_closed",)
+
+    # The archive
+    archive_url: Annotated[str, AfterValidator(_folder_or_bucket)] | None = None
+    archive_after_days: float = Field(7, gt=0, le=36_500)
+    archive_s3_endpoint: str | None = Field(None, pattern=r"^https?://\S+$")
+    archive_s3_region: str | None = None
+    archive_s3_key_id: str | None = None
+    archive_s3_secret: SecretStr | None = None
 
     # Notifications
     slack_token: SecretStr | None = None

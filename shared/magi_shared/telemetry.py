@@ -30,6 +30,8 @@ NOTIFICATIONS = Counter("magi_notifications", "Tries at telling people", ["chann
 QUEUE_LAG = Gauge("magi_queue_lag", "Messages that wait for a worker", ["queue"])
 STREAMS = Gauge("magi_streams", "Open sockets, event streams and waiting requests")
 STORE_USED = Gauge("magi_store_used_ratio", "The case log's size over MAGI_MAX_STORE_BYTES")
+ARCHIVED = Counter("magi_archived_cases", "Cases moved to the archive")
+ARCHIVE_FAILING = Gauge("magi_archive_failing", "1 if the judge's last try at moving cases failed")
 
 
 def configure_logs(level: str, to: TextIO | None = None) -> None:

@@ -7,6 +7,7 @@ from nats.aio.msg import Msg
 
 from magi_judge.closing import Closing
 from magi_judge.deadlines import Deadlines
+from magi_judge.housekeeping.archiving import Archiving
 from magi_judge.housekeeping.expiry import Expiry
 from magi_judge.housekeeping.retention import Retention
 from magi_judge.housekeeping.upload_cleanup import unused_uploads
@@ -49,5 +50,9 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
                 unused_uploads(bus),
                 *outboxes,
             ],
-            background_tasks=[bus.audit.follow, *([Retention(bus, days).enforce] if days else [])],
+            background_tasks=[
+                bus.audit.follow,
+                *([Retention(bus, days).enforce] if days else []),
+                *([Archiving(bus, bus.archive).run] if bus.archive else []),
+            ],
         )

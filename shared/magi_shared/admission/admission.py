@@ -12,7 +12,7 @@ from magi_shared.admission.reviews import with_review_begun
 from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.later_keys import later_keys, require_known
-from magi_shared.contract.request import Request, new_id
+from magi_shared.contract.request import Request
 from magi_shared.domain import local_speed
 from magi_shared.domain.case_state import CaseState, Claim, Link, Outcome, Route, Tombstone
 from magi_shared.settings import Settings
@@ -45,7 +45,7 @@ class Admission:
 
         A `candidate` sits in place of the council that the request names.
         """
-        case_id = request.case_id or new_id()
+        case_id = request.case_id or self._bus.new_case_id()
         claim = Claim(
             case_id=case_id,
             owner=owner,

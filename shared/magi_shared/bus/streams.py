@@ -12,6 +12,9 @@ from magi_shared.contract.errors import Refusal
 from magi_shared.contract.sessions import LONGEST_HOURS
 
 FORMAT = 1
+ARCHIVING_FORMAT = 2
+"""Of CASES, once cases have moved out of it. An earlier release would decide their ids again."""
+HAS_ARCHIVE = "magi.archive"
 
 ASK = "ASK"
 CASES = "CASES"
@@ -79,7 +82,7 @@ def stream_names() -> list[str]:
     return [*(stream.name for stream in STREAMS if stream.name), *(f"KV_{b}" for b in BUCKETS)]
 
 
-async def provision(js: JetStreamContext, replicas: int) -> None:
+async def provision(js: JetStreamContext, replicas: int, *, archiving: bool = False) -> None:
     """Create what is missing. What exists is the operator's, and is left as it is."""
     with suppress(NotFoundError):
         await js.stream_info(RESTORING)
@@ -94,6 +97,7 @@ async def provision(js: JetStreamContext, replicas: int) -> None:
             await js.add_stream(replace(config, num_replicas=replicas, metadata=marked))
         else:
             _check_format(config.name, found.get("magi.format"))
+            require_archive(found, archiving=archiving)
     for bucket in (*BUCKETS, SESSIONS):
         try:
             await js.key_value(bucket)
@@ -102,14 +106,24 @@ async def provision(js: JetStreamContext, replicas: int) -> None:
             await js.create_key_value(KeyValueConfig(bucket=bucket, replicas=replicas, ttl=ttl))
 
 
+def require_archive(metadata: dict[str, str], *, archiving: bool) -> None:
+    if HAS_ARCHIVE in metadata and not archiving:
+        message = "Closed cases have been moved to an archive. Set MAGI_ARCHIVE_URL to it"
+        raise Refusal("unavailable", message)
+
+
+def latest_format(stream: str) -> int:
+    return ARCHIVING_FORMAT if stream == CASES else FORMAT
+
+
 def _check_format(stream: str, found: str | None) -> None:
     if found is None:
         raise Refusal(
             "unavailable", f"The stream {stream} is not MAGI's. Give MAGI its own NATS account"
         )
-    if int(found) > FORMAT:
+    if int(found) > (latest := latest_format(stream)):
         raise Refusal(
             "unavailable",
-            f"The stream {stream} is in format {found}, and this release reads up to {FORMAT}. "
+            f"The stream {stream} is in format {found}, and this release reads up to {latest}. "
             "Upgrade MAGI",
         )

@@ -17,6 +17,9 @@ PAUSES = "magi.pause.>"
 WORK = "magi.work.>"
 SPEND = "magi.spend.>"
 AUDIT = "magi.audit"
+ARCHIVE = "magi.archive.>"
+ARCHIVE_MARK = "magi.archive.mark"
+ARCHIVE_ROLL_CALL = "magi.query.archive"
 PACE = "magi.pace"
 JOBS = "magi.job.>"
 COUNCILS_IN_FORCE = "magi.trust.councils"
@@ -64,6 +67,14 @@ def handoffs_to(agent: str, lane: Lane) -> str:
 
 def state(case_id: str, kind: Literal["claim", "outcome", "deleted", "*"]) -> str:
     return f"magi.record.{case_id}.{kind}"
+
+
+def reservation(case_id: str) -> str:
+    return f"magi.archive.{case_id}.claim"
+
+
+def claim_or_reservation(case_id: str) -> str:
+    return f"magi.*.{case_id}.claim"
 
 
 def cue(case_id: str, rest: str) -> str:

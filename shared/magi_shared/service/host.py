@@ -14,6 +14,7 @@ from nats.js.errors import NotFoundError
 from starlette.types import ASGIApp
 
 from magi_shared import telemetry
+from magi_shared.bus.archive.roll_call import answer_roll_calls
 from magi_shared.bus.faults import BUS_FAULTS, retry_forever, until_heard
 from magi_shared.jobs import Jobs, cancel
 from magi_shared.service.worker import Queue, Worker
@@ -94,6 +95,7 @@ class Host:
             *(worker.hold for worker in workers),
             lambda: self._watch(bus, service.queues),
         ]
+        await answer_roll_calls(bus.nats, self.name, bus.archive.objects if bus.archive else None)
         await retry_forever(FastStream(bus.broker, logger=None).start)
         # Until the server has heard of the endpoints, a request finds nobody there.
         await retry_forever(lambda: until_heard(bus.nats))

@@ -10,12 +10,15 @@ from faststream.nats import NatsBroker
 from faststream.nats.security import NatsCredentials, NatsSecurity, NatsUserPassword
 from nats.aio.client import Client
 
+from magi_shared.bus.archive.archived_log import ArchivedLog
+from magi_shared.bus.archive.link import Link
 from magi_shared.bus.faults import retry_forever
 from magi_shared.bus.jetstream_rpc import JetStreamRpc
 from magi_shared.bus.log import Log
 from magi_shared.bus.signals import Signals
 from magi_shared.bus.streams import AUDIT, JOBS, TRUST, WORK, provision
 from magi_shared.contract.errors import Refusal
+from magi_shared.contract.request import new_id
 from magi_shared.settings import Settings
 from magi_shared.stores.agent_registry import AgentRegistry
 from magi_shared.stores.attachments import Attachments
@@ -40,14 +43,18 @@ _OLDEST_SERVER = (2, 12)
 
 
 class Bus:
-    def __init__(self, broker: NatsBroker, nats: Client) -> None:
+    def __init__(self, broker: NatsBroker, nats: Client, settings: Settings) -> None:
         self.broker = broker
         self.nats = nats
         self.js = nats.jetstream(timeout=3)
         self.rpc = JetStreamRpc(nats)
-        self.log = Log(self.rpc)
-        self.work = Log(self.rpc, WORK)
+        self.log, self.work = Log(self.rpc), Log(self.rpc, WORK)
+        # A case is copied to the audit log before it moves.
         self.audit = AuditLog(Log(self.rpc, AUDIT), self.log)
+        self.archive = Link(self.rpc, url, settings) if (url := settings.archive_url) else None
+        if self.archive:
+            self.log = ArchivedLog(self.rpc, self.archive)
+            self.work = ArchivedLog(self.rpc, self.archive, WORK)
         self.cases = Cases(Signals(nats), self.log, self.work, self.audit)
         self.signatures = Signatures(self.log, self.work)
         self.pending = PendingList(self.log, self.cases)
@@ -66,6 +73,18 @@ class Bus:
         self.precedents = PrecedentStore(self.work, self.cases)
         self.recorder = RecorderClient(nats)
         self.spending = Spending(self.js)
+
+    def new_case_id(self) -> str:
+        """No archive can have it, so it is stored with no look there."""
+        case_id = new_id()
+        if self.archive:
+            self.archive.whereabouts.new[case_id] = True
+        return case_id
+
+    async def provision(self, replicas: int) -> None:
+        await provision(self.js, replicas, archiving=self.archive is not None)
+        if self.archive:
+            await self.archive.provision()
 
 
 @asynccontextmanager
@@ -98,11 +117,11 @@ async def connect(
     try:
         try:
             async with asyncio.timeout(patience_s):
-                bus = Bus(broker, await broker.connect())
+                bus = Bus(broker, await broker.connect(), settings)
                 _check_version(bus.nats)
                 await bus.rpc.listen()
                 if provide:
-                    await retry_forever(lambda: provision(bus.js, settings.nats_replicas))
+                    await retry_forever(lambda: bus.provision(settings.nats_replicas))
                     await retry_forever(bus.log.batches.use_if_replicated)
         except TimeoutError:
             message = f"NATS with JetStream cannot be reached ({last_fault}). Check MAGI_NATS_URL"

@@ -47,6 +47,8 @@ class Manifest(Frozen):
     streams: list[SavedStream]
     deleted_meanwhile: list[Tombstone]
     """Cases that were deleted during the backup, of which it may hold only a part."""
+    packs: int = 0
+    """Of archived cases."""
 
     @property
     def last_seq(self) -> int:
@@ -62,6 +64,12 @@ class Archive:
 
     def snapshot(self, stream: str) -> IO[bytes]:
         return self._zipped.open(f"{stream}.snapshot")
+
+    def add_pack(self, number: int, data: bytes) -> None:
+        self._zipped.writestr(f"packs/{number}.zst", data)
+
+    def pack(self, number: int) -> bytes:
+        return self._zipped.read(f"packs/{number}.zst")
 
     def finish(self, manifest: Manifest) -> None:
         self._zipped.writestr(_MANIFEST, manifest.model_dump_json())
@@ -98,6 +106,8 @@ def reading(path: Path) -> Iterator[tuple[Archive, Manifest]]:
                 with archive.snapshot(stream.name) as snapshot:
                     while snapshot.read(1 << 20):  # The checksum is compared at the end.
                         pass
+            for number in range(1, manifest.packs + 1):
+                archive.pack(number)
         except _DAMAGE:
             message = f"{path} is damaged, cut short, or not a file that `magi backup` wrote"
             raise Refusal("invalid_request", message) from None
@@ -107,7 +117,7 @@ def reading(path: Path) -> Iterator[tuple[Archive, Manifest]]:
 def _manifest(zipped: ZipFile) -> Manifest:
     with zipped.open(_MANIFEST) as file:
         fields = from_json(file.read(_LARGEST_MANIFEST))
-    if fields["format"] > FORMAT or fields["log_format"] > streams.FORMAT:
+    if fields["format"] > FORMAT or fields["log_format"] > streams.latest_format(streams.CASES):
         raise Refusal("invalid_request", "This backup was made by a later release. Upgrade MAGI")
     manifest = Manifest.model_validate(fields)
     names = {stream.name for stream in manifest.streams}

@@ -5,13 +5,14 @@ from functools import partial
 
 from nats.js.api import ConsumerConfig, StreamInfo
 
-from magi._ops.backup import snapshots
+from magi._ops.backup import archived_cases, snapshots
 from magi._ops.backup.archive import Archive, Manifest, Position, SavedStream
 from magi._ops.backup.target import existing_streams
-from magi._runtime.connected_services import connected_services
 from magi_shared.bus import streams, subjects
 from magi_shared.bus.bucket import Bucket
+from magi_shared.bus.connected_services import connected_services
 from magi_shared.bus.faults import retry_forever
+from magi_shared.bus.log import Log
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.keys import StoredKey
 from magi_shared.domain.case_state import Tombstone
@@ -31,6 +32,7 @@ async def restore(bus: Bus, archive: Archive, manifest: Manifest, replicas: int)
     if streams.RESTORING not in found:
         _require_empty(found)
     await _require_stopped(bus, found)
+    await archived_cases.take_place(bus, manifest)
     replicas = max([replicas, *(info.config.num_replicas or 1 for info in found.values())])
     keys = Bucket(bus.js, streams.KEYS, StoredKey)
     made_here = await keys.all() if _KEYS in found else []
@@ -46,6 +48,7 @@ async def restore(bus: Bus, archive: Archive, manifest: Manifest, replicas: int)
         await _restore_stream(bus, archive, stream, replicas)
         if stream.name == _KEYS:
             await _keep(keys, made_here)
+    await archived_cases.restore(bus, archive, manifest)
     for tombstone in manifest.deleted_meanwhile:
         await _delete_again(bus, tombstone)
     await _spend_approvals(bus)
@@ -137,7 +140,7 @@ async def _delete_again(bus: Bus, tombstone: Tombstone) -> None:
 
 async def _spend_approvals(bus: Bus) -> None:
     """A call that was approved may have run after the backup, so it is reported as unknown."""
-    async for reply in bus.log.read(subjects.cue("*", "reply.*")):
+    async for reply in Log(bus.rpc).read(subjects.cue("*", "reply.*")):
         case_id, token = subjects.case_id_in(reply.subject), reply.subject.rpartition(".")[2]
         if await bus.cases.open_claim(case_id):
             await bus.work.append_retrying(subjects.ran(case_id, token), b"restored")

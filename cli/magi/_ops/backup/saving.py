@@ -7,7 +7,7 @@ request that has left ASK is in CASES. After a restore some work is done again, 
 
 from nats.js.api import DeliverPolicy, RetentionPolicy, StreamInfo
 
-from magi._ops.backup import snapshots
+from magi._ops.backup import archived_cases, snapshots
 from magi._ops.backup.archive import Archive, Manifest, Position, SavedStream
 from magi._ops.backup.target import existing_streams
 from magi_shared.bus import streams, subjects
@@ -31,12 +31,15 @@ async def save(bus: Bus, archive: Archive) -> Manifest:
         with archive.new_snapshot(name) as snapshot:
             config, state = await snapshots.download(bus.nats, name, snapshot)
         saved.append(SavedStream(name=name, config=config, state=state, queues=queues[name]))
+    packs = await archived_cases.save(bus, archive)
     tombstones = bus.log.read(subjects.state("*", "deleted"), began_at)
     version = bus.nats.connected_server_version
+    metadata = found[streams.CASES].config.metadata or {}
     manifest = Manifest(
-        log_format=int((found[streams.CASES].config.metadata or {})["magi.format"]),
+        log_format=streams.ARCHIVING_FORMAT if packs else int(metadata["magi.format"]),
         nats_version=(version.major, version.minor),
         streams=saved,
+        packs=packs,
         deleted_meanwhile=[Tombstone.model_validate_json(entry.data) async for entry in tombstones],
     )
     archive.finish(manifest)

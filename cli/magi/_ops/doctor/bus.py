@@ -9,9 +9,9 @@ from nats.js.errors import NotFoundError
 from rich.filesize import decimal
 
 from magi._ops.doctor.findings import Finding, fault, ok, warning
-from magi._runtime.connected_services import connected_services
 from magi_judge.webhooks import QUEUE_PREFIX
 from magi_shared.bus import streams
+from magi_shared.bus.connected_services import connected_services
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus
 
@@ -50,7 +50,7 @@ def _flaw(name: str, info: StreamInfo, settings: Settings) -> Finding | None:
     if any(stream.name == name for stream in streams.STREAMS):
         if (version := (config.metadata or {}).get("magi.format")) is None:
             return fault("streams", f"{name} is not MAGI's", "Give MAGI its own NATS account")
-        if int(version) > streams.FORMAT:
+        if int(version) > streams.latest_format(name):
             return fault("streams", f"{name} is from a later release", "Upgrade MAGI")
     limits = (config.max_age, config.max_msgs, config.max_msgs_per_subject)
     if name in (streams.CASES, streams.WORK) and any((limit or 0) > 0 for limit in limits):
@@ -75,7 +75,11 @@ def _flaw(name: str, info: StreamInfo, settings: Settings) -> Finding | None:
 def store(size: int, settings: Settings) -> Finding:
     used = size / settings.max_store_bytes
     detail = f"{decimal(size)} of {decimal(settings.max_store_bytes)} ({used:.0%})"
-    mend = "Set MAGI_RETENTION_DAYS, delete old cases, or raise MAGI_MAX_STORE_BYTES"
+    archive = "Lower MAGI_ARCHIVE_AFTER_DAYS" if settings.archive_url else "Set MAGI_ARCHIVE_URL"
+    mend = (
+        f"{archive} to move closed cases to an archive. "
+        "Or set MAGI_RETENTION_DAYS, delete old cases, or raise MAGI_MAX_STORE_BYTES"
+    )
     if used >= 1:
         return fault("store", f"{detail}, so new cases are refused", mend)
     return warning("store", detail, mend) if used >= _NEARLY else ok("store", detail)

@@ -1,0 +1,169 @@
+"""Moving cases to the archive once they have been closed for `archive_after_days`.
+
+Nothing leaves JetStream before every reader can find it in the archive, and each step is safe to
+repeat. So a judge may be killed at any point, and several may move the same cases at once.
+"""
+
+import asyncio
+import random
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import timedelta
+
+import structlog
+
+from magi_judge.housekeeping.archive_batch import Batch, next_batch, stored_before
+from magi_shared import telemetry
+from magi_shared.bus import subjects
+from magi_shared.bus.archive import keys
+from magi_shared.bus.archive.archive import Archive
+from magi_shared.bus.archive.link import Link
+from magi_shared.bus.archive.objects import each
+from magi_shared.bus.archive.roll_call import roll_call
+from magi_shared.bus.archive.storage import ArchiveFault
+from magi_shared.bus.faults import BUS_FAULTS
+from magi_shared.bus.log import Entry, Log
+from magi_shared.bus.streams import WORK
+from magi_shared.contract.base import now
+from magi_shared.domain.case_state import Tombstone
+from magi_shared.stores.cases import StoredState
+from magi_shared.stores.connection import Bus
+
+_FIRST_PAUSE_S, _PAUSE_AFTER_FAULT_S = 5, 30
+_SHORTEST_PAUSE_S, _LONGEST_PAUSE_S = 0.5, 3600
+_MOST_WORK_BYTES = 32 << 20
+
+Purge = tuple[str, int]
+"""A pattern, and the sequence before which its entries go."""
+
+
+class Archiving:
+    def __init__(self, bus: Bus, link: Link) -> None:
+        self._bus, self._link = bus, link
+        self._log, self._work = Log(bus.rpc), Log(bus.rpc, WORK)
+        self._clear_through = self._deletions_through = 0
+
+    async def run(self) -> None:
+        """Seldom, so that packs are full, and not in the few seconds that a command lives."""
+        usual = min(max(self._link.after_s / 10, _SHORTEST_PAUSE_S), _LONGEST_PAUSE_S)
+        pause: float = _FIRST_PAUSE_S
+        while True:
+            await asyncio.sleep(min(pause, usual) * random.uniform(0.8, 1))
+            try:
+                await self.sweep()
+            except BUS_FAULTS as fault:
+                structlog.get_logger().warning("cases cannot be archived", fault=str(fault))
+                telemetry.ARCHIVE_FAILING.set(1)
+                pause = _PAUSE_AFTER_FAULT_S
+            else:
+                telemetry.ARCHIVE_FAILING.set(0)
+                pause = usual
+
+    async def sweep(self) -> int:
+        """Move all that is due. Gives the number of cases."""
+        await self._log.purge(subjects.reservation("*"))
+        due = await stored_before(self._bus, now() - timedelta(seconds=self._link.after_s))
+        moved = 0
+        while True:
+            if archive := await self._link.archive():
+                await archive.index_the_rest()
+            batch = await next_batch(self._bus, archive, self._clear_through, due)
+            if batch.cases:
+                await self.take_out(batch, await self.copy(batch))
+                structlog.get_logger().info("cases archived", cases=len(batch.cases))
+                telemetry.ARCHIVED.inc(len(batch.cases))
+            await self._finish_deletions()
+            self._clear_through = max(self._clear_through, batch.stays_from - 1)
+            moved += len(batch.cases)
+            if batch.is_last or not batch.cases:
+                return moved
+
+    async def copy(self, batch: Batch) -> list[Purge]:
+        """Gives what is to go from the stream WORK."""
+        archive = await self._link.archive() or await self._begin()
+        await self._bus.audit.catch_up(batch.until)
+        await self._link.announce(batch.until)
+        await archive.put(_by_key(entry for held in batch.cases.values() for entry in held))
+        return await self._copy_work(archive, batch.cases)
+
+    async def take_out(self, batch: Batch, work: list[Purge]) -> None:
+        """Readers rely on this order. One purge serves for all before the first case that stays."""
+        await asyncio.sleep(self._link.grace_s)
+        end, clear = batch.until + 1, batch.stays_from
+        later = {id: held for id, held in batch.cases.items() if held[-1].seq >= clear}
+        await self._log.purge(subjects.reservation("*"))
+        await self._log.purge(subjects.state("*", "claim"), before=clear)
+        for case_id in later:
+            await self._log.purge(subjects.state(case_id, "claim"), before=end)
+        for pattern, before in work:
+            await self._work.purge(pattern, before=before)
+        for pattern in (subjects.turn("*", "*", "*"), subjects.RECORDS, subjects.CASE_EVENTS):
+            await self._log.purge(pattern, before=clear)
+        for case_id, held in later.items():
+            turns = [entry.subject for entry in keys.matching(subjects.CONVERSATIONS, held)]
+            for pattern in (*turns, subjects.state(case_id, "*"), subjects.case(case_id)):
+                await self._log.purge(pattern, before=end)
+
+    async def _begin(self) -> Archive:
+        await self._require_all_aware()
+        archive = await self._link.begin()
+        await self._link.shut_out_the_unaware()
+        await self._require_all_aware()  # Another may have started just before.
+        return archive
+
+    async def _require_all_aware(self) -> None:
+        if faults := await roll_call(self._bus.nats, self._link.objects):
+            raise ArchiveFault(f"Not every service has the archive. {'. '.join(faults)}")
+
+    async def _copy_work(self, archive: Archive, case_ids: Iterable[str]) -> list[Purge]:
+        purges, size = [], 0
+        unstored: list[Entry] = []
+        lasts = await each(self._work.last, map(subjects.work, case_ids))
+        for case_id in (subjects.case_id_in(entry.subject) for entry in lasts if entry):
+            match await self._bus.cases.latest_state(case_id):
+                case StoredState(_, Tombstone() as tombstone):
+                    await self._bus.cases.purge(tombstone)
+                    continue
+            # Attachments go first, since only the case's own entries lead to them.
+            for pattern in (*await self._attachments(case_id), subjects.work(case_id)):
+                found = [entry async for entry in self._work.read(pattern)]
+                if moving := [entry for entry in found if keys.key_of(entry.subject)]:
+                    patterns = [pattern] if moving == found else {e.subject for e in moving}
+                    purges += [(each_one, moving[-1].seq + 1) for each_one in patterns]
+                    unstored += moving
+                    size += sum(len(entry.data) for entry in moving)
+            if size > _MOST_WORK_BYTES:
+                await archive.put(_by_key(unstored))
+                unstored, size = [], 0
+        if unstored:
+            await archive.put(_by_key(unstored))
+        return purges
+
+    async def _attachments(self, case_id: str) -> list[str]:
+        """A file goes with the last case in JetStream that holds it."""
+        patterns = []
+        async for held in self._work.read(subjects.work(case_id, "attached.*")):
+            shelf = f"attachment={held.data.decode()}"
+            last = await self._work.last(subjects.work(shelf, "held.*"))
+            is_last = not last or last.subject == subjects.work(shelf, f"held.{case_id}")
+            patterns.append(subjects.work(shelf, ">" if is_last else f"held.{case_id}"))
+        return patterns
+
+    async def _finish_deletions(self) -> None:
+        """A case that was deleted as it was being copied may have reached the archive since."""
+        if not (archive := await self._link.archive()):
+            return
+        tombstones = self._log.read(subjects.state("*", "deleted"), self._deletions_through)
+        found = {subjects.case_id_in(entry.subject): entry async for entry in tombstones}
+        for case_id in await archive.those_held(found):
+            if await archive.get(case_id) or await archive.get(f"work/{case_id}"):
+                await self._bus.cases.purge(Tombstone.model_validate_json(found[case_id].data))
+        self._deletions_through = max([self._deletions_through, *map(keys.seq_of, found.values())])
+
+
+def _by_key(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+    grouped = defaultdict(list)
+    for entry in entries:
+        if key := keys.key_of(entry.subject):
+            grouped[key].append(entry)
+    return grouped

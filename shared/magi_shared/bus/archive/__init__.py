@@ -1,0 +1,1 @@
+"""The archive, to which closed cases move, and the log that reads through to it."""
