@@ -61,6 +61,7 @@ nav:
       - operate/webhooks.md
       - operate/notifications.md
       - operate/backup.md
+      - operate/archive.md
       - operate/upgrading.md
       - operate/reliability.md
       - operate/capacity.md

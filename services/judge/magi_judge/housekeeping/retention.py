@@ -1,7 +1,7 @@
 """Deleting cases once they have been closed for `retention_days`."""
 
 import asyncio
-from contextlib import aclosing, suppress
+from contextlib import suppress
 
 import structlog
 
@@ -28,15 +28,13 @@ class Retention:
 
     async def sweep(self) -> float:
         """Delete what has expired. Gives the seconds until anything else can."""
-        closings = self._bus.log.read(subjects.case("*", "closed"), self._after)
-        async with aclosing(closings):
-            async for entry in closings:
-                closed = CaseClosed.model_validate_json(entry.data)
-                if (left := self._keep_s - (now() - closed.ts).total_seconds()) > 0:
-                    return left
-                # A case that another replica has half erased looks open for a moment.
-                with suppress(Refusal):
-                    await self._bus.cases.delete(closed.case_id, by="(retention)")
-                    structlog.get_logger().info("case expired", case_id=closed.case_id)
-                self._after = entry.seq
+        while entry := await self._bus.log.next(subjects.case("*", "closed"), self._after):
+            closed = CaseClosed.model_validate_json(entry.data)
+            if (left := self._keep_s - (now() - closed.ts).total_seconds()) > 0:
+                return left
+            # A case that another replica has half erased looks open for a moment.
+            with suppress(Refusal):
+                await self._bus.cases.delete(closed.case_id, by="(retention)")
+                structlog.get_logger().info("case expired", case_id=closed.case_id)
+            self._after = entry.seq
         return self._keep_s

@@ -60,9 +60,12 @@ class ArchivedLog(Log):
         return max(await self._archived(subject), key=keys.seq_of, default=None)
 
     async def next(self, subject: str, after: int) -> Entry | None:
-        """For a pattern that spans cases, only JetStream answers."""
-        found = [await self.live.next(subject, after), *await self._archived(subject)]
-        return min((e for e in found if e and e.seq > after), key=keys.seq_of, default=None)
+        """For ">", which is asked only about the log's end, only JetStream answers."""
+        entry = await self.live.next(subject, after)
+        if subject == ">":
+            return entry
+        async with aclosing(self._moved(subject, after, entry.seq if entry else None)) as moved:
+            return await anext(moved, entry)
 
     async def read(
         self, subject: str, after: int = 0, until: int | None = None
@@ -135,7 +138,7 @@ class ArchivedLog(Log):
         archive = await self._link.archive()
         return keys.matching(pattern, await archive.get(key)) if archive else []
 
-    async def _moved(self, pattern: str, after: int, until: int | None) -> AsyncIterator[Entry]:
+    async def _moved(self, pattern: str, after: int, until: int | None) -> AsyncGenerator[Entry]:
         if self._stream == CASES and keys.spans_cases(pattern):
             through = await self._link.moved_through()
             end = through if until is None else min(through, until)
