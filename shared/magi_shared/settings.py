@@ -147,6 +147,8 @@ class Settings(BaseSettings):
     # Precedents
     embedding_model: str = Field("local", pattern=r"^(local|(local|openai|ollama):\S.*)$")
 
+    _embedded_store: Path | None = None
+
     def chosen_model(self) -> str | None:
         """The model that was named, or Claude if there is a key for it."""
         keys = (os.environ.get(name, "") for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"))
@@ -155,7 +157,14 @@ class Settings(BaseSettings):
     def options_for(self, model: str) -> ModelOptions:
         return self.model_options.get(model, NO_OPTIONS)
 
-    def on_embedded(self, url: SecretStr) -> "Settings":
+    def on_embedded(self, url: SecretStr, store: Path | None = None) -> "Settings":
         """For an embedded server, to which another server's credentials do not apply."""
         unset = dict.fromkeys(("nats_user", "nats_creds", "nats_ca", "nats_cert"))
-        return self.model_copy(update=unset | {"nats_url": (url,), "nats_replicas": 1})
+        embedded = self.model_copy(update=unset | {"nats_url": (url,), "nats_replicas": 1})
+        embedded._embedded_store = store
+        return embedded
+
+    @property
+    def embedded_store(self) -> Path | None:
+        """The folder that NATS writes to, if it is MAGI that runs the server."""
+        return self._embedded_store
