@@ -1,6 +1,7 @@
 """The example app, built by its own script, in real Chromium."""
 
 import asyncio
+import json
 import shutil
 
 import pytest
@@ -64,3 +65,29 @@ async def test_approve_and_deny(browser, site, magi, transport):
         await expect(page.locator("article")).to_have_count(4)
         await expect(page.get_by_role("alert")).to_have_count(0)
     assert faults == []
+
+
+@pytest.mark.parametrize("by", ["a new message", "somebody else"])
+async def test_a_cancelled_payment_cannot_be_approved(browser, site, magi, by):
+    async with await browser.new_context() as context:
+        page = await context.new_page()
+        await page.goto(f"{site}/?magi={magi.url}")
+        payment = page.locator("article.assistant").first
+
+        async def say(words):
+            await page.get_by_label("Message").fill(words)
+            await page.get_by_role("button", name="Send").click()
+
+        await say("Do pay")
+        await expect(payment.get_by_role("button", name="Approve")).to_be_visible()
+        await expect(page.get_by_role("button", name="Send")).to_be_enabled()
+        if by == "a new message":
+            await say("Never mind")
+        else:
+            chat = json.loads(await page.evaluate("sessionStorage.chat"))
+            (await magi.http.delete(f"/api/chat/{chat['id']}/stream")).raise_for_status()
+        for _ in range(2):
+            await expect(payment.locator("output")).to_contain_text("cancelled")
+            await expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+            await expect(payment).not_to_contain_text("Waiting")
+            await page.reload()

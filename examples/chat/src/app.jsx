@@ -51,7 +51,11 @@ export function App() {
     <main>
       <h1>MAGI chat</h1>
       {messages.map((message) => (
-        <Message key={message.id} message={message} answer={chat.addToolApprovalResponse} />
+        <Message
+          key={message.id}
+          message={message}
+          answer={message === messages.at(-1) && chat.addToolApprovalResponse}
+        />
       ))}
       {error && <p role="alert">{error.message}</p>}
       <form onSubmit={send}>

@@ -3,7 +3,8 @@
 import { DefaultChatTransport, generateId, WebSocketChatTransport } from "ai";
 
 const query = new URLSearchParams(location.search);
-const api = `${query.get("magi") ?? "http://127.0.0.1:8000"}/api/chat`;
+const gateway = query.get("magi") ?? "http://127.0.0.1:8000";
+const api = `${gateway}/api/chat`;
 
 export function load() {
   return JSON.parse(sessionStorage.getItem("chat")) ?? { id: generateId(), messages: [] };
@@ -29,4 +30,16 @@ export const transport =
 /** Hanging up cancels nothing, since a reload looks the same. This does. */
 export function cancel(chatId) {
   return fetch(`${api}/${chatId}/stream`, { method: "DELETE" });
+}
+
+/** Tells how a case ends. Gives a function that stops listening. */
+export function onClosed(caseId, tell) {
+  const events = new EventSource(`${gateway}/api/v1/cases/${caseId}/events?brief=true`);
+  events.onmessage = (message) => {
+    const { type, data } = JSON.parse(message.data);
+    if (type !== "case_closed") return;
+    events.close();
+    tell(data.status);
+  };
+  return () => events.close();
 }

@@ -1,21 +1,34 @@
 import { getToolName, isToolUIPart } from "ai";
+import { useEffect, useState } from "react";
+import { onClosed } from "./magi.js";
 
+/** Only the newest message has `answer`, since the SDK can send no other again. */
 export function Message({ message, answer }) {
+  const about = message.metadata?.magi ?? {};
+  const ended = useEnding(about);
   return (
     <article className={message.role}>
-      {message.metadata?.magi?.replay && <p className="notice">Replay of a recording</p>}
+      {about.replay && <p className="notice">Replay of a recording</p>}
       {message.parts.map((part, index) => (
-        <Part key={index} part={part} answer={answer} />
+        <Part key={index} part={part} answer={answer} ended={ended} />
       ))}
     </article>
   );
 }
 
-function Part({ part, answer }) {
+/** No response is open while a message waits, so it would not hear that its case was cancelled. */
+function useEnding({ case_id, status, replay }) {
+  const [ended, setEnded] = useState();
+  const waits = status === "waiting" && !replay;
+  useEffect(() => (waits ? onClosed(case_id, setEnded) : undefined), [case_id, waits]);
+  return ended;
+}
+
+function Part({ part, answer, ended }) {
   const { persona, void: takenBack } = part.providerMetadata?.magi ?? {};
   const { data } = part;
   if (takenBack) return null;
-  if (isToolUIPart(part)) return <Tool part={part} answer={answer} />;
+  if (isToolUIPart(part)) return <Tool part={part} answer={answer} ended={ended} />;
   switch (part.type) {
     case "text":
     case "reasoning":
@@ -29,7 +42,7 @@ function Part({ part, answer }) {
     case "data-ruling":
       return <p className="ruling">{`${data.label} ${data.summary}`}</p>;
     case "data-waiting":
-      return data.over ? null : <p className="notice">Waiting: {data.reason}</p>;
+      return data.over || ended ? null : <p className="notice">Waiting: {data.reason}</p>;
     case "data-result":
       return data.notice && <p className="notice">{data.notice}</p>;
     default:
@@ -46,14 +59,16 @@ function Said({ className, persona, words }) {
   );
 }
 
-function Tool({ part, answer }) {
+function Tool({ part, answer, ended }) {
   const name = getToolName(part);
+  const unsettled = !part.state.startsWith("output-");
   const decide = (approved) => () => answer({ id: part.approval.id, approved });
   return (
     <fieldset>
       <legend>{name}</legend>
       <code>{JSON.stringify(part.input)}</code>
-      {part.state === "approval-requested" && (
+      {unsettled && ended && <output>The case has ended: {ended}</output>}
+      {part.state === "approval-requested" && answer && !ended && (
         <p>
           <button onClick={decide(true)}>Approve</button>{" "}
           <button onClick={decide(false)}>Deny</button>
