@@ -1,5 +1,6 @@
 """YAML files, such as agents and councils. A mistake is reported with its line."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +18,7 @@ M = TypeVar("M", bound=BaseModel)
 _MAX_BYTES = 256 * 1024
 _MAX_DEPTH = 20
 _MAX_VALUES = 20_000
+_FALSE_SPACE = re.compile("(^ *-?|:)[\u00a0\u3000]", re.M)
 
 
 def read_folder(folder: Path, kind: type[M], built_in: Mapping[str, M]) -> dict[str, M]:
@@ -80,20 +82,28 @@ def _is_too_big(written: object) -> bool:
     return True
 
 
+def _hint(text: str) -> str:
+    """Pasted text may have spaces that look like any other, and that YAML takes for letters."""
+    if not (found := _FALSE_SPACE.search(text)):
+        return ""
+    line = text.count("\n", 0, found.start()) + 1
+    return f". Line {line} has a no-break or full-width space. Type a plain one in its place"
+
+
 def _parse(path: Path) -> Any:
     if path.stat().st_size > _MAX_BYTES:
         raise Refusal("too_large", f"{path} is over the limit of 256 KiB")
     yaml = YAML()
     yaml.max_depth = _MAX_DEPTH
     try:
-        written = yaml.load(decode(path.read_bytes()))
+        written = yaml.load(text := decode(path.read_bytes()))
     except Undecodable as fault:
         raise Refusal("invalid_request", f"{path}: {fault}") from None
     except MaxDepthExceededError:
         raise Refusal("invalid_request", f"{path} is nested too deeply") from None
     except MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise Refusal("invalid_request", f"{path}{line}: {error.problem}") from None
+        raise Refusal("invalid_request", f"{path}{line}: {error.problem}{_hint(text)}") from None
     except YAMLError as error:
         raise Refusal("invalid_request", f"{path} must be saved as UTF-8: {error}") from None
     if not isinstance(written, dict) or not written:

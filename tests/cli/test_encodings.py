@@ -40,6 +40,7 @@ async def test_a_question_a_context_and_an_attachment(asked, run, tmp_path, save
         ("task", "-"),
         ("task", "message", "id", "-"),
         ("approvals", "answer", "id", "-"),
+        ("inbox", "add", "-"),
         ("chat",),
     ],
 )
@@ -105,3 +106,11 @@ def test_a_file_of_settings_may_be_utf16_and_else_its_line_is_named(tmp_path, re
 def test_the_guard_knows_its_own_folder_from_an_env_file_in_utf16(tmp_path):
     (path := tmp_path / ".env").write_bytes("MAGI_DATA_DIR=kept\n".encode("utf-16"))
     assert not hook_start.settle_by_rules(["--rules", "read", "--env-file", str(path)], b"")
+
+
+def test_a_rubric_as_it_is_typed_or_pasted(tmp_path):
+    (path := tmp_path / "rubric.yaml").write_text("rubric:\n- name: clear\n  description:\n")
+    assert rubric_fields(path, 0.5)["rubric"][0]["description"] == ""
+    path.write_bytes("pass_mark:\u00a00.7\nrubric: [clear]\n".encode())
+    with pytest.raises(Refusal, match="Line 1 has a no-break or full-width space"):
+        rubric_fields(path, None)

@@ -379,3 +379,16 @@ async def test_each_person_is_offered_only_what_they_may_do(enter, magi):
     await reader.rows.filter(has_text="from asker").click()
     await expect(reader.page.locator(".callout")).to_contain_text("too few labels")
     await expect(reader.page.locator("main").get_by_role("button")).to_have_count(0)
+
+
+async def test_a_sheet_in_another_encoding_is_read_once_that_is_chosen(enter, magi):
+    console = await enter("jobs?kind=batch&council=batches", viewport=PHONE)
+    content = "担当,question\n花子,返金 after 3 days?\n".encode("shift_jis")
+    await upload(console, {"name": "a.csv", "mimeType": "text/csv", "buffer": content}, "Run")
+    await ends(console, "Failed")
+    await expect(console.page.get_by_role("alert")).to_contain_text("line 1 is not UTF-8")
+    await console.page.get_by_role("combobox", name="Encoding").select_option("shift_jis")
+    await follow(console, "Run again")
+    await expect(console.card("Rulings")).to_contain_text("No model sees these columns: 担当.")
+    assert "返金" in magi.model.calls[0].prompt
+    assert await console.flaws() == []

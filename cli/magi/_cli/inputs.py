@@ -18,7 +18,7 @@ _LINES_SHOWN = 10
 
 
 def read_asked(
-    words: str | None, context: str | None, called: str, encoding: str = "utf-8"
+    words: str | None, context: str | None, called: str, encoding: str
 ) -> dict[str, str]:
     """The `question` and any `context` of a request. Either may come from standard input."""
     if words is None and (context == "-" or sys.stdin.isatty()):
@@ -29,7 +29,7 @@ def read_asked(
     return asked if context is None else asked | {"context": _read_context(context, encoding)}
 
 
-def read_words(words: str, encoding: str | None = None) -> str:
+def read_words(words: str, encoding: str | None) -> str:
     """As they were typed or, for `-`, from standard input."""
     if not words.strip():
         raise _refusal("The text must not be empty")

@@ -62,7 +62,9 @@ class _Named(Strict):
             case dict() if len(given) == 1 and str(*given).lower() != "name":
                 return _entries(given)[0]  # As `- P1: Customers cannot pay` in YAML.
             case dict():
-                return {str(key).lower(): value for key, value in given.items()}
+                fields = {str(key).lower(): value for key, value in given.items()}
+                # In YAML, a `description:` with nothing after it is null.
+                return {k: v for k, v in fields.items() if (k, v) != ("description", None)}
         return {"name": given} if isinstance(given, str | int | float) else given
 
 

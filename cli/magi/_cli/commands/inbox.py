@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option, Typer
 
 from magi._cli.default_command import defaulting_to
-from magi._cli.options import AgentFlags, AsJson, ServerFlags
+from magi._cli.options import AgentFlags, AsJson, Encoding, ServerFlags
 from magi._cli.waiting_flags import WaitingFlags
 
 app = Typer(help="Put anything in, and see what waits for you.", cls=defaulting_to("waiting"))
@@ -35,13 +35,14 @@ def audit(
     from magi._cli.actions.approvals import mark_audits
     from magi._cli.inputs import read_words
 
-    ids = [id for each in cases for id in read_words(each).replace(",", " ").split()]
+    ids = [id for each in cases for id in read_words(each, None).replace(",", " ").split()]
     return mark_audits(flags.settings, ids, {"right": mark == "right", "note": note}, as_json)
 
 
 @app.command()
 def add(
     content: Annotated[str | None, Argument(help="Anything, or - to read it.")] = None,
+    encoding: Encoding = "utf-8",
     as_json: AsJson = False,
     *,
     flags: AgentFlags,
@@ -51,7 +52,7 @@ def add(
     from magi._cli.inputs import read_asked
     from magi_shared.contract.request import new_id
 
-    said = {"content": read_asked(content, None, "text")["question"], "id": new_id()}
+    said = {"content": read_asked(content, None, "text", encoding)["question"], "id": new_id()}
     return inbox.act(
         flags.settings, "intake/input", said, as_json, bool(flags.model or flags.agents)
     )

@@ -26,7 +26,7 @@ async def upload(
     caller: TheCaller,
     name: Annotated[str, Query(min_length=1, max_length=255)] = "attachment",
 ) -> Attached:
-    """The body is the file: UTF-8 text, a PDF, or a PNG, JPEG, GIF or WebP image."""
+    """The body is the file: text in UTF-8 or UTF-16, a PDF, or a PNG, JPEG, GIF or WebP image."""
     if http.headers.get("Content-Type", "").lower().startswith("multipart/"):
         message = "Send the file itself as the body, as `curl --data-binary @FILE` does"
         raise Refusal("invalid_request", message)

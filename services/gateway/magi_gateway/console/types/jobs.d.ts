@@ -8,6 +8,7 @@ interface Order {
   council?: string | null;
   file?: string | null;
   sheet?: string | null;
+  encoding?: string;
   question_column?: string;
   context_column?: string | null;
   label_column?: string;
@@ -36,6 +37,7 @@ interface Job {
   cost_usd: number;
   rows: Record<string, number>;
   faults: string[];
+  notes: string[];
   error: Problem | null;
 }
 

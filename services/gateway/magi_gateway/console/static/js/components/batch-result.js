@@ -22,7 +22,7 @@ export function BatchResult({ job }) {
         ${Object.entries(job.rows).map(([keyword, rows]) => html`<${Badge} keyword=${keyword}>${`${named(names, keyword)} ${count(rows)}`}<//>`)}
       </div>
       <ul class="remarks" lang="en">
-        ${job.faults.map((fault) => html`<li>${fault}</li>`)}
+        ${[...job.notes, ...job.faults].map((remark) => html`<li>${remark}</li>`)}
       </ul>
       ${!hasEnded(job) && html`<small class="muted">${t.soFar}</small>`}
       <${SheetDownload}

@@ -3,9 +3,9 @@
 import { html, useState } from "/static/vendor/preact.js";
 import { optionNames } from "../model/ballot.js";
 import { BOUND, fewestLabels } from "../model/jobs.js";
-import { count, sentences, words } from "../i18n/language.js";
+import { count, named, sentences, words } from "../i18n/language.js";
 import { save } from "./export.js";
-import { Field, typed } from "./fields.js";
+import { Choice, Field, typed } from "./fields.js";
 import { Fold } from "./fold.js";
 
 const SHEETS = ".csv,.tsv,.txt,.xlsx,.xlsm,.jsonl,.ndjson,.json";
@@ -102,6 +102,7 @@ export function SheetPicker({ kind, council, onFile }) {
 /** @param {Editing & {open: boolean}} props */
 export function Columns({ order, change, open }) {
   const t = words.value.order;
+  const encoding = order.encoding ?? "utf-8";
   /** An empty one is left to the server. @param {keyof typeof t.columns} key @param {string} [usual] */
   const field = (key, usual) => html`
     <${Field} label=${t.columns[key]}>
@@ -113,10 +114,16 @@ export function Columns({ order, change, open }) {
     <//>
   `;
   return html`
-    <${Fold} title=${t.otherColumns} open=${open}>
+    <${Fold} title=${t.otherColumns} open=${open || encoding !== "utf-8"}>
       <div class="options">
         ${field("question_column", "question")}${field("context_column", "context")}
         ${order.kind !== "batch" && field("label_column", "label")}${field("sheet")}
+        <${Choice}
+          label=${t.encoding}
+          options=${{ ...t.encodings, [encoding]: named(t.encodings, encoding) }}
+          value=${encoding}
+          onValue=${(/** @type {string} */ encoding) => change({ encoding })}
+        />
       </div>
     <//>
   `;

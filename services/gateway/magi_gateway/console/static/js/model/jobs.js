@@ -11,7 +11,16 @@ const OF_AN_EVALUATION = [
 ];
 const OF_A_CALIBRATION = [...Object.keys(BOUND), "dry_run"];
 const OF_LABELS = ["label_column", "seats", "stages", "where", "group", "all_labels", "ask_again"];
-const OF_A_FILE = ["file", "sheet", "context_column", "seats", "stages", "where", "group"];
+const OF_A_FILE = [
+  "file",
+  "sheet",
+  "encoding",
+  "context_column",
+  "seats",
+  "stages",
+  "where",
+  "group",
+];
 
 /** The keys that each kind of job would refuse. */
 const FOREIGN = {

@@ -78,7 +78,19 @@ export const jobs = {
     /** @param {string} answers */
     labelsAre: (answers) => `A column “label” holds each right answer: ${answers}.`,
     blank: "Download a blank sheet",
-    otherColumns: "My columns have other names",
+    otherColumns: "Other column names, or another encoding",
+    encoding: "Encoding",
+    encodings: {
+      "utf-8": "Unicode (UTF-8 or UTF-16)",
+      cp1252: "Western European (cp1252)",
+      cp1250: "Central European (cp1250)",
+      cp1251: "Cyrillic (cp1251)",
+      shift_jis: "Japanese (Shift-JIS)",
+      "euc-jp": "Japanese (EUC-JP)",
+      gb18030: "Simplified Chinese (GBK)",
+      big5: "Traditional Chinese (Big5)",
+      "euc-kr": "Korean (EUC-KR)",
+    },
     columns: {
       question_column: "Column of questions",
       context_column: "Column of context",
