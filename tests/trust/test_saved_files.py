@@ -113,7 +113,8 @@ SHOWN = [
     (date(2026, 3, 4), "mm-dd-yy", "2026-03-04"),
     (timedelta(hours=30), "[h]:mm", "30:00"),
     ("One_x000D_\nTwo", "General", "One\nTwo"),
-    ("a_x005F_x0020_b", "General", "a_x0020_b"),
+    ("a_x005F_x000D_b", "General", "a_x000D_b"),
+    ("a_x0020_b", "General", "a_x0020_b"),
 ]
 
 
@@ -130,8 +131,8 @@ def test_a_date_in_a_format_of_japanese_excel_is_a_date(opened):
 
 
 def test_text_that_looks_like_an_escape_comes_back_from_a_workbook(opened, tmp_path):
-    write_table(tmp_path / "a.xlsx", HEADER, [{0: "A?", 1: "a_x0020_x0020_b"}])
-    assert asked(opened("a.xlsx")) == [("A?", "a_x0020_x0020_b")]
+    write_table(tmp_path / "a.xlsx", HEADER, [{0: "A?", 1: "a_x000D_x000D_b"}])
+    assert asked(opened("a.xlsx")) == [("A?", "a_x000D_x000D_b")]
 
 
 @pytest.mark.parametrize(
@@ -199,6 +200,12 @@ def test_a_refusal_names_the_line_and_the_flag(opened, name, end):
     content = f"question{end}" + f"Ship?{end}" * 30_000 + "Café?"
     with pytest.raises(Refusal, match=rf"{name}: line 30002 is not UTF-8 text.*--encoding"):
         opened(name, content.encode("cp1252"))
+
+
+def test_utf16_with_no_mark_is_read_only_if_it_is_named(opened):
+    with pytest.raises(Refusal, match="--encoding utf-16"):
+        opened("a.csv", "question\nA?\n".encode("utf-16-le"))
+    assert asked(opened("a.csv", encoding="utf-16")) == [("A?", None)]
 
 
 @pytest.mark.parametrize("named", ["klingon", "zlib", ""])

@@ -118,4 +118,6 @@ def names_in(header: Row) -> list[str]:
 def no_column(file: object, key: str, names: Sequence[str]) -> Refusal:
     found = ", ".join(filter(None, names))[:300]
     but = f"It begins with: {found}" if found else "It is empty"
+    if "\0" in found:
+        but = "It holds zero bytes. If it is UTF-16 with no byte order mark, pass --encoding utf-16"
     return Refusal("invalid_request", f"{file} has no column named {key!r}. {but}")

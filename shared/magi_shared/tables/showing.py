@@ -6,7 +6,6 @@ from datetime import datetime, time, timedelta
 from typing import Any
 
 from openpyxl.utils.datetime import from_excel
-from openpyxl.utils.escape import unescape
 from xlfmt import format_value
 
 from magi_shared.tables.rows import Shown
@@ -15,6 +14,8 @@ from magi_shared.tables.rows import Shown
 _LOCAL_DATE = re.compile(r"\[\$-|mm-dd-yy$|m/d/yy h:mm$")
 # Built-in dates and times of Chinese, Japanese and Korean Excel, which openpyxl takes for numbers.
 _EAST_ASIAN_DATES = {*range(27, 37), *range(50, 59)}
+# Only what XML cannot hold, and `_`. LibreOffice leaves a typed `_x0020_` as it is.
+_ESCAPE = re.compile(r"_x((?i:00[01][0-9a-f]|005f|d[89a-f][0-9a-f]{2}|fff[ef]))_")
 
 
 def shown(cell: Any) -> object:
@@ -38,7 +39,8 @@ def shown(cell: Any) -> object:
 def _text(stored: str) -> str:
     if "_x" in stored:
         # An escape stands for a unit of UTF-16, which may be half of a character.
-        stored = unescape(stored).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        units = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), stored)
+        stored = units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return stored.replace("\r\n", "\n").replace("\r", "\n")
 
 
