@@ -136,10 +136,9 @@ async def test_retrying_a_case_answers_its_card_and_makes_nothing_twice(deployme
     assert (await owner.refused("POST", f"cases/{plain['case_id']}/retry"))[0] == 404
 
 
-async def test_the_history_lists_a_task_that_waits_for_approval_as_waiting(new_owner):
+async def test_the_history_says_what_a_task_waits_for(new_owner):
     admin = await new_owner("admin")
     task = await admin.post("cases?wait=true", question="Resume qa", mode="task", agent="system")
-    for status, expected in [("", ["waiting"]), ("waiting", ["waiting"]), ("running", [])]:
-        listed = (await admin.get("cases", status=status))["cases"]
-        assert [c["status"] for c in listed if c["case_id"] == task["case_id"]] == expected
+    [listed] = (await admin.get("cases", conversation_id=task["conversation_id"]))["cases"]
+    assert (listed["status"], listed["waits_for"]) == ("running", "approval")
     await admin.post(f"cases/{task['case_id']}/cancel")

@@ -1,43 +1,45 @@
 """Reading the list of cases."""
 
-import json
-
-from sqlalchemy import ColumnElement, Text, case, cast, exists, func, select, tuple_
+from sqlalchemy import ColumnElement, func, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from magi_recorder import searching
 from magi_recorder.activity_projection import WAITS_FOR
-from magi_recorder.rows import in_utc, pair_sha256
+from magi_recorder.rows import Row, in_utc, pair_sha256
 from magi_recorder.tables import CASE_METADATA, CASES, HANDOFFS
 from magi_shared.contract.history import Listed, Page, Query, position
 from magi_shared.contract.queries import Asked, CaseIds, RulingSearch
 from magi_shared.contract.trust import DayShares, Shares, SharesQuery
 
-_EXACT = {"verdict", "mode", "split", "conversation_id", "council"}
-_OPEN = ("running", "waiting")
-
-# A case's row does not change when a seat stops for a person, but its handoff's does.
-_A_SEAT_WAITS = exists().where(
-    HANDOFFS.c.case_id == CASES.c.case_id,
-    HANDOFFS.c.stage == "blocked",
-    cast(HANDOFFS.c.result, Text) != json.dumps(WAITS_FOR["case"]),
-)
-_STATUS = case(((CASES.c.status == "running") & _A_SEAT_WAITS, "waiting"), else_=CASES.c.status)
+_EXACT = {"verdict", "mode", "status", "split", "conversation_id", "council"}
 
 
 async def page(connection: AsyncConnection, query: Query) -> Page:
     limit = query.listing.limit
-    stored = (CASES.c[name] for name in Listed.model_fields if name != "status")
+    stored = (CASES.c[name] for name in Listed.model_fields if name != "waits_for")
     found = await connection.execute(
-        select(*stored, _STATUS.label("status"))
+        select(*stored)
         .where(*_conditions(connection, query))
         .order_by(CASES.c.timestamp.desc(), CASES.c.case_id.desc())
         .limit(limit + 1)
     )
     # A recorder of an earlier release, still running, writes rows without the newer columns.
-    cases = [Listed(**in_utc(r) | {"metadata": r["metadata"] or {}}) for r in found.mappings()]
+    rows: list[Row] = [in_utc(r) | {"metadata": r["metadata"] or {}} for r in found.mappings()]
+    waits = await _waits(connection, [r["case_id"] for r in rows if r["status"] == "running"])
+    cases = [Listed(**row, waits_for=waits.get(row["case_id"])) for row in rows]
     more = len(cases) > limit
     return Page(cases=cases[:limit], next_cursor=cases[limit - 1].cursor() if more else None)
+
+
+async def _waits(connection: AsyncConnection, ids: list[str]) -> dict[str, str | None]:
+    """A case's row does not change when a seat stops to wait, but its handoff's does."""
+    if not ids:
+        return {}
+    blocked = select(HANDOFFS.c.case_id, HANDOFFS.c.result).where(
+        HANDOFFS.c.case_id.in_(ids), HANDOFFS.c.stage == "blocked"
+    )
+    reasons = {words: reason for reason, words in WAITS_FOR.items()}
+    return {id: reasons.get(words) for id, words in await connection.execute(blocked)}
 
 
 async def rulings(connection: AsyncConnection, asked: Asked[RulingSearch]) -> CaseIds:
@@ -75,10 +77,6 @@ def _conditions(connection: AsyncConnection, query: Query) -> list[ColumnElement
     wanted = query.listing
     exact = wanted.model_dump(include=_EXACT) | {"owner": query.owner}
     conditions = [CASES.c[name] == value for name, value in exact.items() if value is not None]
-    if wanted.status in _OPEN:
-        conditions += [CASES.c.status.in_(_OPEN), _STATUS.in_([wanted.status])]
-    elif wanted.status:
-        conditions.append(CASES.c.status == wanted.status)
     for pair in wanted.metadata:
         having = CASE_METADATA.c.pair_sha256 == pair_sha256(pair)
         conditions.append(CASES.c.case_id.in_(select(CASE_METADATA.c.case_id).where(having)))

@@ -18,6 +18,7 @@ from pydantic import (
 from magi_shared.contract.base import AnyCase, Frozen, Strict
 from magi_shared.contract.dates import moment
 from magi_shared.contract.errors import Problem
+from magi_shared.contract.later_keys import unset
 from magi_shared.contract.request import CouncilName, Id, Mode
 from magi_shared.contract.result import Result, Vote, voted_final
 
@@ -147,6 +148,12 @@ class Listed(Frozen):
     metadata: dict[str, str] = {}
     overruled_to: str | None = Field(None, description="approve, reject or an option")
     decided_by: str | None = Field(None, description="council, precedent, person or expiry")
+    waits_for: str | None = Field(
+        None,
+        exclude_if=unset,
+        description="If a running case's agent has stopped: approval, question, browser, case "
+        "or paused",
+    )
 
     @classmethod
     def of(cls, result: Result) -> Self:

@@ -63,6 +63,8 @@ def _when(case: Listed | Result) -> str:
 
 
 def _outcome(case: Listed) -> str:
+    if case.waits_for:
+        return "paused" if case.waits_for == "paused" else f"waiting ({case.waits_for})"
     if case.status != "completed":
         return case.status
     outcome = f"chose {case.choice}" if case.choice else case.verdict or case.mode

@@ -51,7 +51,7 @@ interface Intent {
 }
 
 type FieldKind =
-  | ("text" | "prose" | "lines" | "number" | "date" | "id" | "ids")
+  | ("text" | "name" | "currency" | "prose" | "lines" | "number" | "date" | "id" | "ids")
   | { choices: string[] }
   | { parts: string[] };
 
@@ -62,9 +62,17 @@ interface RecordKind {
   fields: Record<string, FieldKind>;
   /** The fields that a list shows. */
   facts: string[];
+  /** The kind that its `about` names, if that is fixed. */
+  about?: string;
   /** The kinds whose records may be about one of these. */
   related?: string[];
 }
+
+/** Why a form's field cannot be saved. */
+type Fault =
+  | { is: "empty" | "amount" | "currency" }
+  | { is: "long" | "longLine" | "lines"; has: number; most: number }
+  | { is: "id"; prefix: string };
 
 interface Handoff {
   id: string;

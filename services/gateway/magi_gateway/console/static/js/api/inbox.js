@@ -1,6 +1,6 @@
 // The inbox, its records, and the agents that work on them.
 
-import { call, get, post, query, segment } from "./http.js";
+import { call, get, orNull, post, query, segment } from "./http.js";
 
 /** @param {string} kind In the plural. @param {string} id */
 const recordPath = (kind, id) => `/records/${segment(kind)}/${segment(id)}`;
@@ -17,9 +17,12 @@ export const getIntents = async () => (await get("/intents")).intents;
 /** The same id and content gives the same input. @type {(input: {id: string, content: string}) => Promise<Input>} */
 export const sendInput = (input) => post("/intake/input", input);
 
-/** @param {string} id @param {"confirm" | "correct" | "discard"} action @param {string} [intent] */
+/** @param {string} id @param {"confirm" | "correct" | "discard" | "reroute"} action @param {string} [intent] */
 export const confirmInput = (id, action, intent) =>
   post(`/intake/${segment(id)}/confirm`, { action, intent });
+
+/** Null for a case that did not come from the inbox. @type {(caseId: string) => Promise<Handed | null>} */
+export const retryHanded = (caseId) => orNull(post(`/cases/${segment(caseId)}/retry`));
 
 /** @param {string} id @param {string} action @param {string} comment */
 export const answerTodo = (id, action, comment) =>
@@ -42,6 +45,9 @@ export const deleteRecord = (kind, id) => call("DELETE", recordPath(kind, id));
 
 /** @type {() => Promise<BoardAgent[]>} */
 export const getAgentStatus = async () => (await get("/board")).agents;
+
+/** @type {() => Promise<string[]>} */
+export const getPauses = async () => (await get("/pauses")).agents;
 
 /** @param {string} name @param {"pause" | "resume"} action */
 export const setAgentPaused = (name, action) => post(`/agents/${segment(name)}/${action}`);

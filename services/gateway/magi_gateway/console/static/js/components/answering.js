@@ -12,8 +12,10 @@ import { Action } from "./action.js";
 import { spelt } from "./arguments.js";
 import { Badge } from "./badge.js";
 import { Field } from "./fields.js";
+import { fits } from "./validity.js";
 
 const NAMED_CHARS = 200;
+const MOST_CHARS = 10_000;
 
 /**
  * @typedef {object} Answer
@@ -51,8 +53,9 @@ export function Answering({ id, about, standing, label, answers, children }) {
 
   /** @param {Answer} answer @param {number} place */
   async function give({ run, done, needsText }, place) {
+    if (sending !== null || settled || (box.current && !fits(box.current, MOST_CHARS))) return;
     box.current?.setCustomValidity(needsText && !text.trim() ? t.needsText : "");
-    if (sending !== null || settled || box.current?.reportValidity() === false) return;
+    if (box.current?.reportValidity() === false) return;
     setSending(place);
     try {
       const { signed_by: signers, needed } = (await run(text.trim())) ?? {};
@@ -89,7 +92,7 @@ export function Answering({ id, about, standing, label, answers, children }) {
           standing?.may_decide === false
             ? html`<p class="not-yours"><b>${t.notYours}</b> ${standing.why_not}</p>`
             : html`
-                ${label && html`<${Field} label=${label}><textarea ref=${box} rows="1" dir="auto" maxlength="10000" value=${text} onInput=${typed} /><//>`}
+                ${label && html`<${Field} label=${label}><textarea ref=${box} rows="1" dir="auto" value=${text} onInput=${typed} /><//>`}
                 ${children}
                 <div class="row">
                   ${answers.map((answer, place) => html`<${Action} ...${answer} disabled=${isOff(answer, place)} run=${() => give(answer, place)} />`)}

@@ -13,6 +13,12 @@ export const CaseList = ({ list, empty }) => html`
   <//>
 `;
 
+/** @param {ListedCase} listed */
+function statusOf({ status, waits_for: wait }) {
+  if (!wait || wait === "case") return status;
+  return wait === "paused" ? "paused" : "waiting";
+}
+
 /** @param {{listed: ListedCase}} props */
 function Row({ listed }) {
   const t = words.value;
@@ -30,7 +36,7 @@ function Row({ listed }) {
       <a href=${caseLink(listed.case_id)}>
         <span class="question" dir="auto">${listed.question || t.turn.noQuestion}</span>
         <small class="muted">${facts.filter(Boolean).join(" · ")}</small>
-        ${listed.overruled_to ? html`<${OverruledBadge} answer=${listed.overruled_to} chooses=${Boolean(listed.choice) || !["approve", "reject"].includes(listed.overruled_to)} />` : html`<${Outcome} status=${listed.status} verdict=${listed.verdict} choice=${listed.choice} />`}
+        ${listed.overruled_to ? html`<${OverruledBadge} answer=${listed.overruled_to} chooses=${Boolean(listed.choice) || !["approve", "reject"].includes(listed.overruled_to)} />` : html`<${Outcome} status=${statusOf(listed)} verdict=${listed.verdict} choice=${listed.choice} />`}
         ${tags.length > 0 && html`<span class="tags">${tags}</span>`}
       </a>
     </li>

@@ -5,7 +5,7 @@ import { getStandings } from "../api/decisions.js";
 import { isOpen, unanswered } from "../model/turn.js";
 import { updated } from "../model/waiting.js";
 import { isDemo } from "../state/server.js";
-import { words } from "../i18n/language.js";
+import { named, words } from "../i18n/language.js";
 import { WaitingCard } from "./waiting-card.js";
 import { ApprovalCard, QuestionCard } from "./agent-requests.js";
 import { useLoaded } from "./hooks.js";
@@ -14,26 +14,37 @@ import { PersonRules, Sides } from "./split.js";
 
 const POLL_MS = 2000;
 
-/** A call's card stays once it is settled, or the next one's Approve would take its place. @param {{turn: Turn}} props */
+/** A card stays once it is settled, to say by whom, and so that no other Approve takes its place. @param {{turn: Turn}} props */
 export function Waits({ turn }) {
-  const { id, question: about, proposed, expires } = turn;
+  const { id, question: about } = turn;
   const wait = isOpen(turn) && !turn.final && turn.wait;
-  const ruled = (wait === "split" || wait === "calibration") && wait;
+  // The case as it was while it last waited for a ruling.
+  const split = useRef(/** @type {Turn | null} */ (null));
+  if (wait === "split" || wait === "calibration") split.current = turn;
+  else if (isDemo.value) split.current = null;
   const open = [...unanswered(turn).map((ask) => ask.id), ...(wait ? [`${id}-${wait}`] : [])];
   const standings = useStandings(isDemo.value ? [] : open, turn.signatures);
   const asks = isDemo.value ? unanswered(turn) : turn.asks.filter((ask) => standings.has(ask.id));
-  const standing = standings.get(`${id}-${wait}`);
+  const route = standings.get(`${id}-route`);
+  const { wait: ruled, proposed, expires, seats = [] } = split.current ?? {};
+  const standing = standings.get(`${id}-${ruled}`);
   return html`
+    ${route?.may_decide && html`<${RouteOfCase} id=${id} standing=${route} />`}
     ${asks.map((ask) => {
       const Card = ask.kind === "approval" ? ApprovalCard : QuestionCard;
       return html`<${Card} key=${ask.id} pending=${ask} standing=${standings.get(ask.id)} />`;
     })}
-    ${wait === "route" && standing?.may_decide && html`<${RouteOfCase} id=${id} />`}
     ${
       ruled &&
+      (wait || (proposed && standing)) &&
       html`
-        <${WaitingCard} kind=${ruled} title=${words.value.waiting.titles[ruled]} expires=${expires}>
-          <${Sides} votes=${turn.seats.flatMap(({ vote }) => vote ?? [])} />
+        <${WaitingCard}
+          kind=${ruled}
+          title=${named(words.value.waiting.titles, ruled)}
+          expires=${expires}
+          standing=${standing}
+        >
+          <${Sides} votes=${seats.flatMap(({ vote }) => vote ?? [])} />
           ${proposed && standing && html`<${PersonRules} id=${id} about=${about} standing=${standing} proposed=${proposed} />`}
         <//>
       `

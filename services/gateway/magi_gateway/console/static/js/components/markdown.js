@@ -23,12 +23,25 @@ const citation = {
   },
 };
 
+const AS_TYPED = /^(?:~(?!~)|__\w+__|\\\\(?=\w))/;
+
+/** What CommonMark would swallow from `5*3*2`, `5~10`, `__init__` or `\\server`. @type {import("/static/vendor/markdown.js").TokenizerExtension} */
+const literal = {
+  name: "literal",
+  level: "inline",
+  tokenizer(text, before) {
+    const inWord = /[A-Za-z0-9)\]/]/.test(before.at(-1)?.raw.at(-1) ?? "");
+    const [raw] = (inWord && /^\*+/.exec(text)) || AS_TYPED.exec(text) || [];
+    return raw ? { type: "text", raw, text: raw } : undefined;
+  },
+};
+
 // By CommonMark's own rules, the stars in **「重要」**です would be left as they are.
 const marked = new Marked(cjkFriendly(), {
   breaks: true,
-  extensions: [citation],
+  extensions: [citation, literal],
   // A tokenizer that matches nothing leaves its input to be escaped as text.
-  tokenizer: { html: () => undefined, tag: () => undefined },
+  tokenizer: { html: () => undefined, tag: () => undefined, def: () => undefined },
   renderer: {
     checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),
     image(image) {

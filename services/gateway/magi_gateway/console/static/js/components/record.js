@@ -1,15 +1,38 @@
 // A record as it is read: in a list, and in full.
 
 import { html } from "/static/vendor/preact.js";
+import { orNull } from "../api/http.js";
+import { getRecord } from "../api/inbox.js";
 import { KINDS, kindOf } from "../model/records.js";
 import { recordLink } from "../state/route.js";
 import { count, day, named, when, words } from "../i18n/language.js";
 import { Badge } from "./badge.js";
+import { useLoaded } from "./hooks.js";
 import { Markdown } from "./markdown.js";
 
 /** @param {{id: string, children?: Children}} props */
 export const RecordLink = ({ id, children }) =>
   html`<a href=${recordLink(kindOf(id), id)} dir="auto">${children ?? id}</a>`;
+
+/** What to call each of these records: its title or, until that is known, its id. @param {unknown[]} given */
+export function useTitles(given) {
+  const ids = [...new Set(given.filter((id) => typeof id === "string"))];
+  const find = (/** @type {string} */ id) => orNull(getRecord(kindOf(id), id));
+  const load = async () =>
+    new Map(await Promise.all(ids.map(async (id) => /** @type {const} */ ([id, await find(id)]))));
+  const { value: found } = useLoaded(load, [String(ids)]);
+  return (/** @type {string} */ id) =>
+    found?.get(id) === null ? words.value.records.deleted(id) : (found?.get(id)?.title ?? id);
+}
+
+/** @param {{id: string}} props */
+const TitledLink = ({ id }) => html`<${RecordLink} id=${id}>${useTitles([id])(id)}<//>`;
+
+/** @param {RecordKind | undefined} kind @param {string} name */
+export function labelOf(kind, name) {
+  const t = words.value.records;
+  return name === "about" && kind?.about ? named(t.aboutOne, kind.about) : named(t.fields, name);
+}
 
 /** @param {{item: Item}} props */
 export function Status({ item: { status } }) {
@@ -17,7 +40,7 @@ export function Status({ item: { status } }) {
 }
 
 /** A value on one line. @param {FieldKind | undefined} field @param {unknown} value */
-function spelt(field, value) {
+export function spelt(field, value) {
   if (field === "date") return day(String(value), "numeric");
   if (field === "number") return count(Number(value));
   if (typeof field === "object") return named(words.value.records.choices, String(value));
@@ -27,13 +50,14 @@ function spelt(field, value) {
 /** @param {unknown} value */
 const isFilled = (value) => (value ?? "") !== "" && !(Array.isArray(value) && !value.length);
 
-/** @param {{kind: string, item: Item}} props */
-export function RecordRow({ kind, item }) {
+/** Without `titleOf`, it does not say what it is about. @param {{kind: string, item: Item, titleOf?: (id: string) => string}} props */
+export function RecordRow({ kind, item, titleOf }) {
   const { fields = {}, facts = [] } = KINDS[kind] ?? {};
-  const names = words.value.records.fields;
-  const shown = facts
-    .filter((name) => isFilled(item[name]))
-    .map((name) => `${named(names, name)}: ${spelt(fields[name], item[name])}`);
+  const shown = facts.flatMap((name) => {
+    if (!isFilled(item[name])) return [];
+    const told = name === "about" ? titleOf?.(String(item.about)) : spelt(fields[name], item[name]);
+    return told ? [`${labelOf(KINDS[kind], name)}: ${told}`] : [];
+  });
   return html`
     <li>
       <a href=${recordLink(kind, item.id)}>
@@ -47,14 +71,13 @@ export function RecordRow({ kind, item }) {
 
 /** @param {{kind: string, item: Item}} props */
 export function RecordFields({ kind, item }) {
-  const names = words.value.records.fields;
   const filled = Object.entries(KINDS[kind]?.fields ?? {}).filter(([name]) => isFilled(item[name]));
   return html`
     <dl class="record-fields">
       ${filled.map(
         ([name, field]) => html`
           <div data-wide=${isWide(field)}>
-            <dt>${named(names, name)}</dt>
+            <dt>${labelOf(KINDS[kind], name)}</dt>
             <dd dir="auto"><${Value} field=${field} value=${item[name]} /></dd>
           </div>
         `,
@@ -71,11 +94,11 @@ export const isWide = (field) =>
 function Value({ field, value }) {
   const t = words.value.records;
   if (field === "prose") return html`<${Markdown} text=${value} />`;
-  if (field === "id") return html`<${RecordLink} id=${value} />`;
+  if (field === "id") return html`<${TitledLink} id=${value} />`;
   if (field === "lines" || field === "ids") {
     /** @param {string} line */
     const row = (line) =>
-      html`<li>${field === "ids" ? html`<${RecordLink} id=${line} />` : line}</li>`;
+      html`<li>${field === "ids" ? html`<${TitledLink} id=${line} />` : line}</li>`;
     return html`<ul>
       ${value.map(row)}
     </ul>`;

@@ -17,6 +17,9 @@ import { Icon } from "./icon.js";
 import { Markdown } from "./markdown.js";
 import { Assessment, Plan, Subagents } from "./plan.js";
 import { Activity, beforeAnswer, isLive, SeatHeader } from "./seat.js";
+import { fits } from "./validity.js";
+
+const MOST_CHARS = 100_000;
 
 /** @param {{turn: Turn, seat: Seat}} props */
 export function TaskView({ turn, seat }) {
@@ -129,7 +132,7 @@ function Message({ id }) {
     event.preventDefault();
     const field = box.current;
     const content = field?.value.trim();
-    if (!field || !content) return;
+    if (!field || !content || !fits(field, MOST_CHARS)) return;
     field.value = "";
     sendMessage(id, content).catch((error) => {
       field.value = [content, field.value].filter(Boolean).join("\n");

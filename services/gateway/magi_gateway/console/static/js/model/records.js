@@ -1,4 +1,4 @@
-// What each kind of record holds, and how it is read back from a form. Pure.
+// What each kind of record holds. Pure.
 
 const LEVELS = ["low", "medium", "high"];
 
@@ -58,10 +58,10 @@ export const KINDS = {
     editable: true,
     statuses: ["new", "qualified", "proposal", "won", "lost"],
     fields: {
-      company: "text",
+      company: "name",
       contact: "text",
       amount: "number",
-      currency: "text",
+      currency: "currency",
       meddic: group(
         "metrics",
         "economic_buyer",
@@ -80,6 +80,7 @@ export const KINDS = {
     statuses: ["active", "on_hold", "done", "cancelled"],
     fields: { due: "date", about: "id", goal: "prose" },
     facts: ["due"],
+    about: "features",
     related: ["tasks"],
   },
   tasks: {
@@ -87,7 +88,8 @@ export const KINDS = {
     editable: true,
     statuses: ["todo", "doing", "blocked", "done"],
     fields: { assignee: "text", due: "date", about: "id", detail: "prose" },
-    facts: ["assignee", "due"],
+    facts: ["about", "assignee", "due"],
+    about: "projects",
   },
   notes: {
     prefix: "NOTE",
@@ -101,42 +103,3 @@ export const KINDS = {
 /** An input's id has no prefix. @param {string} id */
 export const kindOf = (id) =>
   Object.keys(KINDS).find((kind) => id.startsWith(`${KINDS[kind]?.prefix}-`)) ?? "inputs";
-
-/**
- * What a form holds, less the fields that are as they were.
- * @param {RecordKind} kind
- * @param {FormData} form A group's parts are named `group.part`.
- * @param {FormData | null} before Null for a new record.
- */
-export function changesIn({ fields }, form, before) {
-  /** @type {Record<string, FieldKind>} */
-  const all = { title: "prose", ...(form.has("status") && { status: "text" }), ...fields };
-  const changed = Object.entries(all).flatMap(([name, field]) => {
-    const value = valueOf(field, name, form);
-    const same = before && JSON.stringify(valueOf(field, name, before)) === JSON.stringify(value);
-    return same ? [] : [[name, value]];
-  });
-  return Object.fromEntries(changed);
-}
-
-/** @param {FieldKind} field @param {string} name @param {FormData} form @returns {unknown} */
-function valueOf(field, name, form) {
-  if (typeof field === "object" && "parts" in field) {
-    return Object.fromEntries(
-      field.parts.map((part) => [part, valueOf("text", `${name}.${part}`, form)]),
-    );
-  }
-  const text = String(form.get(name) ?? "").trim();
-  switch (field) {
-    case "prose":
-      return text;
-    case "lines":
-      return text.split(/\s*\n\s*/).filter(Boolean);
-    case "ids":
-      return text.split(/[\s,、]+/).filter(Boolean);
-    case "number":
-      return text ? Number(text) : null;
-    default:
-      return text || null;
-  }
-}

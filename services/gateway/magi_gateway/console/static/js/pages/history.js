@@ -31,6 +31,7 @@ export function HistoryPage({ filters }) {
       </div>
       <${Filters} filters=${filters} />
       ${pairsIn(filters.metadata).some((pair) => !pair.includes("=")) && html`<small role="status">${t.history.needsPair}</small>`}
+      ${isReversed(filters) && html`<small role="status">${t.faults.days}</small>`}
       <div class="row spread found">
         <span class="muted" role="status">
           ${list.busy ? t.loading : !list.problem && t.history.shown(list.items.length)}
@@ -50,9 +51,13 @@ const pairsIn = (text = "") =>
     .filter(Boolean)
     .map((pair) => pair.replace(EQUALS, "="));
 
+/** @param {Record<string, string | undefined>} filters */
+const isReversed = ({ since, until }) => Boolean(since && until && since > until);
+
 /** The dates are whole days where the user is. @param {Record<string, string>} filters @returns {Query} */
 function toQuery({ since, until, metadata: typed, ...others }) {
   const metadata = pairsIn(typed).filter((pair) => pair.includes("="));
+  if (isReversed({ since, until })) return { ...others, metadata };
   const start = new Date(`${since}T00:00:00`).toJSON();
   const end = new Date(`${until}T23:59:59.999`).toJSON();
   return { ...others, metadata, ...(start && { since: start }), ...(end && { until: end }) };
@@ -87,8 +92,12 @@ function Filters({ filters }) {
           autocapitalize="none"
           placeholder=${t.metadataHint}
       /></label>
-      <label class="field"><span>${t.since}</span><input type="date" name="since" /></label>
-      <label class="field"><span>${t.until}</span><input type="date" name="until" /></label>
+      <label class="field"
+        ><span>${t.since}</span><input type="date" max="9999-12-31" name="since"
+      /></label>
+      <label class="field"
+        ><span>${t.until}</span><input type="date" max="9999-12-31" name="until"
+      /></label>
     <//>
   `;
 }

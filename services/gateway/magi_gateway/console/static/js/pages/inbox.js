@@ -88,7 +88,8 @@ function Recent() {
   const { inbox: t, records } = words.value;
   const unsent = state.unsent.value.filter(({ problem }) => !problem);
   const keys = [unsent.length, waitingCount.value];
-  const { value: page } = useLoaded(() => listRecords("inputs", { limit: RECENT }), keys, POLL_MS);
+  const load = () => listRecords("inputs", { limit: RECENT });
+  const { value: page, reload } = useLoaded(load, keys, POLL_MS);
   const inputs = page?.items ?? [];
   const unlisted = unsent.filter(({ id }) => !inputs.some((input) => input.id === id));
   return html`
@@ -107,7 +108,7 @@ function Recent() {
             </li>
           `,
         )}
-        ${inputs.map((input) => html`<${InputRow} key=${input.id} input=${input} />`)}
+        ${inputs.map((input) => html`<${InputRow} key=${input.id} input=${input} onChange=${reload} />`)}
       </ul>
     </div>
   `;

@@ -3,21 +3,22 @@
 import { html, useState } from "/static/vendor/preact.js";
 import { problemOf, Refusal } from "../api/http.js";
 import { addRecord, deleteRecord, editRecord, getRecord, listRecords } from "../api/inbox.js";
+import { clashes } from "../model/record-form.js";
 import { KINDS } from "../model/records.js";
 import { Action } from "../components/action.js";
 import { useLoaded, useTitle } from "../components/hooks.js";
 import { Markdown } from "../components/markdown.js";
 import { Failure, Loading } from "../components/messages.js";
 import { RecordForm } from "../components/record-form.js";
-import { RecordFields, RecordRow, Status } from "../components/record.js";
-import { RouteCard } from "../components/route.js";
+import { RecordFields, RecordRow, spelt, Status } from "../components/record.js";
+import { Reroute, RouteCard } from "../components/route.js";
 import { Cause } from "../components/seat.js";
 import { TodoAnswers } from "../components/todo.js";
 import { waitingCount } from "../state/waiting.js";
 import { succeed } from "../state/notices.js";
 import { mayControl } from "../state/permissions.js";
 import { caseLink, go, recordLink } from "../state/route.js";
-import { named, when, words } from "../i18n/language.js";
+import { count, named, sentences, when, words } from "../i18n/language.js";
 
 const POLL_MS = 3000;
 
@@ -58,6 +59,7 @@ export function RecordPage({ kind, id }) {
   const { value: item, problem, reload } = useLoaded(load, [waitingCount.value], POLL_MS);
   // The version that the form was filled from, so that a change made meanwhile is not overwritten.
   const [edited, setEdited] = useState(/** @type {Item | null} */ (null));
+  const related = useRelated(kind, id);
   useTitle(item?.title);
   const failure = problem && html`<${Failure} problem=${problem} onRetry=${reload} />`;
   if (!item) return html`<${Frame} kind=${kind}>${failure || html`<${Loading} />`}<//>`;
@@ -69,9 +71,15 @@ export function RecordPage({ kind, id }) {
         await editRecord(kind, id, { ...changes, version: edited?.version });
     } catch (error) {
       if (problemOf(error).code !== "conflict") throw error;
-      const { version, by } = await load();
-      setEdited(edited && { ...edited, version });
-      throw new Refusal({ code: "conflict", message: t.overtaken(by) });
+      const latest = await load();
+      const theirs = clashes(changes, edited ?? {}, latest).map(([name, value]) =>
+        t.theirs(named(t.fields, name), spelt(KINDS[kind]?.fields[name], value ?? "–")),
+      );
+      setEdited(edited && { ...edited, version: latest.version });
+      throw new Refusal({
+        code: "conflict",
+        message: sentences(t.overtaken(latest.by), ...theirs),
+      });
     }
     await reload();
     setEdited(null);
@@ -79,7 +87,10 @@ export function RecordPage({ kind, id }) {
   }
   const controls = mayControl(item.owner);
   const erase = () => deleteRecord(kind, id).then(() => go(recordLink(kind), "replaceState"));
-  const confirm = { title: t.deleteTitle, warning: t.deleteWarning };
+  const confirm = {
+    title: t.deleteTitle,
+    warning: sentences(t.deleteWarning, ...aftermath(related)),
+  };
 
   return html`
     <${Frame} kind=${kind}>
@@ -107,7 +118,8 @@ export function RecordPage({ kind, id }) {
         }
       </div>
       ${controls && item.status === "awaiting_confirmation" && html`<${RouteCard} input=${item} />`}
-      ${KINDS[kind]?.related?.map((other) => html`<${Related} kind=${other} about=${id} />`)}
+      ${kind === "inputs" && html`<${Reroute} input=${item} onSent=${reload} />`}
+      ${related.map((list) => html`<${Related} key=${list.kind} ...${list} />`)}
     <//>
   `;
 }
@@ -137,14 +149,37 @@ function Handling({ item }) {
   `;
 }
 
-/** @param {{kind: string, about: string}} props */
-function Related({ kind, about }) {
-  const { value: page } = useLoaded(() => listRecords(kind, { about, limit: "200" }), [], POLL_MS);
-  if (!page?.items.length) return null;
-  return html`
-    <h2>${named(words.value.records.kinds, kind)}</h2>
-    <ul class="rows card">
-      ${page.items.toReversed().map((item) => html`<${RecordRow} key=${item.id} kind=${kind} item=${item} />`)}
-    </ul>
-  `;
+/** @typedef {{kind: string, items: Item[]}} RelatedList */
+
+/** The records that are about this one. @param {string} kind @param {string} about @returns {RelatedList[]} */
+function useRelated(kind, about) {
+  const kinds = KINDS[kind]?.related ?? [];
+  const list = async (/** @type {string} */ kind) => ({
+    ...(await listRecords(kind, { about, limit: "200" })),
+    kind,
+  });
+  const { value = [] } = useLoaded(() => Promise.all(kinds.map(list)), [], kinds.length && POLL_MS);
+  return value.filter(({ items }) => items.length);
 }
+
+/** What becomes of them if it is deleted. @param {RelatedList[]} related */
+function aftermath(related) {
+  const t = words.value.records;
+  const goes = (/** @type {Item} */ item) => item.review && item.status === "open";
+  const staying = related.flatMap(({ kind, items }) => {
+    const many = items.filter((item) => !goes(item)).length;
+    return many ? [`${named(t.kinds, kind)} (${count(many)})`] : [];
+  });
+  return [
+    related.some(({ items }) => items.some(goes)) && t.reviewGoes,
+    staying.length > 0 && t.stay(staying.join(", ")),
+  ];
+}
+
+/** @param {RelatedList} props */
+const Related = ({ kind, items }) => html`
+  <h2>${named(words.value.records.kinds, kind)}</h2>
+  <ul class="rows card">
+    ${items.toReversed().map((item) => html`<${RecordRow} key=${item.id} kind=${kind} item=${item} />`)}
+  </ul>
+`;

@@ -142,6 +142,41 @@ export const inbox = {
     itsWork: "Open the work that this started",
     deleteTitle: "Delete this record?",
     deleteWarning: "It is removed for good. This cannot be undone.",
+    reviewGoes: "Its open review goes with it.",
+    /** @param {string} kinds */
+    stay: (kinds) => `These stay: ${kinds}.`,
+    /** @param {string} id */
+    deleted: (id) => `${id} (deleted)`,
+    aboutOne: { projects: "Project", features: "Feature" },
+    statusAnswers:
+      "Setting it to Approved or Rejected answers its review. An approved feature is handed on to be planned.",
+    /** @param {string} field @param {string} value */
+    theirs: (field, value) => `They put in ${field}: ${value}.`,
+  },
+
+  reroute: {
+    title: "Send it elsewhere",
+    send: "Send there",
+    /** @param {string} agent */
+    confirm: (agent) => `Take it back from ${agent}?`,
+    warning:
+      "Work on it stops, and the records that were made of it are deleted. Those that someone has since changed or built on stay.",
+  },
+
+  faults: {
+    empty: "Fill this in.",
+    /** @param {string} has @param {string} most */
+    long: (has, most) => `This has ${has} characters, and may have ${most}.`,
+    /** @param {string} has @param {string} most */
+    longLine: (has, most) => `One line has ${has} characters, and may have ${most}.`,
+    /** @param {string} has @param {string} most */
+    lines: (has, most) => `This has ${has} lines, and may have ${most}.`,
+    /** @param {string} most */
+    amount: (most) => `Give an amount from 0 to ${most}.`,
+    currency: "Give a currency's three letters, such as USD.",
+    /** @param {string} example */
+    id: (example) => `Give a record's id, such as ${example}.`,
+    days: "The first day is after the last, so neither is used.",
   },
 
   board: {
@@ -151,6 +186,8 @@ export const inbox = {
     /** @param {string} agent */
     pauseTitle: (agent) => `Pause ${agent}?`,
     pauseWarning: "Everyone's work for it waits until it is resumed, or until its deadline passes.",
+    /** @param {string} agent */
+    holdsUp: (agent) => `${agent} is paused. This goes on when it is resumed.`,
     activity: "Activity",
     noActivity: "Nothing has happened yet.",
     happenings: {

@@ -139,6 +139,32 @@ export const inbox = {
     itsWork: "これを受けて始まった作業を開く",
     deleteTitle: "この記録を削除しますか？",
     deleteWarning: "完全に削除されます。元には戻せません。",
+    reviewGoes: "未回答のレビューも一緒に削除されます。",
+    stay: (kinds) => `次の記録は残ります：${kinds}。`,
+    deleted: (id) => `${id}（削除済み）`,
+    aboutOne: { projects: "プロジェクト", features: "機能" },
+    statusAnswers:
+      "状態を承認または却下にすると、レビューへの回答になります。承認した機能は計画の担当に引き継がれます。",
+    theirs: (field, value) => `相手は「${field}」を「${value}」にしました。`,
+  },
+
+  reroute: {
+    title: "別の担当に回す",
+    send: "この担当に回す",
+    confirm: (agent) => `${agent}から取り戻しますか？`,
+    warning:
+      "作業は止まり、この入力から作られた記録は削除されます。その後に変更された記録や、ほかの記録の元になった記録は残ります。",
+  },
+
+  faults: {
+    empty: "入力してください。",
+    long: (has, most) => `${has}文字あります。${most}文字までにしてください。`,
+    longLine: (has, most) => `${has}文字の行があります。1行は${most}文字までにしてください。`,
+    lines: (has, most) => `${has}行あります。${most}行までにしてください。`,
+    amount: (most) => `0から${most}までの金額を入力してください。`,
+    currency: "通貨はJPYのように英字3文字で入力してください。",
+    id: (example) => `${example}のような記録のIDを入力してください。`,
+    days: "開始日が終了日より後のため、期間では絞り込みません。",
   },
 
   board: {
@@ -146,6 +172,7 @@ export const inbox = {
     queued: (count) => `順番待ち${count}件`,
     pauseTitle: (agent) => `${agent}を一時停止しますか？`,
     pauseWarning: "全員の依頼が、再開されるか期限を過ぎるまで待たされます。",
+    holdsUp: (agent) => `${agent}は一時停止中です。再開されると続行します。`,
     activity: "アクティビティ",
     noActivity: "まだ何も起きていません。",
     happenings: {
