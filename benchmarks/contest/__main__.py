@@ -34,6 +34,7 @@ async def contest(options: argparse.Namespace, folder: Path) -> bool:
         rival = partial(contenders.rival, contenders.python_with("requirements"), env)
         field = {
             report.MAGI: contenders.magi(folder / "plain", env),
+            report.UNWATCHED: contenders.magi(folder / "unwatched", env, watched=False),
             report.SYNCED: contenders.magi(folder / "synced", env | {"MAGI_FSYNC": "true"}),
             report.BARE: rival("bare_sdk"),
             "AutoGen": contenders.rival(contenders.python_with("autogen"), env, "with_autogen"),

@@ -56,12 +56,14 @@ class Contender:
 
 
 @asynccontextmanager
-async def magi(folder: Path, env: Mapping[str, str]) -> AsyncIterator[Contender]:
+async def magi(
+    folder: Path, env: Mapping[str, str], *, watched: bool = True
+) -> AsyncIterator[Contender]:
     """`magi up` as it comes, with a socket for each user."""
 
     async def decide(idle: list[Socket], show: Show) -> bool:
         socket = idle.pop()
-        await socket.send("ask", question=QUESTION)
+        await socket.send("ask", question=QUESTION, stream=watched)
         while (event := await socket.receive())["type"] not in ("case_closed", "error"):
             if event["type"] == "thinking":
                 show(event["content"])

@@ -12,7 +12,8 @@ Results = Mapping[str, Mapping[int, Sequence[Round]]]
 """By contender, and then by how many ask at once."""
 
 MAGI, BARE, DURABLE = "MAGI", "bare SDK", "LangGraph + SQLite"
-SYNCED = "MAGI, syncing every write"
+UNWATCHED, SYNCED = "MAGI, unwatched", "MAGI, syncing every write"
+_OURS = {MAGI, UNWATCHED, SYNCED}
 _JUDGED_AT = 100
 
 
@@ -29,12 +30,15 @@ def meets_targets(results: Results) -> bool:
     def of(contender: str, measure: str, at_once: int = _JUDGED_AT) -> float:
         return float(median(getattr(each, measure) for each in results[contender][at_once]))
 
-    frameworks = results.keys() - {MAGI, SYNCED, BARE}
+    frameworks = results.keys() - _OURS - {BARE}
     cpu, fastest = of(MAGI, "cpu_ms"), min(of(name, "cpu_ms") for name in frameworks)
     soonest = min(of(name, "p50_s") for name in frameworks)
     print(f"\nCPU a decision over the bare SDK's: {cpu / of(BARE, 'cpu_ms'):.2f}")
     met = [
         at_most("CPU over the fastest framework's", cpu / fastest, 0.75),
+        at_most(
+            "CPU unwatched over the bare SDK's", of(UNWATCHED, "cpu_ms") / of(BARE, "cpu_ms"), 1.3
+        ),
         at_most(f"CPU over that of {DURABLE}", cpu / of(DURABLE, "cpu_ms"), 1 / 3),
         at_most(
             "One decision over its slowest call", of(MAGI, "p50_s", 1) / of(BARE, "p50_s", 1), 1.03
@@ -51,7 +55,7 @@ def plot(results: Results, file: Path) -> None:
     panels = {"cpu_ms": "CPU for one decision, ms", "p50_s": "Median time for one decision, s"}
     rounds = {name: results[name][_JUDGED_AT] for name in results}
     order = sorted(rounds, key=lambda name: -median(each.cpu_ms for each in rounds[name]))
-    colours = ["#F97316" if name in (MAGI, SYNCED) else "#94A3B8" for name in order]
+    colours = ["#F97316" if name in _OURS else "#94A3B8" for name in order]
     for axes, (measure, title) in zip(
         figure.subplots(1, 2, sharey=True), panels.items(), strict=True
     ):

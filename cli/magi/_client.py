@@ -72,7 +72,9 @@ class Client:
         # With an id of our own, sending it again cannot make a second case.
         case_id = fields["case_id"] if fields.get("case_id") is not None else uuid4().hex
         request = fields | {"question": question, "case_id": case_id}
-        await self._connection.request("POST", "cases", json=request)
+        # An older gateway would refuse this as a field, and ignores it as a parameter.
+        hints = {"stream": request.pop("stream")} if request.get("stream") is False else None
+        await self._connection.request("POST", "cases", json=request, params=hints)
         return str(case_id)
 
     def events(self, case_id: str, after: int = 0) -> AsyncGenerator[Event]:

@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import time
+from contextlib import nullcontext
 from unittest.mock import AsyncMock, patch
 
 import pytest
@@ -39,7 +40,7 @@ async def test_a_vote_and_the_deadline_that_meet_leave_one_answer(tmp_path):
         await cancel(*tasks)
         first.result()
 
-    async def race(bus, case_id):
+    async def race(bus, case_id, batched):
         handoff = Handoff(
             case_id=case_id,
             id="HO-00000000",
@@ -55,15 +56,23 @@ async def test_a_vote_and_the_deadline_that_meet_leave_one_answer(tmp_path):
             failed_answer(case_id, seat, "judge", None, Problem(code=code, message=code))
             for code in ("refusal", "deadline_exceeded")
         )
-        append, both_ready = bus.log.append, asyncio.Barrier(2)
-        writes = iter(range(100))
+        both_ready, writes = asyncio.Barrier(2), iter(range(100))
 
-        async def in_step(*arguments, **options):
-            if next(writes) < 2:
-                await both_ready.wait()
-            return await append(*arguments, **options)
+        def in_step(write):
+            async def held(*arguments, **options):
+                if next(writes) < 2:
+                    await both_ready.wait()
+                return await write(*arguments, **options)
 
-        with patch.object(bus.log, "append", in_step):
+            return held
+
+        with (
+            patch.object(bus.log, "append", in_step(bus.log.append)),
+            patch.object(bus.log.batches, "in_use", batched),
+            patch.object(bus.log.batches, "append", in_step(bus.log.batches.append))
+            if batched
+            else nullcontext(),
+        ):
             ends = await asyncio.gather(
                 bus.cases.answer_for_seat(judges), answer(worker, own), return_exceptions=True
             )
@@ -74,7 +83,7 @@ async def test_a_vote_and_the_deadline_that_meet_leave_one_answer(tmp_path):
         nats_cluster(tmp_path) as cluster,
         connect(Settings(nats_url=cluster.urls, nats_replicas=3), "test") as bus,
     ):
-        assert [len(await race(bus, f"case-{n}")) for n in range(20)] == [1] * 20
+        assert [len(await race(bus, f"case-{n}", n % 2)) for n in range(40)] == [1] * 40
 
 
 async def test_a_batch_that_loses_a_message_on_the_way_is_read_again(magi):

@@ -14,7 +14,7 @@ _BALLOT = ("options", "ordered", "rubric", "pass_mark")
 _OVERSIGHT = ("approvers", "notify", "expires")
 
 ADDED = {
-    *(f"request.{key}" for key in ("background", "metadata", "review", *_BALLOT)),
+    *(f"request.{key}" for key in ("background", "stream", "metadata", "review", *_BALLOT)),
     *(f"council.{key}" for key in ("stages", "findings", "redact", "overrule", *_BALLOT)),
     *("request.leave_out", "request.about", "council.precedents", "seat.focus"),
     *(f"{kind}.{key}" for kind in ("council", "agent") for key in _OVERSIGHT),

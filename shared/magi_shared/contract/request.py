@@ -163,6 +163,11 @@ class Request(Strict, BallotTerms):
         exclude_if=unset,
         description="Nobody is waiting: it yields to other cases, and its time in a queue is free",
     )
+    stream: StrictBool = Field(
+        True,
+        exclude_if=bool,
+        description="False if nobody watches: a seat's words are stored whole, when it is done",
+    )
     metadata: Metadata = Field(
         {}, exclude_if=unset, description="Yours, to find the case by. No model sees it"
     )
@@ -211,7 +216,7 @@ class Request(Strict, BallotTerms):
         in_order = self.model_copy(
             update={"agent_configs": dict(sorted(self.agent_configs.items()))}
         )
-        incidental = {"case_id", "background", "metadata"}
+        incidental = {"case_id", "background", "stream", "metadata"}
         return in_order.model_dump_json(exclude=incidental, exclude_defaults=True).encode()
 
     def sha256(self) -> str:

@@ -80,6 +80,7 @@ class Ladder:
             "arguments": self.guard.call.essence() if has_rules else given.arguments,
         }
         asked = {
+            "stream": False,
             "question": _QUESTION,
             "context": councils.context_for(within_budget(said), about, scripts),
             "council": self.council or (councils.COUNCIL if has_rules else "tool-guard"),

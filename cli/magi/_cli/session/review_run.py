@@ -26,7 +26,7 @@ async def submit_and_serve(
     case_id = new_id()
     calls: dict[tuple[str, str], Any] = {}
     async with cancelled_with_us(gateway, case_id, unless_waiting=False):
-        await submit(gateway, settings, request, case_id)
+        await submit(gateway, settings, request.model_copy(update={"stream": False}), case_id)
         await show_loading(gateway.api)
         async with aclosing(gateway.client.events(case_id)) as events:
             async for event in events:

@@ -26,6 +26,8 @@ async def submit_and_follow(
 ) -> Result:
     """If this is cancelled, so is the case."""
     case_id = request.case_id or new_id()
+    if not screen.is_live:
+        request = request.model_copy(update={"stream": False})
     async with cancelled_with_us(gateway, case_id, unless_waiting=wait_policy.keeps_waiting):
         await submit(gateway, settings, request, case_id)
         await show_loading(gateway.api)

@@ -19,6 +19,11 @@ class Screen:
         self._view: VoteView | TaskView = VoteView()
         self._live: Live | None = None
 
+    @property
+    def is_live(self) -> bool:
+        """Whether it shows words as they come, and not only at the end."""
+        return bool(self._console and self._console.is_terminal)
+
     def show(self, event: Event) -> None:
         if not self._console:
             return
@@ -53,7 +58,7 @@ class Screen:
             self._start()
 
     def _start(self) -> None:
-        if self._console and self._console.is_terminal:
+        if self.is_live:
             self._live = Live(
                 console=self._console,
                 get_renderable=lambda: self._view,

@@ -193,7 +193,7 @@ TOOLS: dict[str, type[McpTool]] = {
 
 async def _hear(call: CallContext, fields: Json, wait_s: float) -> Standing:
     case_id: str = fields.get("case_id") or call.case_id
-    request = to_request(fields | {"case_id": case_id})
+    request = to_request(fields | {"case_id": case_id, "stream": False})
     try:
         await call.backend.ask(request)
         await call.progress(f"Case {case_id} is filed")

@@ -48,9 +48,10 @@ async def ask(
     service: TheService,
     caller: TheCaller,
     wait: bool = False,
+    stream: Annotated[bool, Query(description="As the request's own field")] = True,
 ) -> Accepted | Result:
     """Store a request. With `wait`, answer with the result once it closes or waits for a person."""
-    request = to_request(read_fields(await http.body()))
+    request = to_request(read_fields(await http.body()) | ({} if stream else {"stream": False}))
     if wait:
         service.check_room_for_stream()
     case_id, after = await service.ask(caller, request)

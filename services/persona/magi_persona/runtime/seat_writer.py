@@ -35,7 +35,8 @@ from magi_shared.contract.result import Usage
 from magi_shared.models.vocabulary import PromptRead, Searched
 from magi_shared.waiting import at_most
 
-_COALESCE_S = 0.1
+_SHORTEST_PAUSE_S, _LONGEST_PAUSE_S, _TEXTS_A_SECOND = 0.1, 0.6, 400
+"""Between a seat's pieces of text. The more seats a process has at work, the longer it is."""
 _MAX_REPORT_CHARS, _MAX_DELTA_CHARS = 180_000, 60_000
 
 
@@ -46,6 +47,7 @@ class SeatWriter:
     """
 
     OUTPUT_CHARS = 20_000
+    _at_work = 0
 
     def __init__(self, log: Log, handoff: Handoff, *, watching: bool = True) -> None:
         self.speaker = Speaker(
@@ -152,17 +154,25 @@ class SeatWriter:
 
     async def write(self) -> None:
         """Store the first words at once and the rest in batches, until cancelled."""
-        while True:
-            await self._spoken.wait()
-            self._spoken.clear()
-            self._urgent.clear()
-            batch, self._unwritten = self._unwritten, []
-            await self._append_all([item for item in batch if not isinstance(item, asyncio.Event)])
-            for item in batch:
-                if isinstance(item, asyncio.Event):
-                    item.set()
-            if batch and isinstance(batch[-1], Delta | ToolStream):
-                await at_most(_COALESCE_S, self._urgent)
+        SeatWriter._at_work += 1
+        try:
+            while True:
+                await self._spoken.wait()
+                await self._write_what_is_said()
+        finally:
+            SeatWriter._at_work -= 1
+
+    async def _write_what_is_said(self) -> None:
+        self._spoken.clear()
+        self._urgent.clear()
+        batch, self._unwritten = self._unwritten, []
+        await self._append_all([item for item in batch if not isinstance(item, asyncio.Event)])
+        for item in batch:
+            if isinstance(item, asyncio.Event):
+                item.set()
+        if batch and isinstance(batch[-1], Delta | ToolStream):
+            pause_s = max(self._at_work / _TEXTS_A_SECOND, _SHORTEST_PAUSE_S)
+            await at_most(min(pause_s, _LONGEST_PAUSE_S), self._urgent)
 
     def _speak(self, kind: Literal["thinking", "reasoning"], text: str) -> None:
         match self._unwritten:
