@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from contextlib import suppress
 
@@ -23,6 +24,9 @@ def main() -> None:
         code = Exit.NO_DECISION
         with suppress(BaseException):
             code = _report(error)
+    if code == Exit.INTERRUPTED:
+        with suppress(ValueError):  # Only the main thread may.
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # Another would break into Python's exit.
     sys.exit(code)
 
 

@@ -1,6 +1,5 @@
 """What `magi agents` does."""
 
-import asyncio
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from magi._cli.session.connect import call, find_running
+from magi._cli.session.signals import run_async
 from magi._cli.views.terminal import one_line, out, plain, print_json, table
 from magi._connection import Connection
 from magi_persona.config.agent_files import RESERVED, load_agents
@@ -18,7 +18,7 @@ from magi_shared.settings import Settings
 
 
 def show(settings: Settings, from_files: bool, as_json: bool) -> None:
-    running = None if from_files and not settings.url else asyncio.run(_board(settings))
+    running = None if from_files and not settings.url else run_async(_board(settings))
     agents = running or [
         agent.model_dump(include={"name", "role"})
         | {"model": agent.allowed_models(settings)[0], "intents": list(agent.intents)}

@@ -1,6 +1,5 @@
 """A person's answers to approvals, questions and audits."""
 
-import asyncio
 from typing import Any
 
 from pydantic_core import to_json
@@ -8,6 +7,7 @@ from pydantic_core import to_json
 from magi._cli.exits import Exit
 from magi._cli.session import prompts
 from magi._cli.session.connect import connect
+from magi._cli.session.signals import run_async
 from magi._cli.views.output import show_unfinished
 from magi._cli.views.terminal import complain, print_json, tell
 from magi._cli.views.waiting import settlement
@@ -21,7 +21,7 @@ from magi_shared.settings import Settings
 def reply(settings: Settings, route: str, id: str, body: dict[str, Any], done: str) -> None:
     if not (parts := split_id(id := id.strip())):
         raise Refusal("invalid_request", f"{quote(id)} is not an id from `magi approvals`")
-    asyncio.run(_reply(settings, f"{route}/{id}", parts[0], body, done))
+    run_async(_reply(settings, f"{route}/{id}", parts[0], body, done))
 
 
 async def _reply(
@@ -48,7 +48,7 @@ def mark_audits(settings: Settings, ids: list[str], label: dict[str, Any], as_js
         async with connect(settings) as gateway:
             return {id: await _mark(gateway.api, id, label) for id in case_ids}
 
-    refused = {id: why for id, why in asyncio.run(mark_each()).items() if why}
+    refused = {id: why for id, why in run_async(mark_each()).items() if why}
     marked = [id for id in case_ids if id not in refused]
     if as_json:
         print_json(to_json({"marked": marked, "refused": refused}).decode())

@@ -1,6 +1,5 @@
 """What `magi batch` does."""
 
-import asyncio
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ from magi._cli.actions.jobs import exit_code, raise_if_failed
 from magi._cli.exits import Exit
 from magi._cli.options import CouncilFlags
 from magi._cli.session.jobs import Errand, catch_up, run_job
+from magi._cli.session.signals import run_async
 from magi._cli.views.job_view import show_handed_over
 from magi._cli.views.terminal import complain, err, out, plain, tell
 from magi_shared.batch.journal import BatchJournal, journal_at
@@ -31,11 +31,11 @@ def rule_on_rows(
         tell(note)
     errand = Errand(order, {"file": file}, [fields], flags.settings, flags.own_files, detach)
     if not path:
-        show_handed_over(asyncio.run(run_job(errand, None))[0])
+        show_handed_over(run_async(run_job(errand, None))[0])
         return 0
     check_destination(path, file, questions.table.size)
     with journal_at(path.with_name(f"{path.name}.journal"), flags.settings.model) as journal:
-        asyncio.run(catch_up(flags.settings, journal))
+        run_async(catch_up(flags.settings, journal))
         if fresh:
             journal.forget()
         wanted, due = journal.want(questions.requests(fields))
@@ -44,7 +44,7 @@ def rule_on_rows(
                 f"{wanted - due:,} of {wanted:,} were ruled on in an earlier run.", style="dim"
             )
         if detach:
-            show_handed_over(asyncio.run(run_job(errand, journal))[0])
+            show_handed_over(run_async(run_job(errand, journal))[0])
             return 0
         try:
             stopped = _run(errand, journal) if due else None
@@ -60,7 +60,7 @@ def rule_on_rows(
 
 def _run(errand: Errand, journal: BatchJournal) -> str | None:
     """Gives the reason, if it stopped short."""
-    job, _ = asyncio.run(run_job(errand, journal))
+    job, _ = run_async(run_job(errand, journal))
     raise_if_failed(job)
     return job.error.message if job.error else None
 

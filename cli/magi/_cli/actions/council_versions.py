@@ -1,12 +1,12 @@
 """What `magi councils show`, `put`, `history` and `rollback` do."""
 
-import asyncio
 from pathlib import Path
 from typing import Any
 
 from magi._cli import inputs
 from magi._cli.actions.policies import council_path
 from magi._cli.session.connect import connect
+from magi._cli.session.signals import run_async
 from magi._cli.views.terminal import one_line, out, table, tell
 from magi_shared.contract.council_versions import FILE, MOST_CHARS, CouncilHistory
 from magi_shared.contract.errors import Refusal
@@ -71,4 +71,4 @@ def _call(settings: Settings, method: str, path: str, **options: Any) -> Council
         async with connect(settings, ["gatekeeper"]) as gateway:
             return (await gateway.api.request(method, path, **options)).content
 
-    return CouncilHistory.model_validate_json(asyncio.run(once()))
+    return CouncilHistory.model_validate_json(run_async(once()))

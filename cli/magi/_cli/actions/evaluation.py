@@ -1,6 +1,5 @@
 """What `magi eval` and `magi calibrate` do: getting a report, and showing it."""
 
-import asyncio
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from magi._cli.actions.jobs import raise_if_failed
 from magi._cli.exits import Exit
 from magi._cli.options import CouncilFlags
 from magi._cli.session.jobs import Errand, catch_up, run_job
+from magi._cli.session.signals import run_async
 from magi._cli.views import evaluation as view
 from magi._cli.views.job_view import show_handed_over
 from magi._cli.views.terminal import complain, tell
@@ -75,7 +75,7 @@ def candidate_fields(path: Path | None, council: str | None, flags: CouncilFlags
     if not path:
         return {}
     if not council:
-        known = asyncio.run(councils_of(flags.settings, own_files=flags.own_files))
+        known = run_async(councils_of(flags.settings, own_files=flags.own_files))
         council = next((each.name for each in known if each.name == path.stem.lower()), "default")
         tell(f"Trying {path.name} in place of the council {council}.", "dim")
     return {"candidate": read_text(path), "council": council}
@@ -96,19 +96,19 @@ def examine(
     if isinstance(source, FileSource) and not (asked or detach):
         # Counting the votes in a file takes no server, unless they may earn a council a policy.
         if isinstance(order, EvaluationOrder):
-            return output.show(asyncio.run(examining.evaluate(source, order, baseline)))
+            return output.show(run_async(examining.evaluate(source, order, baseline)))
         if not source.labelled.batched:
-            return output.show(asyncio.run(examining.calibrate(source, order)))
+            return output.show(run_async(examining.calibrate(source, order)))
     if isinstance(source, FileSource) and asked:
         source.require_questions()
     errand = Errand(order, files, asked, flags.settings, flags.own_files, detach)
     if detach:
-        show_handed_over(asyncio.run(run_job(errand, None))[0])
+        show_handed_over(run_async(run_job(errand, None))[0])
         return 0
     if not asked:
         return output.show(_report(errand, None))
     with journal_at(_journal_for(errand), flags.settings.model) as journal:
-        asyncio.run(catch_up(flags.settings, journal))
+        run_async(catch_up(flags.settings, journal))
         if not journal.is_empty():
             tell("Going on from an earlier run.", "dim")
         report = _report(errand, journal)
@@ -118,7 +118,7 @@ def examine(
 
 
 def _report(errand: Errand, journal: BatchJournal | None) -> JobReport:
-    job, report = asyncio.run(run_job(errand, journal))
+    job, report = run_async(run_job(errand, journal))
     raise_if_failed(job)
     if not report:
         why = job.error.message if job.error else job.status

@@ -11,6 +11,7 @@ from magi._cli.exits import Exit
 from magi._cli.session import prompts
 from magi._cli.session.connect import COUNCIL, Gateway, connect
 from magi._cli.session.local_services import with_lasting_url
+from magi._cli.session.signals import run_async
 from magi._cli.views.loading import show_loading
 from magi._cli.views.terminal import one_line, out, plain, print_json, table, tell
 from magi._connection import Connection, MagiError
@@ -34,7 +35,7 @@ def checked(id: str) -> str:
 
 def show_records(settings: Settings, kinds: str, filters: Json, as_json: bool) -> None:
     wanted = {name: value for name, value in filters.items() if value}
-    page, projects = asyncio.run(_listed(settings, kinds, wanted))
+    page, projects = run_async(_listed(settings, kinds, wanted))
     if as_json:
         return print_json(to_json(page).decode())
     if not page["records"]:
@@ -83,7 +84,7 @@ def act(settings: Settings, path: str, word: Json, as_json: bool, own: bool = Fa
 
     `own` says that --model or --agents was given.
     """
-    item, waits = asyncio.run(_act(settings, path, word, own))
+    item, waits = run_async(_act(settings, path, word, own))
     asks = item["status"] in ("awaiting_confirmation", "open")
     stopped = item["outcome"] == "cancelled" and item["status"] != "discarded"
     if as_json:
@@ -166,7 +167,7 @@ def _fetch(settings: Settings, path: str) -> Json:
         async with connect(settings, ["recorder"]) as gateway:
             return await _get(gateway.api, path)
 
-    return asyncio.run(once())
+    return run_async(once())
 
 
 async def _get(api: Connection, path: str, **params: object) -> Json:

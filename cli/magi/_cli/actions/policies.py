@@ -1,8 +1,7 @@
 """Setting a council's policy from a command."""
 
-import asyncio
-
 from magi._cli.session.connect import connect
+from magi._cli.session.signals import run_async
 from magi_shared.contract.request import to_request
 from magi_shared.contract.trust import PolicyRequest
 from magi_shared.settings import Settings
@@ -24,4 +23,4 @@ def withhold_all(settings: Settings, council: str) -> None:
         async with connect(settings, ["gatekeeper"]) as gateway:
             await gateway.api.request("PUT", path, json=wanted.model_dump(mode="json"))
 
-    asyncio.run(put())
+    run_async(put())

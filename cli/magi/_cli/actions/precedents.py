@@ -13,6 +13,7 @@ from magi._cli.exits import Exit
 from magi._cli.options import CouncilFlags
 from magi._cli.session.connect import connect
 from magi._cli.session.local_services import council_of, councils_at, is_alone
+from magi._cli.session.signals import run_async
 from magi._cli.views.terminal import complain, err, one_line, out, print_json, table, tell
 from magi._connection import Connection
 from magi_shared.batch.questions import Questions
@@ -82,7 +83,7 @@ def add(flags: CouncilFlags, name: str, rows: Table, columns: Columns, owner: st
                 tell(f"They serve only in {whose}, until `precedents` has `share: true`.")
             await _until_embedded(api, council)
 
-    asyncio.run(run())
+    run_async(run())
     if faults:
         complain(f"Rows left out: {len(faults):,}")
     return Exit.BAD_INPUT if faults else 0
@@ -150,7 +151,7 @@ def show(flags: CouncilFlags, name: str, text: str | None, limit: int, as_json: 
                 page = more.model_copy(update={"precedents": page.precedents + more.precedents})
             return page
 
-    page = asyncio.run(read())
+    page = run_async(read())
     if as_json:
         print_json(page.model_dump_json())
         return
@@ -179,4 +180,4 @@ def remove(flags: CouncilFlags, name: str, ids: Sequence[str]) -> None:
                 await api.request("DELETE", path, repeatable=False)
                 tell(f"Removed {id}.")
 
-    asyncio.run(run())
+    run_async(run())

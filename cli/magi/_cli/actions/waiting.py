@@ -1,6 +1,5 @@
 """The waiting list, as `magi inbox` and `magi approvals` show it."""
 
-import asyncio
 import sys
 from typing import Any
 
@@ -8,6 +7,7 @@ from pydantic_core import to_json
 
 from magi._cli.session import prompts
 from magi._cli.session.connect import connect
+from magi._cli.session.signals import run_async
 from magi._cli.views import waiting as view
 from magi._cli.views.terminal import out, plain, print_json, tell
 from magi._cli.waiting_flags import WaitingFlags
@@ -21,7 +21,7 @@ _CARDS = 10
 
 
 def show_inbox(settings: Settings, wanted: WaitingFlags, as_json: bool) -> None:
-    page = asyncio.run(_fetch(settings, ["recorder"], wanted.filters(), as_json))
+    page = run_async(_fetch(settings, ["recorder"], wanted.filters(), as_json))
     if not as_json:
         _show(settings, page, wanted, "inbox", "Nothing waits for you.")
         return tell(page.notice) if page.notice else None
@@ -38,7 +38,7 @@ def show_approvals(settings: Settings, wanted: WaitingFlags, as_json: bool) -> N
     """It leaves out todos unless they are asked for, and so needs no recorder."""
     filters = {"kind": list(FOR_PEOPLE)} | wanted.filters()
     services = ["recorder"] if "todo" in filters["kind"] else []
-    page = asyncio.run(_fetch(settings, services, filters, as_json))
+    page = run_async(_fetch(settings, services, filters, as_json))
     if as_json:
         _print(page, approvals=_oldest_first(page))
     else:

@@ -27,10 +27,9 @@ def ask(
     Exits with 0 if approved, 1 if rejected, 2 for bad input, 3 if held or waiting for a person,
     and 4 with no decision.
     """
-    import asyncio
-
     from magi._cli.actions.ask import ask_council
     from magi._cli.inputs import read_asked
+    from magi._cli.session.signals import run_async
     from magi._cli.views.output import screen_for, show_result
     from magi_shared.contract.request import to_request
 
@@ -39,4 +38,4 @@ def ask(
         case.fields() | rubric_fields(rubric, pass_mark) | ({} if mode is None else {"mode": mode})
     )
     request = to_request(fields | read_asked(question, case.context, "question", case.encoding))
-    return show_result(asyncio.run(ask_council(flags, request, case, screen_for(format))), format)
+    return show_result(run_async(ask_council(flags, request, case, screen_for(format))), format)

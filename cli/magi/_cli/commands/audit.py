@@ -26,13 +26,12 @@ def list_entries(
     flags: ServerFlags,
 ) -> None:
     """List the audit log, newest first."""
-    import asyncio
-
     from magi._cli.actions.audit import listed
+    from magi._cli.session.signals import run_async
     from magi._cli.views.audit import show_entries
 
     filters = {"action": action and action.strip().lower(), "by": by, "case_id": case}
-    show_entries(asyncio.run(listed(flags.settings, filters, limit)), as_json)
+    show_entries(run_async(listed(flags.settings, filters, limit)), as_json)
 
 
 @app.command()
@@ -44,11 +43,10 @@ def verify(
     flags: ServerFlags,
 ) -> int:
     """Check that no entry is missing or changed. It exits with 1 if one is."""
-    import asyncio
-
     from magi._cli.actions.audit import verified
+    from magi._cli.session.signals import run_async
     from magi._cli.views.audit import show_verification
 
-    found = asyncio.run(verified(flags.settings, expect and expect.strip().lower()))
+    found = run_async(verified(flags.settings, expect and expect.strip().lower()))
     show_verification(*found)
     return int(bool(found.faults))

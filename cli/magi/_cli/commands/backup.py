@@ -18,11 +18,10 @@ def backup(
     env_file: EnvFile = None,
 ) -> None:
     """Save the cases, keys and queues to one file. MAGI may be running."""
-    import asyncio
-
+    from magi._cli.session.signals import run_async
     from magi._cli.views.terminal import out, plain
 
-    manifest = asyncio.run(save_to(file, _settings(env_file, data_dir)))
+    manifest = run_async(save_to(file, _settings(env_file, data_dir)))
     size = f"{file.stat().st_size:,} bytes"
     out.print(plain(f"Saved the log up to seq {manifest.last_seq} in {file} ({size})."))
 
@@ -33,9 +32,9 @@ def restore(
     env_file: EnvFile = None,
 ) -> None:
     """Put a backup into a deployment that has no cases, and whose services are stopped."""
-    import asyncio
+    from magi._cli.session.signals import run_async
 
-    manifest = asyncio.run(restore_from(file, _settings(env_file, data_dir)))
+    manifest = run_async(restore_from(file, _settings(env_file, data_dir)))
     taken = f"{manifest.taken:%Y-%m-%d %H:%M} UTC"
     print(f"Restored the backup of {taken}, up to seq {manifest.last_seq}. Start MAGI now.")
 

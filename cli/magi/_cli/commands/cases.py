@@ -54,14 +54,13 @@ def list_cases(
     flags: ServerFlags,
 ) -> None:
     """List cases, newest first."""
-    import asyncio
-
     from magi._cli.actions import cases
+    from magi._cli.session.signals import run_async
     from magi._cli.views.cases import table_of
     from magi._cli.views.terminal import err, out, print_json
 
     filters = cases.filters_from(**wanted.by_field(), cursor=cursor)
-    page = asyncio.run(cases.listed(flags.settings, filters, limit))
+    page = run_async(cases.listed(flags.settings, filters, limit))
     if as_json:
         print_json(page.model_dump_json())
     elif not page.cases:
@@ -100,15 +99,14 @@ def wait(
     flags: CouncilFlags,
 ) -> Exit:
     """Follow a case until it closes, and exit as `magi ask` would. Ctrl-C leaves it as it is."""
-    import asyncio
-
     from magi._cli.actions.ask import await_case
+    from magi._cli.session.signals import run_async
     from magi._cli.views.output import screen_for, show_choice, show_result
     from magi._cli.views.terminal import complain
 
     format = format_from(format, as_json)
     screen = screen_for(format, choosing=choice)
-    result = asyncio.run(await_case(flags.settings, case_id.strip(), screen))
+    result = run_async(await_case(flags.settings, case_id.strip(), screen))
     if result.final and result.final.choice and not choice:
         complain("A choice approves nothing. Pass --choice to exit with 0 on one")
     return (show_choice if choice else show_result)(result, format)
@@ -117,11 +115,10 @@ def wait(
 @app.command()
 def cancel(case_id: CaseId, *, flags: ServerFlags) -> None:
     """Stop a case or a task that is running or waiting."""
-    import asyncio
-
     from magi._cli.actions.ask import cancel_case
+    from magi._cli.session.signals import run_async
 
-    asyncio.run(cancel_case(flags.settings, case_id.strip()))
+    run_async(cancel_case(flags.settings, case_id.strip()))
     print("Cancelled.")
 
 
@@ -140,9 +137,8 @@ def export(
     flags: ServerFlags,
 ) -> None:
     """Export one case or many: as JSON, as CSV, or as decision records in Markdown."""
-    import asyncio
-
     from magi._cli.actions import cases
+    from magi._cli.session.signals import run_async
 
     filters = cases.filters_from(**wanted.by_field())
     if case_id is not None and filters:
@@ -151,7 +147,7 @@ def export(
     asked = filters | {"format": cases.format_from(format, output)}
     asked |= {"context": True} if context else {}
     with cases.destination(output) as write:
-        asyncio.run(cases.export(flags.settings, path, asked, write))
+        run_async(cases.export(flags.settings, path, asked, write))
 
 
 @app.command()
@@ -162,12 +158,11 @@ def delete(
     flags: ServerFlags,
 ) -> None:
     """Remove a closed case from the log and the database, for good."""
-    import asyncio
-
     from typer import Abort, confirm
 
     from magi._cli.actions import cases
     from magi._cli.session.connect import call
+    from magi._cli.session.signals import run_async
     from magi._cli.views.cases import headline
     from magi._cli.views.terminal import complain, err, plain
     from magi_shared.contract.result import Result
@@ -182,5 +177,5 @@ def delete(
         except Abort:
             complain("Nothing was deleted. Pass --yes to delete without being asked")
             raise
-    asyncio.run(cases.delete(settings, path))
+    run_async(cases.delete(settings, path))
     print("Deleted.")

@@ -14,10 +14,7 @@ def chat(
     flags: AgentFlags,
 ) -> None:
     """Talk with the three personas, ask for rulings, and question them."""
-    import asyncio
-
     from magi._cli.actions.chat import converse
+    from magi._cli.session.signals import run_async
 
-    asyncio.run(
-        converse(flags.settings, conversation, encoding, own_files=flags.agents is not None)
-    )
+    run_async(converse(flags.settings, conversation, encoding, own_files=flags.agents is not None))

@@ -26,14 +26,13 @@ def choose(
     Exits with 0 if one was chosen, 2 for bad input, 3 if held or waiting for a person, and 4 with
     no decision.
     """
-    import asyncio
-
     from magi._cli.actions.ask import ask_council
     from magi._cli.inputs import read_asked
+    from magi._cli.session.signals import run_async
     from magi._cli.views.output import screen_for, show_choice
     from magi_shared.contract.request import to_request
 
     format, fields = format_from(format, as_json), case.fields() | choice_fields(option, ordered)
     request = to_request(fields | read_asked(question, case.context, "question", case.encoding))
     asking = ask_council(flags, request, case, screen_for(format, choosing=True), choosing=True)
-    return show_choice(asyncio.run(asking), format)
+    return show_choice(run_async(asking), format)

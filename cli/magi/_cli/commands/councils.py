@@ -25,15 +25,14 @@ def list_councils(
         if as_json or url or councils or data_dir or env_file:
             raise BadParameter(f"put the options after `{context.invoked_subcommand}`.")
         return
-    import asyncio
-
     from pydantic_core import to_json
 
     from magi._cli.actions.catalogue import councils_of, described
+    from magi._cli.session.signals import run_async
     from magi._cli.views.terminal import out, print_json
 
     settings = settings_from(env_file, url=url, councils=councils, data_dir=data_dir)
-    found = asyncio.run(councils_of(settings, own_files=councils is not None))
+    found = run_async(councils_of(settings, own_files=councils is not None))
     if as_json:
         print_json(to_json({"councils": found}).decode())
     else:

@@ -13,8 +13,7 @@ def doctor(
     env_file: EnvFile = None,
 ) -> int:
     """Check the bus, the database, each agent and its model, and say how to mend any fault."""
-    import asyncio
-
+    from magi._cli.session.signals import run_async
     from magi._cli.views.diagnosis import shown
     from magi._cli.views.terminal import out, print_json
     from magi._ops.doctor.examination import examine
@@ -33,7 +32,7 @@ def doctor(
         invalid = fault("settings", str(refusal), "Mend it, and run `magi doctor` again")
         diagnosis = Diagnosis(healthy=False, situation=None, findings=[invalid])
     else:
-        diagnosis = asyncio.run(examine(settings))
+        diagnosis = run_async(examine(settings))
     if as_json:
         print_json(diagnosis.model_dump_json())
     else:

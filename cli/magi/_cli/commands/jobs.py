@@ -34,15 +34,14 @@ def list_jobs(
     flags: ServerFlags,
 ) -> None:
     """List the jobs that you may see."""
-    import asyncio
-
     from pydantic_core import to_json
 
     from magi._cli.actions import jobs
+    from magi._cli.session.signals import run_async
     from magi._cli.views.job_view import show_jobs
     from magi._cli.views.terminal import print_json
 
-    found = asyncio.run(jobs.list_jobs(flags.settings, limit))
+    found = run_async(jobs.list_jobs(flags.settings, limit))
     if as_json:
         print_json(to_json({"jobs": found}).decode())
     else:
@@ -69,11 +68,10 @@ def cancel(
     flags: ServerFlags,
 ) -> None:
     """Stop a job. What has been ruled on is kept."""
-    import asyncio
-
     from magi._cli.actions import jobs
+    from magi._cli.session.signals import run_async
 
-    job = asyncio.run(jobs.cancel(flags.settings, job_id, now=now))
+    job = run_async(jobs.cancel(flags.settings, job_id, now=now))
     print(f"The {job.kind} is {job.status}, at {job.done:,} of {job.total:,}.")
 
 
@@ -88,11 +86,10 @@ def delete(job_id: JobId, *, flags: ServerFlags) -> None:
 
 
 def _end(job_id: str, result: ResultFlags, flags: ServerFlags, *, wait: bool) -> int:
-    import asyncio
-
     from magi._cli.actions import jobs
+    from magi._cli.session.signals import run_async
 
-    job, report = asyncio.run(jobs.fetch(flags.settings, job_id, result.out, wait=wait))
+    job, report = run_async(jobs.fetch(flags.settings, job_id, result.out, wait=wait))
     if not report:
         return jobs.tell_of(job, result.out, as_json=result.as_json)
     from magi._cli.actions.evaluation import Output

@@ -24,8 +24,7 @@ def export(
     flags: ServerFlags,
 ) -> None:
     """Write each labelled case with its context and its votes, in a file that `magi eval` reads."""
-    import asyncio
-
     from magi._cli.actions import labels
+    from magi._cli.session.signals import run_async
 
-    asyncio.run(labels.export(flags.settings, council, out, every=all_labels))
+    run_async(labels.export(flags.settings, council, out, every=all_labels))

@@ -5,8 +5,7 @@ from magi._cli.options import CouncilFlags
 
 def mcp(*, flags: CouncilFlags) -> None:
     """Offer the council to an MCP client, on standard input and output."""
-    import asyncio
-
     from magi._cli.actions.mcp import serve
+    from magi._cli.session.signals import run_async
 
-    asyncio.run(serve(flags.settings, own_files=flags.own_files))
+    run_async(serve(flags.settings, own_files=flags.own_files))

@@ -18,8 +18,7 @@ def overrule(
     flags: ServerFlags,
 ) -> None:
     """Set a closed ruling aside. Its council must have `overrule: true`."""
-    import asyncio
-
     from magi._cli.actions.rulings import decide
+    from magi._cli.session.signals import run_async
 
-    asyncio.run(decide(flags.settings, case_id, "overruling", verdict, reason, as_json))
+    run_async(decide(flags.settings, case_id, "overruling", verdict, reason, as_json))

@@ -20,9 +20,8 @@ def record(
     flags: ServerFlags,
 ) -> None:
     """Write a case's events as JSON Lines, for `magi replay`. An open case is waited for."""
-    import asyncio
-
     from magi._cli.actions import cases, recordings
+    from magi._cli.session.signals import run_async
 
     with cases.destination(output) as write:
-        asyncio.run(recordings.save(flags.settings, case_id.strip(), write, chunks=chunks))
+        run_async(recordings.save(flags.settings, case_id.strip(), write, chunks=chunks))

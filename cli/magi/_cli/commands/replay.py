@@ -21,11 +21,9 @@ def replay(
     env_file: EnvFile = None,
 ) -> None:
     """Play recorded cases, with no model. It exits with 0 whatever their rulings."""
-    import asyncio
-
     from magi._cli.actions import recordings
     from magi._cli.session.keyboard import keyboard
-    from magi._cli.session.signals import run_until_signalled
+    from magi._cli.session.signals import run_async, run_until_signalled
     from magi_gateway.demo.playlist import Playlist, Speed
 
     if not serve and (host or port is not None or allow_anonymous):
@@ -39,7 +37,7 @@ def replay(
             where = settings_from(env_file, host=host, port=port, allow_anonymous=allow_anonymous)
             run_until_signalled(recordings.serve(where, playlist))
         else:
-            asyncio.run(recordings.play(playlist))
+            run_async(recordings.play(playlist))
 
 
 def _factor(typed: str) -> float:

@@ -26,9 +26,8 @@ def review(
 
     Exits with 0 if approved, 1 if rejected, 2 for bad input, 3 if held, and 4 with no decision.
     """
-    import asyncio
-
     from magi._cli.actions.review import run_review
+    from magi._cli.session.signals import run_async
 
     if as_json and format not in (None, "json"):
         raise BadParameter(f"give --json or --format {format}, and not both.")
@@ -36,4 +35,4 @@ def review(
         raise BadParameter("--max-cost must be an amount above 0.")
     if wanted.staged and wanted.posts:
         raise BadParameter("what is only staged has no pull request to post to.")
-    return asyncio.run(run_review(flags, wanted, base, "json" if as_json else format or "text"))
+    return run_async(run_review(flags, wanted, base, "json" if as_json else format or "text"))

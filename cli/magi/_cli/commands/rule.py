@@ -16,8 +16,7 @@ def rule(
     flags: ServerFlags,
 ) -> None:
     """Rule on a case that waits for a person. It exits with 0 whichever way you rule."""
-    import asyncio
-
     from magi._cli.actions.rulings import decide
+    from magi._cli.session.signals import run_async
 
-    asyncio.run(decide(flags.settings, case_id, "ruling", verdict, reason, as_json))
+    run_async(decide(flags.settings, case_id, "ruling", verdict, reason, as_json))

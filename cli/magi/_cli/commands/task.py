@@ -67,10 +67,9 @@ def start(
 
     Exits with 0 when it is done, 2 for bad input, 3 if it waits for a person, and 4 if it failed.
     """
-    import asyncio
-
     from magi._cli.actions import tasks
     from magi._cli.inputs import read_asked
+    from magi._cli.session.signals import run_async
     from magi_shared.contract.request import to_request
 
     given = {
@@ -85,18 +84,17 @@ def start(
     fields = {name: value for name, value in given.items() if value is not None}
     request = to_request(fields | read_asked(goal, context, "goal", encoding))
     options = tasks.TaskOptions(flags.settings, flags.own_files, **asdict(watching))
-    return asyncio.run(tasks.start(options, request, file or []))
+    return run_async(tasks.start(options, request, file or []))
 
 
 @app.command("resume", help="Let a paused task go on, and watch it.")
 @app.command("follow", help="Watch a task from its start, and answer what it asks.")
 def rejoin(invoked: Context, task_id: TaskId, *, watching: WatchFlags, flags: CouncilFlags) -> Exit:
-    import asyncio
-
     from magi._cli.actions import tasks
+    from magi._cli.session.signals import run_async
 
     options = tasks.TaskOptions(flags.settings, flags.own_files, **asdict(watching))
-    return asyncio.run(tasks.rejoin(options, task_id.strip(), resume=invoked.info_name == "resume"))
+    return run_async(tasks.rejoin(options, task_id.strip(), resume=invoked.info_name == "resume"))
 
 
 @app.command()
@@ -146,14 +144,13 @@ def list_tasks(
 @app.command()
 def files(task_id: TaskId, as_json: AsJson = False, *, flags: ServerFlags) -> None:
     """List a task's files."""
-    import asyncio
-
     from pydantic_core import to_json
 
     from magi._cli.actions.tasks import files_of
+    from magi._cli.session.signals import run_async
     from magi._cli.views.terminal import out, print_json, table
 
-    found = asyncio.run(files_of(flags.settings, task_id))
+    found = run_async(files_of(flags.settings, task_id))
     if as_json:
         print_json(to_json({"files": found}).decode())
     else:
@@ -171,10 +168,9 @@ def download(
     flags: ServerFlags,
 ) -> None:
     """Save a task's files, whether it is running, done or failed."""
-    import asyncio
-
     from magi._cli.actions import task_files, tasks
+    from magi._cli.session.signals import run_async
 
     settings = flags.settings
     task_files.check_destination(output, force=force)
-    asyncio.run(tasks.download(settings, task_id, output, paths or []))
+    run_async(tasks.download(settings, task_id, output, paths or []))
