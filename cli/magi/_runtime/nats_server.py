@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 import secrets
 import shutil
@@ -17,6 +18,7 @@ from importlib.metadata import files
 from pathlib import Path
 
 from magi._runtime import nats_supervisor
+from magi_shared.bus.disk import DiskFull
 from magi_shared.contract.errors import Refusal
 
 _RECENT = (2, 15)
@@ -32,6 +34,7 @@ class StoreBusy(Refusal):
 class NatsServer:
     url: str
     process: Process
+    store: Path
 
 
 @cache
@@ -57,6 +60,8 @@ async def nats_server(
 
     `meanwhile` runs as the server reads its index, which takes a second or two in a large store.
     """
+    for folder in filter(None, (data_dir, Path(tempfile.gettempdir()))):
+        _require_room(folder)
     scratch = Path(tempfile.mkdtemp(prefix="magi-"))
     store = data_dir or scratch
     token = secrets.token_hex(16) if port is None else None
@@ -64,22 +69,17 @@ async def nats_server(
         "host": "127.0.0.1",
         "port": port or -1,
         "ports_file_dir": str(scratch),
-        "jetstream": {"store_dir": str(store), "sync_interval": "always" if fsync else "1s"},
-        "log_file": str(store / "nats.log"),
-        "logfile_size_limit": 1 << 20,
-        "logfile_max_num": 2,
+        "jetstream": {
+            "store_dir": str(store),
+            "sync_interval": "always" if fsync else "1s",
+            # The default is a share of what is free at the start, however much is freed later.
+            "max_file_store": shutil.disk_usage(store).total,
+        },
         "authorization": {"token": token} if token else {},
     }
     (scratch / "nats.conf").write_text(json.dumps(config, ensure_ascii=False), "utf-8")
     process = await asyncio.create_subprocess_exec(
-        *(
-            sys.executable,
-            "-P",
-            nats_supervisor.__file__,
-            store / "store.lock",
-            str(wait_s),
-            scratch,
-        ),
+        *(sys.executable, "-P", nats_supervisor.__file__, store, str(wait_s), scratch),
         *(program(), "--config", scratch / "nats.conf"),
         stdin=PIPE,
         stdout=subprocess.DEVNULL,
@@ -93,15 +93,19 @@ async def nats_server(
             if process.returncode == nats_supervisor.BUSY:
                 raise StoreBusy(data_dir)
             if process.returncode is not None:
-                raise Refusal(
-                    "unavailable", f"NATS did not start: {await _last_words(process, store)}"
-                )
+                raise Refusal("unavailable", f"NATS did not start: {await _last_words(process)}")
             await asyncio.sleep(0.01)
-        yield NatsServer(url.replace("//", f"//{token}@") if token else url, process)
+        yield NatsServer(url.replace("//", f"//{token}@") if token else url, process, store)
     finally:
         assert process.stdin
         process.stdin.close()
         await process.communicate()
+
+
+def _require_room(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if os.access(folder, os.W_OK) and not nats_supervisor.can_write(folder):
+        raise DiskFull(f"The disk of {folder} is full. Free some space")
 
 
 def _announced(scratch: Path) -> str | None:
@@ -111,10 +115,8 @@ def _announced(scratch: Path) -> str | None:
     return None
 
 
-async def _last_words(process: Process, store: Path) -> str:
+async def _last_words(process: Process) -> str:
     assert process.stderr
     said = await process.stderr.read()
-    with suppress(OSError):
-        said = said or (store / "nats.log").read_bytes()
     last = said.decode(errors="replace").strip().rpartition("\n")[2].rpartition("[FTL] ")[2]
     return f"{last}. Choose another --nats-port" if "address already in use" in last else last

@@ -11,10 +11,11 @@ from tempfile import TemporaryDirectory
 
 from pydantic import SecretStr
 
-from magi._runtime import policy_marker, services, spool
+from magi._runtime import lost_cases, policy_marker, services, spool
 from magi._runtime.nats_server import nats_server
 from magi._runtime.server_file import ServerFile, written
 from magi_gateway.demo.playlist import Playlist
+from magi_shared.bus.disk import Disk
 from magi_shared.service.web import listen, serving, url_of, with_probes
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import connect
@@ -27,6 +28,7 @@ class Stack:
     """With the address of its NATS server filled in."""
     until_lost: Callable[[], Awaitable[object]]
     """Returns if the embedded NATS server dies."""
+    disk: Disk
 
 
 @asynccontextmanager
@@ -61,7 +63,7 @@ async def stack(
                 )
             )
             nats_url, until_lost = server.url, server.process.wait
-            settings = settings.on_embedded(SecretStr(server.url))
+            settings = settings.on_embedded(SecretStr(server.url), server.store)
         workers = [
             services.persona(settings) if name == "persona" else services.host(name, settings)
             for name in names
@@ -75,6 +77,8 @@ async def stack(
         if scratch:
             running.push_async_callback(spool.leave, bus, data_dir)
         else:
+            if settings.embedded_store:
+                await running.enter_async_context(lost_cases.watching(bus, data_dir))
             await spool.collect(bus, data_dir)
             await policy_marker.keep_marked(bus, data_dir)
         # The gateway starts last, and stops before its HTTP server so as to end the streams.
@@ -85,7 +89,7 @@ async def stack(
         server_file = ServerFile(url=url_of(listener), key=key, nats_url=nats_url, lasting=lasting)
         if not (scratch or demo):
             running.enter_context(written(data_dir, server_file))
-        yield Stack(server_file, settings, until_lost)
+        yield Stack(server_file, settings, until_lost, Disk(bus.rpc, settings.embedded_store))
 
 
 @asynccontextmanager

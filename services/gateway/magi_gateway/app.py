@@ -19,6 +19,7 @@ from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.origin_check import OriginCheck
 from magi_gateway.demo.replaying import read_only
 from magi_gateway.jobs.job_service import JobService
+from magi_shared.bus.disk import Disk
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import ErrorBody, Refusal
 from magi_shared.contract.request import MAX_REQUEST_BYTES, Request
@@ -54,9 +55,9 @@ class Api(FastAPI):
         return document
 
 
-def application(service: CaseService, jobs: JobService) -> ASGIApp:
+def application(service: CaseService, jobs: JobService, disk: Disk) -> ASGIApp:
     api = Api(demo=service.demo)
-    api.state.service, api.state.jobs = service, jobs
+    api.state.service, api.state.jobs, api.state.disk = service, jobs, disk
     settings = service.settings
     origins = [origin.lower().rstrip("/") for origin in settings.allowed_origins]
     shared = CORSMiddleware(api, origins, allow_methods=["*"], allow_headers=["*"])

@@ -1,6 +1,10 @@
 """Every failure over HTTP takes one shape: `{"error": {"code", "message"}}`."""
 
+import asyncio
+from contextlib import suppress
+
 from fastapi.exceptions import RequestValidationError
+from nats.js.errors import APIError
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
 from starlette.requests import HTTPConnection
@@ -8,6 +12,9 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
 from magi_shared import telemetry
+from magi_shared.bus.disk import Disk, DiskFull
+from magi_shared.bus.faults import BUS_FAULTS
+from magi_shared.bus.streams import stream_names
 from magi_shared.contract.errors import ErrorBody, Refusal, RefusalCode, explain
 from magi_shared.contract.request import TOO_LARGE
 
@@ -30,6 +37,11 @@ BUS_DOWN = Refusal(
     "It is safe to repeat with the same case_id",
     retry_after_s=1,
 )
+_OVER_THE_LIMIT = (10002, 10023, 10047)
+_STORAGE_LIMIT = DiskFull(
+    "NATS has used all the disk that it is allowed. Delete old cases, or raise the server's "
+    "max_file_store or the account's limit"
+)
 
 
 def refuse(refusal: Refusal, status: int | None = None) -> JSONResponse:
@@ -41,7 +53,7 @@ def refuse(refusal: Refusal, status: int | None = None) -> JSONResponse:
     return JSONResponse(ErrorBody(error=refusal.problem).model_dump(), status, headers)
 
 
-async def answer(_: HTTPConnection, error: Exception) -> Response:
+async def answer(connection: HTTPConnection, error: Exception) -> Response:
     """For a refusal, one of the framework's own errors, or a fault of the bus."""
     match error:
         case Refusal():
@@ -53,7 +65,18 @@ async def answer(_: HTTPConnection, error: Exception) -> Response:
         case HTTPException(status_code=status):
             code: RefusalCode = "not_found" if status == 404 else "invalid_request"
             return refuse(Refusal(code, error.detail), status)
-    return refuse(BUS_DOWN)
+        case APIError(err_code=number) if number in _OVER_THE_LIMIT:
+            return refuse(_STORAGE_LIMIT)
+    return refuse(await _cause_of_silence(connection.app.state.disk))
+
+
+async def _cause_of_silence(disk: Disk) -> Refusal:
+    """A server that cannot write leaves each write unanswered."""
+    with suppress(*BUS_FAULTS):
+        async with asyncio.timeout(0.5):
+            if fault := await disk.check(stream_names()):
+                return DiskFull(fault)
+    return BUS_DOWN
 
 
 def in_our_words(scope: Scope, receive: Receive, send: Send) -> Send:

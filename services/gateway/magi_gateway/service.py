@@ -14,6 +14,7 @@ from magi_gateway.demo.seeding import seed
 from magi_gateway.jobs.job_service import JobService
 from magi_gateway.jobs.retention import keep_swept
 from magi_gateway.jobs.worker import JobWorker
+from magi_shared.bus.disk import Disk
 from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.keys import KeyRequest
@@ -60,15 +61,18 @@ async def wire(
 
     jobs = JobService(service, None if lasting else service.api_keys.operator)
     worker = JobWorker(jobs)
+    disk = Disk(bus.rpc, settings.embedded_store)
     yield Service(
         queues=[worker.queue()],
         on_stopping=worker.leave,
-        app=application(service, jobs),
+        not_ready=disk.fault,
+        app=application(service, jobs, disk),
         background_tasks=[
             service.log_reader.follow,
             service.api_keys.follow,
             service.follow_sessions,
             gauge_store,
+            disk.watch,
             lambda: keep_swept(jobs),
         ],
     )

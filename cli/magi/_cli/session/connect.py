@@ -1,6 +1,5 @@
 """Finding a gateway for a command: at `--url`, a running `magi up`, or one of its own."""
 
-import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 
 import httpx2
 
+from magi._cli.session.signals import run_async
 from magi._client import Client, client_over
 from magi._connection import Connection
 from magi._runtime import server_file
@@ -70,7 +70,7 @@ def call(settings: Settings, method: str, path: str, **options: Any) -> httpx2.R
         async with connect(settings) as gateway:
             return await gateway.api.request(method, path, **options)
 
-    return asyncio.run(once())
+    return run_async(once())
 
 
 async def _start(
@@ -99,6 +99,7 @@ async def _start(
         own = await running.enter_async_context(
             stack(settings, services, lasting=False, scratch=True)
         )
+    await running.enter_async_context(own.disk.unless_stuck())
     return Address(own.server.url, own.server.key)
 
 

@@ -7,7 +7,7 @@ from nats.js.errors import ServiceUnavailableError
 from pydantic import SecretStr
 
 from magi._connection import Connection, MagiError
-from magi._ops.doctor import agents, councils, database, machine, notifications
+from magi._ops.doctor import agents, councils, database, disk, machine, notifications
 from magi._ops.doctor import bus as bus_checks
 from magi._ops.doctor.findings import (
     Diagnosis,
@@ -49,8 +49,8 @@ async def examine(settings: Settings) -> Diagnosis:
         situation = "up"
         findings += await _at_the_gateway(up.url, up.key, alone=not up.nats_url)
         if up.nats_url:
-            findings.append(machine.check_folder(settings))
-            settings = settings.on_embedded(SecretStr(up.nats_url))
+            findings += [machine.check_folder(settings), *machine.check_losses(settings)]
+            settings = settings.on_embedded(SecretStr(up.nats_url), settings.data_dir)
             findings += [finding async for finding in _on_the_bus(settings)]
     else:
         situation = "stopped"
@@ -75,6 +75,8 @@ async def _on_the_bus(settings: Settings) -> AsyncIterator[Finding]:
         try:
             await bus.js.account_info()
             yield ok("bus", f"nats-server {_version(bus)}, with JetStream")
+            async for finding in disk.check_running(bus, settings):
+                yield finding
             async for finding in bus_checks.check_streams(bus, settings):
                 yield finding
             async for finding in bus_checks.check_queues(bus, settings):
@@ -91,7 +93,8 @@ async def _on_the_bus(settings: Settings) -> AsyncIterator[Finding]:
             yield fault(
                 "bus",
                 "JetStream is off, or its cluster has no leader",
-                "Start nats-server with --jetstream. In a cluster, most servers must be up",
+                "Start nats-server with --jetstream. In a cluster, most servers must be up. "
+                "One whose disk filled needs room, then a restart",
             )
         except BUS_FAULTS as error:
             mend = "Read the server's log. In a cluster, most servers must be up"
@@ -125,8 +128,9 @@ async def _at_the_gateway(url: str, key: str | None, *, alone: bool) -> list[Fin
 
 async def _with_nothing_running(settings: Settings) -> AsyncIterator[Finding]:
     yield machine.check_folder(settings)
-    for finding in (*machine.check_lock(settings), *machine.check_ports(settings)):
-        yield finding
+    for check in (machine.check_losses, machine.check_lock, machine.check_ports):
+        for finding in check(settings):
+            yield finding
     yield await database.check_here(settings)
     found = []
     try:

@@ -8,8 +8,10 @@ from filelock import FileLock, Timeout
 from rich.filesize import decimal
 
 from magi._ops.doctor.findings import Finding, fault, ok, warning
+from magi._runtime import lost_cases
 from magi_judge.webhooks import addresses
 from magi_shared import tracing
+from magi_shared.bus.disk import shortage_in
 from magi_shared.contract.errors import Refusal
 from magi_shared.service.web import listen
 from magi_shared.settings import Settings
@@ -39,11 +41,22 @@ def check_folder(settings: Settings) -> Finding:
     if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
         detail = f"{nearest} is not a folder that this user can write to"
         return fault("data folder", detail, "Mend its permissions, or choose another --data-dir")
+    if shortage := shortage_in(nearest):
+        return fault("disk", f"{folder}: {shortage}", "MAGI carries on once there is room")
     free = shutil.disk_usage(nearest).free
     detail = f"{folder}{'' if nearest == folder else ' will be made'}, {decimal(free)} free"
     if free < _LITTLE_ROOM:
-        return warning("data folder", detail, "Free some space. NATS stops storing on a full disk")
+        return warning("data folder", detail, "Free some space. A full disk stops new cases")
     return ok("data folder", detail)
+
+
+def check_losses(settings: Settings) -> Iterator[Finding]:
+    if os.access(report := settings.data_dir / lost_cases.REPORT, os.F_OK):
+        detail = f"The case log has lost the cases that are named in {report}"
+        yield warning("lost cases", detail, "Restore a backup or ask again, then delete that file")
+    if damaged := [*(settings.data_dir / "spool").glob("*.damaged")]:
+        detail = f"{len(damaged)} in {damaged[0].parent} could not be added to the history"
+        yield warning("lost cases", detail, "Read what is left of them, then delete them")
 
 
 def check_ports(settings: Settings) -> Iterator[Finding]:
