@@ -125,9 +125,11 @@ async def test_tasks_name_their_project_and_deleting_it_says_that_they_stay(open
 
 
 async def test_an_input_goes_to_the_right_agent_after_all(open_at, owner):
-    await owner.done("Lead: lunch is at noon")
     console = await open_at("inbox")
+    await console.type(console.page.get_by_label("Input", exact=True), "Lead: lunch is at noon\n")
+    await expect(console.page.get_by_text("Sent to HUNTER")).to_be_in_viewport()
     row = console.page.locator(".inputs li").first
+    await expect(row).to_contain_text("I stored LEAD-")
     await row.get_by_text("Send it elsewhere").click()
     await row.get_by_label("Send it to").select_option("Information → KNOWLEDGE")
     assert await console.flaws() == []
@@ -176,8 +178,10 @@ async def test_work_that_stands_still_says_why(open_at, own_server, owner):
     await owner.put_in("A report")
     await console.page.goto(f"{own_server.url}/#/inbox")
     await expect(console.page.locator(".inputs li").first).to_contain_text("Paused")
+    await console.page.goto(f"{own_server.url}/#/agents/dashboard")
     gate.set()
-    await owner.post("agents/dashboard/resume")
+    await console.button("Resume").click()
+    await expect(console.button("Pause")).to_be_visible()
 
     await owner.post("cases?wait=true", question="Resume qa", mode="task", agent="system")
     await console.link("History").click()

@@ -47,8 +47,9 @@ export function spelt(field, value) {
   return Array.isArray(value) ? value.join(", ") : String(value);
 }
 
-/** @param {unknown} value */
-const isFilled = (value) => (value ?? "") !== "" && !(Array.isArray(value) && !value.length);
+/** A list or a group is filled if any of its parts is. @param {unknown} value @returns {boolean} */
+const isFilled = (value) =>
+  value instanceof Object ? Object.values(value).some(isFilled) : (value ?? "") !== "";
 
 /** Without `titleOf`, it does not say what it is about. @param {{kind: string, item: Item, titleOf?: (id: string) => string}} props */
 export function RecordRow({ kind, item, titleOf }) {
@@ -71,7 +72,10 @@ export function RecordRow({ kind, item, titleOf }) {
 
 /** @param {{kind: string, item: Item}} props */
 export function RecordFields({ kind, item }) {
-  const filled = Object.entries(KINDS[kind]?.fields ?? {}).filter(([name]) => isFilled(item[name]));
+  const filled = Object.entries(KINDS[kind]?.fields ?? {}).filter(
+    // What is still unknown of a lead is worth seeing.
+    ([name]) => name === "meddic" || isFilled(item[name]),
+  );
   return html`
     <dl class="record-fields">
       ${filled.map(

@@ -22,6 +22,9 @@ import { count, named, sentences, when, words } from "../i18n/language.js";
 
 const POLL_MS = 3000;
 
+/** @param {Item} item */
+const hasRouteCard = ({ status, owner }) => status === "awaiting_confirmation" && mayControl(owner);
+
 /** @param {{kind: string, children: Children}} props */
 const Frame = ({ kind, children }) => html`
   <div class="page">
@@ -117,7 +120,7 @@ export function RecordPage({ kind, id }) {
             : html`<${RecordFields} kind=${kind} item=${item} /><${Handling} item=${item} />`
         }
       </div>
-      ${controls && item.status === "awaiting_confirmation" && html`<${RouteCard} input=${item} />`}
+      ${hasRouteCard(item) && html`<${RouteCard} input=${item} />`}
       ${kind === "inputs" && html`<${Reroute} input=${item} onSent=${reload} />`}
       ${related.map((list) => html`<${Related} key=${list.kind} ...${list} />`)}
     <//>
@@ -143,7 +146,7 @@ function Handling({ item }) {
           </div>`,
       )}
     </dl>
-    ${cause && html`<${Cause} problem=${cause} />`}
+    ${cause && !hasRouteCard(item) && html`<${Cause} problem=${cause} />`}
     ${handed_as && handed_as !== item.case_id && html`<a href=${caseLink(handed_as)}>${itsWork}</a>`}
     ${item.kind === "todo" && item.status === "open" && mayControl(item.owner) && html`<${TodoAnswers} todo=${item} />`}
   `;

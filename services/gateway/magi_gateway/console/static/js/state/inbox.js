@@ -6,10 +6,12 @@ import { sendInput } from "../api/inbox.js";
 import { stored } from "../stored.js";
 import { newId } from "./actions.js";
 import { turns } from "./conversation.js";
+import { succeed } from "./notices.js";
 import { poll } from "./polling.js";
 import { route } from "./route.js";
 import { admitted, isDemo } from "./server.js";
 import { refreshWaiting } from "./waiting.js";
+import { words } from "../i18n/language.js";
 
 const POLL_MS = { inView: 2000, elsewhere: 15_000 };
 
@@ -43,12 +45,16 @@ export function submitInput() {
 export async function deliver({ id, content }) {
   unsent.value = [{ id, content }, ...without(id)];
   try {
-    await sendInput({ id, content });
+    const { status, route_to } = await sendInput({ id, content });
     unsent.value = without(id);
+    // On a phone, both Recent and what could not be sent are below the whole list.
+    const t = words.value.inbox;
+    succeed(status === "dispatched" ? t.sentTo(route_to ?? "") : t.takenIn);
     refreshWaiting();
   } catch (error) {
     const { code, message } = problemOf(error);
     unsent.value = [{ id, content, problem: { code, message } }, ...without(id)];
+    succeed(words.value.inbox.notSent);
   }
 }
 

@@ -7,6 +7,10 @@ export const inbox = {
     edit: "Edit",
     waiting: "Waiting for you",
     empty: "Nothing is waiting for you.",
+    /** @param {string} agent */
+    sentTo: (agent) => `Sent to ${agent}`,
+    takenIn: "Taken in, but not sent to an agent yet",
+    notSent: "Not sent. It is kept above Recent, with Retry.",
     recent: "Recent",
     allInputs: "All inputs",
     noInputs: "What you put in the box goes to the right agent, and shows here.",
@@ -188,6 +192,7 @@ export const inbox = {
     pauseWarning: "Everyone's work for it waits until it is resumed, or until its deadline passes.",
     /** @param {string} agent */
     holdsUp: (agent) => `${agent} is paused. This goes on when it is resumed.`,
+    noSuchAgent: "There is no agent of this name.",
     activity: "Activity",
     noActivity: "Nothing has happened yet.",
     happenings: {

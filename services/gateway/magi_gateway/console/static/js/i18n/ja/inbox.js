@@ -6,6 +6,9 @@ export const inbox = {
     edit: "編集",
     waiting: "対応待ち",
     empty: "対応が必要なものはありません。",
+    sentTo: (agent) => `${agent}に回しました`,
+    takenIn: "受け付けました。担当はまだ決まっていません",
+    notSent: "送信できませんでした。「最近の入力」の上から再試行できます。",
     recent: "最近の入力",
     allInputs: "すべての入力",
     noInputs: "入力した内容は担当のエージェントに回され、ここに表示されます。",
@@ -173,6 +176,7 @@ export const inbox = {
     pauseTitle: (agent) => `${agent}を一時停止しますか？`,
     pauseWarning: "全員の依頼が、再開されるか期限を過ぎるまで待たされます。",
     holdsUp: (agent) => `${agent}は一時停止中です。再開されると続行します。`,
+    noSuchAgent: "この名前のエージェントはいません。",
     activity: "アクティビティ",
     noActivity: "まだ何も起きていません。",
     happenings: {
