@@ -119,6 +119,7 @@ services:
     environment:
       <<: [*settings, *models]
       MAGI_COUNCILS: /etc/magi/councils
+      MAGI_DAILY_USD:
       MAGI_ROUTING_CONFIDENCE:
       MAGI_ROUTING_MODEL:
 

@@ -34,6 +34,16 @@ groups:
         annotations:
           summary: The key for {{ $labels.model }} is missing or refused. Replace it.
 
+      - alert: MagiPoisonMessage
+        expr: |
+          sum by (queue) (
+            increase(magi_jobs_total{outcome="poison"}[1h]) > 0
+            or (magi_jobs_total{outcome="poison"} unless magi_jobs_total{outcome="poison"} offset 1h)
+          )
+        labels: {severity: warning}
+        annotations:
+          summary: A message in {{ $labels.queue }} could never be handled. Find "job given up" or "unreadable entry" in its service's log.
+
       - alert: MagiPolicyVoid
         expr: |
           sum by (council) (

@@ -93,6 +93,7 @@ TROUBLES = [
     ("MagiRulingsSlow", 'magi_case_seconds_bucket{mode="judge",le="90"}', "0+50x40"),
     ("MagiQueueBacklog", 'magi_queue_lag{queue="q",instance="a"}', "500x40"),
     ("MagiJobsFailing", 'magi_jobs_total{queue="q",outcome="failed"}', "0+2x40"),
+    ("MagiPoisonMessage", 'magi_jobs_total{queue="q",outcome="poison"}', "_x35 1x5"),
     ("MagiRefusingRequests", 'magi_refusals_total{code="unavailable"}', "0+5x40"),
     ("MagiStoreFilling", "magi_store_used_ratio", "0.9x40"),
 ]

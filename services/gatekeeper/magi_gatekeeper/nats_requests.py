@@ -1,45 +1,79 @@
 """The public subjects. Whatever arrives here is owned by `nats`, whatever its headers say."""
 
 import hashlib
+import time
+from contextlib import suppress
 from typing import Any
 
+from cachetools import LRUCache
 from nats.aio.msg import Msg
 
 from magi_shared import telemetry
 from magi_shared.admission.admission import Admission
 from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.errors import ErrorBody, Problem, Refusal
-from magi_shared.contract.request import is_id, new_id, read_fields, to_request
+from magi_shared.contract.request import Request, is_id, new_id, read_fields, to_request
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim, Outcome
+from magi_shared.service.worker import RetryAfter
 from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
 OWNER = "nats"
 
+_LONGEST_PAUSE_S = 10
+
 
 class NatsRequests:
     def __init__(self, bus: Bus, admission: Admission) -> None:
         self._bus, self._admission = bus, admission
+        self._put_off: LRUCache[str | None, dict[int, float]] = LRUCache(10_000)
+        """For each conversation, the sequences of its asks that wait, and when each was seen."""
 
-    async def ask(self, message: Msg) -> None:
-        """Nobody waits for an answer, so a refusal becomes a failed case, which can be seen."""
-        stored = message.metadata
-        # A redelivery must arrive at the same id.
-        spare_id = f"ask-{stored.sequence.stream}-{int(stored.timestamp.timestamp() * 1000):x}"
-        case_id = _correlation_id(message) or spare_id
+    async def ask(self, message: Msg) -> RetryAfter | None:
+        """Nobody waits for an answer, so a refusal becomes a failed case, which can be seen.
+
+        One that will pass, such as a full queue, leaves the message where it is.
+        """
+        case_id, seq = _correlation_id(message) or _spare_id(message), _seq(message)
         try:
             fields = _with_id(read_fields(message.data), case_id)
             case_id = fields["case_id"]
-            await self._admission.admit(to_request(fields), OWNER)
+            if not await self._admit_in_turn(to_request(fields), seq):
+                return RetryAfter(min(0.5 * message.metadata.num_delivered, _LONGEST_PAUSE_S))
         except Refusal as refusal:
             telemetry.REFUSALS.labels(refusal.code).inc()
-            digest = hashlib.sha256(message.data).hexdigest()
-            if not is_id(case_id):
-                await self._file_refusal(spare_id, digest, refusal.problem)
-            elif not await self._file_refusal(case_id, digest, refusal.problem):
-                named = Problem(code=refusal.code, message=f"Case {case_id}: {refusal}")
-                await self._file_refusal(spare_id, digest, named)
+            await self._refuse(message, case_id, refusal.problem)
+        return None
+
+    async def give_up(self, _: Bus, message: Msg, cause: Problem) -> None:
+        case_id = _correlation_id(message) or _spare_id(message)
+        with suppress(Refusal):
+            case_id = _with_id(read_fields(message.data), case_id)["case_id"]
+        await self._refuse(message, case_id, cause)
+
+    async def _admit_in_turn(self, request: Request, seq: int) -> bool:
+        """False to try again later. No turn overtakes an earlier one that was put off."""
+        talk = request.conversation_id or request.case_id
+        earlier = {s: at for s, at in self._put_off.get(talk, {}).items() if _is_recent(at)}
+        if min(earlier, default=seq) >= seq:
+            self._put_off.get(talk, {}).pop(seq, None)
+            try:
+                await self._admission.admit(request, OWNER)
+                return True
+            except Refusal as refusal:
+                if not refusal.retry_after_s:
+                    raise
+        self._put_off[talk] = earlier | {seq: time.monotonic()}
+        return False
+
+    async def _refuse(self, message: Msg, case_id: str, cause: Problem) -> None:
+        digest = hashlib.sha256(message.data).hexdigest()
+        if not is_id(case_id):
+            await self._file_refusal(_spare_id(message), digest, cause)
+        elif not await self._file_refusal(case_id, digest, cause):
+            named = Problem(code=cause.code, message=f"Case {case_id}: {cause.message}")
+            await self._file_refusal(_spare_id(message), digest, named)
 
     async def decide(self, message: Msg) -> None:
         """Answer with the result once the case closes or waits for a person, or with the error."""
@@ -78,6 +112,20 @@ class NatsRequests:
             ):
                 return stored == digest
         return False
+
+
+def _seq(message: Msg) -> int:
+    return message.metadata.sequence.stream
+
+
+def _spare_id(message: Msg) -> str:
+    """A redelivery must arrive at the same one."""
+    return f"ask-{_seq(message)}-{int(message.metadata.timestamp.timestamp() * 1000):x}"
+
+
+def _is_recent(seen_at: float) -> bool:
+    """An ask that has not come back has been admitted by another replica."""
+    return time.monotonic() - seen_at < 3 * _LONGEST_PAUSE_S
 
 
 def _correlation_id(message: Msg) -> str | None:

@@ -7,6 +7,7 @@ from nats.aio.msg import Msg
 
 from magi_gatekeeper.consulting import consult, is_due
 from magi_gatekeeper.handoffs import handoff
+from magi_gatekeeper.turns import Turns
 from magi_shared.bus import subjects
 from magi_shared.bus.faults import StaleRead
 from magi_shared.contract.events import Waiting
@@ -20,13 +21,14 @@ from magi_shared.stores.connection import Bus
 
 
 class Opening:
-    def __init__(self, bus: Bus) -> None:
-        self._bus = bus
+    def __init__(self, bus: Bus, turns: Turns) -> None:
+        self._bus, self._turns = bus, turns
 
     async def open(self, message: Msg) -> RetryAfter | None:
         """For a new claim, and again for each amendment."""
-        cases = self._bus.cases
-        if not (undecided := await cases.open_claim(subjects.case_id_in(message.subject))):
+        if not (
+            undecided := await self._bus.cases.open_claim(subjects.case_id_in(message.subject))
+        ):
             return None
         seq, claim = undecided
         if seq < message.metadata.sequence.stream:
@@ -34,8 +36,29 @@ class Opening:
         if claim.round == 1 and not claim.waiting:
             # Whoever stored the claim may have died before it could do this.
             await self._bus.conversations.join(claim)
-            # The deadline runs from the opening, so these two waits do not count against it.
-            if await self._turn_is_ahead(claim) or await self._model_is_loading(claim):
+            if await self._turns.ahead_of(claim):
+                await self._turns.line_up(claim)
+                return None
+        return await self._take_up(seq, claim, message)
+
+    async def open_in_turn(self, message: Msg) -> RetryAfter | None:
+        """For a case that lined up behind another turn."""
+        case_id, cases = subjects.case_id_in(message.subject), self._bus.cases
+        await self._bus.log.require(message.metadata.sequence.stream)
+        if undecided := await cases.open_claim(case_id):
+            if not await self._turns.until_due(undecided[1]):
+                return RetryAfter(0.1)
+            undecided = await cases.open_claim(case_id)
+        if undecided and (later := await self._take_up(*undecided, message)):
+            return later
+        await self._bus.log.delete(message.metadata.sequence.stream, erase=False)
+        return None
+
+    async def _take_up(self, seq: int, claim: Claim, message: Msg) -> RetryAfter | None:
+        cases = self._bus.cases
+        if claim.round == 1 and not claim.waiting:
+            # The deadline runs from the opening, so this wait does not count against it.
+            if await self._model_is_loading(claim):
                 return RetryAfter(min(0.02 * message.metadata.num_delivered, 1))
             if cause := claim.refusal or await self._bus.conversations.lack_of_ruling(claim):
                 await cases.end_early(seq, claim, failed(claim.result_so_far(), cause))
@@ -92,15 +115,6 @@ class Opening:
         await self._bus.cases.append_once(
             Waiting(case_id=claim.case_id, reason=wait.reason, url=wait.url)
         )
-
-    async def _turn_is_ahead(self, claim: Claim) -> bool:
-        async for turn in self._bus.conversations.before(claim):
-            if isinstance(turn, Claim) or not await self._bus.cases.closed_at(turn.case_id):
-                return True
-            # It ran, so it has waited for those before it. A cancelled turn may not have.
-            if turn.result.status == "completed":
-                break
-        return False
 
     async def _model_is_loading(self, claim: Claim) -> bool:
         cards = [await self._bus.agents.card(seat.agent) for seat in claim.seats]

@@ -12,6 +12,7 @@ from magi_gatekeeper.opening import Opening
 from magi_gatekeeper.resuming import Resuming
 from magi_gatekeeper.routing.classifier import Classifier
 from magi_gatekeeper.routing.dispatching import Dispatching
+from magi_gatekeeper.turns import Turns
 from magi_shared.admission.admission import Admission
 from magi_shared.bus import streams, subjects
 from magi_shared.bus.faults import retry_forever
@@ -31,16 +32,30 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
     await retry_forever(lambda: bus.councils.announce(councils))
     await retry_forever(lambda: _warn_of_unused_changes(bus, councils))
     admission, resuming = Admission(bus, settings), Resuming(bus)
+    opening = Opening(bus, turns := Turns(bus))
     requests = NatsRequests(bus, admission)
     pacers, share_pace = await shared_pacers(bus, settings)
     async with aclosing(Classifier(settings, pacers)) as classifier:
-        routing = Dispatching(bus, admission, classifier, settings.public_url)
+        routing = Dispatching(bus, admission, classifier, settings)
         unread = subjects.item("*", "input", "classifying")
         yield Service(
             queues=[
                 # One at a time, so that a conversation's turns keep the order they were sent in.
-                Queue("gatekeeper-asks", subjects.ASK, requests.ask, slots=1, stream=streams.ASK),
-                Queue("gatekeeper-claims", subjects.state("*", "claim"), Opening(bus).open),
+                Queue(
+                    "gatekeeper-asks",
+                    subjects.ASK,
+                    requests.ask,
+                    slots=1,
+                    stream=streams.ASK,
+                    give_up=requests.give_up,
+                ),
+                Queue("gatekeeper-claims", subjects.state("*", "claim"), opening.open),
+                Queue(
+                    "gatekeeper-turns",
+                    subjects.behind("*"),
+                    opening.open_in_turn,
+                    settings.max_queue,
+                ),
                 Queue("resuming-cues", subjects.cue("*", ">"), resuming.on_cue),
                 Queue("resuming-waits", subjects.seat("*", "*", "*", "wait"), resuming.on_wait),
                 Queue("routing-classify", unread, routing.classify, slots=16),
@@ -51,7 +66,8 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
                 RpcEndpoint(subjects.DECIDE, requests.decide),
                 RpcEndpoint(subjects.READ_COUNCIL, replying(read_draft)),
             ],
-            background_tasks=[share_pace],
+            background_tasks=[share_pace, turns.follow_connection],
+            on_stopping=turns.stop,
         )
 
 

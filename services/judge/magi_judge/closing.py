@@ -3,7 +3,7 @@
 import structlog
 from nats.aio.msg import Msg
 
-from magi_judge.audits import gather_label
+from magi_judge.bookkeeping import Bookkeeping
 from magi_shared import telemetry
 from magi_shared.contract.base import now
 from magi_shared.contract.events import CaseClosed, InputResponse, Ruled
@@ -15,24 +15,29 @@ from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
 _SECOND_SWEEP_S = 600
+_LONGEST_PAUSE_S = 30
 
 
 class Closing:
     def __init__(self, bus: Bus, settings: Settings) -> None:
-        self._bus, self._settings = bus, settings
+        self._bus, self._books = bus, Bookkeeping(bus, settings)
 
-    async def close(self, message: Msg) -> None:
-        outcome = Outcome.model_validate_json(message.data)
+    async def close(self, message: Msg) -> RetryAfter | None:
+        outcome, cases = Outcome.model_validate_json(message.data), self._bus.cases
+        if outcome.result.overruling:
+            return None
+        closed = deleted = False
+        if (deliveries := message.metadata.num_delivered) > 1:
+            stored = await cases.latest_state(outcome.case_id)
+            deleted = bool(stored and isinstance(stored.state, Tombstone))
+            closed = deleted or bool(await cases.closed_at(outcome.case_id))
+        kept = await self._books.keep(outcome, closed=closed, deleted=deleted)
+        if not deleted:
+            await self._close(outcome)
+        return None if kept else RetryAfter(min(0.5 * deliveries, _LONGEST_PAUSE_S))
+
+    async def _close(self, outcome: Outcome) -> None:
         result, cases = outcome.result, self._bus.cases
-        if result.overruling:
-            return
-        # It may have been closed and deleted since it was first delivered.
-        if message.metadata.num_delivered > 1:
-            match await cases.latest_state(outcome.case_id):
-                case StoredState(_, Tombstone()):
-                    return
-        await self._bus.spending.charge(outcome)
-        await gather_label(self._bus, self._settings, outcome)
         if result.final:
             if result.final.decided_by in ("person", "expiry"):
                 await cases.end_wait(outcome.case_id)

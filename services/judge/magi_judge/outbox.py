@@ -10,6 +10,7 @@ from nats.js.errors import NotFoundError
 
 from magi_shared.bus.faults import retry_forever
 from magi_shared.bus.streams import CASES
+from magi_shared.service.poison import GiveUp, only_drop
 from magi_shared.service.worker import Queue, RetryAfter
 from magi_shared.stores.connection import Bus
 
@@ -20,6 +21,7 @@ SLOTS = 16
 @dataclass(frozen=True)
 class Outbox(Queue):
     slots: int = SLOTS
+    give_up: GiveUp = only_drop
     more_subjects: Sequence[str] = ()
     first_seq: int = 1
 

@@ -18,7 +18,7 @@ from magi_shared import tracing
 from magi_shared.bus import subjects
 from magi_shared.domain.case_state import Outcome
 from magi_shared.service.host import Service
-from magi_shared.service.worker import Queue
+from magi_shared.service.worker import Queue, RetryAfter
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus
 
@@ -28,10 +28,11 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
     counter = VoteCounter(bus, settings.public_url)
     deadlines, closing, spans = Deadlines(bus, counter), Closing(bus, settings), tracing.spans()
 
-    async def close(message: Msg) -> None:
-        await closing.close(message)
-        if spans:
+    async def close(message: Msg) -> RetryAfter | None:
+        later = await closing.close(message)
+        if spans and not later:
             spans.case(Outcome.model_validate_json(message.data))
+        return later
 
     days = settings.retention_days
     async with AsyncExitStack() as opened:
@@ -46,7 +47,13 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
                 Queue("judge-deadlines", subjects.case("*", "opened"), deadlines.watch),
                 Queue("judge-expiry", subjects.PENDING, Expiry(bus).watch),
                 Queue("judge-outcomes", subjects.state("*", "outcome"), close),
-                Queue("judge-tombstones", subjects.state("*", "deleted"), closing.sweep, slots=2),
+                Queue(
+                    "judge-tombstones",
+                    subjects.state("*", "deleted"),
+                    closing.sweep,
+                    slots=2,
+                    tries=None,
+                ),
                 unused_uploads(bus),
                 *outboxes,
             ],

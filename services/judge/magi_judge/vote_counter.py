@@ -12,6 +12,7 @@ from cachetools import LRUCache
 from nats.aio.msg import Msg
 
 from magi_judge.policy_check import precedents_may_rule, under_policy
+from magi_judge.policy_reading import PolicyReader
 from magi_judge.reviewing import after_round
 from magi_judge.ruling import conclude, next_state
 from magi_judge.staging import still_to_ask, with_seats_described
@@ -37,6 +38,7 @@ class _Count:
 class VoteCounter:
     def __init__(self, bus: Bus, public_url: str) -> None:
         self._bus, self._public_url = bus, public_url
+        self._policies = PolicyReader(bus.policies)
         self._counts: LRUCache[str, _Count] = LRUCache(1024)
 
     async def count(self, message: Msg) -> None:
@@ -74,7 +76,7 @@ class VoteCounter:
         if not (result := conclude(seated, answers)):
             return False
         if result.final and result.final.not_asked:
-            policy = await self._bus.policies.get(claim.council.name)
+            policy = await self._policies.for_case(claim)
             if more := still_to_ask(result.final, claim, policy):
                 await cases.append_state(
                     claim.restarted(called_later=(*claim.called_later, *more)), after=seq
@@ -90,7 +92,7 @@ class VoteCounter:
     async def _rule_by_precedent(self, seq: int, claim: Claim) -> None:
         """Or else have them consulted afresh, if the policy has changed since they were."""
         assert claim.precedents
-        policy = await self._bus.policies.get(claim.council.name)
+        policy = await self._policies.for_case(claim)
         if not (policy and precedents_may_rule(policy, claim.precedents)):
             await self._bus.cases.append_state(claim.restarted(precedents=None), after=seq)
             return
@@ -99,7 +101,7 @@ class VoteCounter:
         outcome = claim.outcome(claim.result_so_far().model_copy(update=ruled))
         if await self._bus.cases.append_state(outcome, after=seq):
             telemetry.SCREENINGS.labels(policy.council, "precedent").inc()
-            await self._bus.policies.note(policy, "alone", by_precedent=True)
+            await self._policies.note(policy, "alone", by_precedent=True)
 
     async def _go_on_with_review(self, seq: int, claim: Claim, answers: Sequence[Answer]) -> bool:
         assert claim.request
@@ -115,7 +117,7 @@ class VoteCounter:
         state, final = next_state(claim, result, self._public_url), result.final
         debated = isinstance(state, Claim) and not state.waiting
         ruled = final and result.status == "completed" and not debated
-        if not (final and ruled and (policy := await self._bus.policies.get(claim.council.name))):
+        if not (final and ruled and (policy := await self._policies.for_case(claim))):
             await self._bus.cases.append_state(state, after=seq)
         elif not final.not_cast:  # Under a policy `early` gives way, and every vote is awaited.
             state, screened = under_policy(policy, claim, state, final, self._public_url)
@@ -126,4 +128,4 @@ class VoteCounter:
                         "policy void", council=policy.council, why=state.notice
                     )
                 if screened != "adjusted":
-                    await self._bus.policies.note(policy, screened)
+                    await self._policies.note(policy, screened)

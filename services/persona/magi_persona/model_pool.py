@@ -14,6 +14,7 @@ from magi_shared.contract.model_spec import ModelSpec
 from magi_shared.models.clock import Clock
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.local.model import LocalModel
+from magi_shared.models.metering import Meter, Pay
 from magi_shared.models.model_caller import ModelCaller, RetryPolicy
 from magi_shared.models.output_sink import OutputSink
 from magi_shared.models.pacer import Pacer, Pacers
@@ -45,9 +46,12 @@ class PooledModel:
     def window(self) -> int | None:
         return self.model.window
 
-    def caller(self, settings: Settings, clock: Clock, sink: OutputSink) -> ModelCaller:
+    def caller(
+        self, settings: Settings, clock: Clock, sink: OutputSink, pay: Pay | None = None
+    ) -> ModelCaller:
         retries = RetryPolicy.for_model(self.endpoint, settings, clock)
-        return ModelCaller(self.model, self.name, self._pacer, retries, sink)
+        meter = Meter(self.endpoint, pay) if pay else None
+        return ModelCaller(self.model, self.name, self._pacer, retries, sink, meter)
 
     async def prepare(self) -> None:
         try:

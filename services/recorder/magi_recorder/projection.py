@@ -19,6 +19,7 @@ from magi_recorder.database import Database
 from magi_recorder.precedents.copying import forget_all
 from magi_recorder.tables import BOOKMARK
 from magi_shared.bus import subjects
+from magi_shared.bus.garbage import passed_over
 from magi_shared.bus.log import Entry, Log
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import EVENT
@@ -98,7 +99,7 @@ class Projection:
         return batch
 
     async def _apply(self, batch: list[Entry], after: Bookmark) -> None:
-        facts = {entry.seq: _fact_in(entry) for entry in batch}
+        facts = {entry.seq: fact for entry in batch if (fact := _fact_in(entry))}
         async with self._database.transaction() as connection:
             moved = await connection.execute(
                 update(BOOKMARK)
@@ -128,11 +129,13 @@ def _reader_of(entry: Entry) -> Callable[[bytes], Fact] | None:
     return None
 
 
-def _fact_in(entry: Entry) -> Fact:
+def _fact_in(entry: Entry) -> Fact | None:
     read = _reader_of(entry)
     assert read
     try:
         return read(entry.data)
     except ValidationError:
+        if passed_over("recorder", entry):
+            return None
         message = f"The recorder cannot read {entry.subject}. If a later release wrote it, upgrade"
         raise Refusal("unavailable", message) from None

@@ -6,9 +6,11 @@ import structlog
 
 from magi_shared.admission.capacity import Capacity
 from magi_shared.admission.council_drafts import on_trial
+from magi_shared.admission.daily_caps import DailyCaps
 from magi_shared.admission.model_check import check_model
 from magi_shared.admission.redacting import redacted
 from magi_shared.admission.reviews import with_review_begun
+from magi_shared.bus.faults import BUS_FAULTS, is_too_large
 from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.later_keys import later_keys, require_known
@@ -30,6 +32,7 @@ class Admission:
     def __init__(self, bus: Bus, settings: Settings) -> None:
         self._bus, self._settings = bus, settings
         self.capacity = Capacity(bus, settings)
+        self.caps = DailyCaps(bus)
 
     async def admit(
         self,
@@ -37,6 +40,7 @@ class Admission:
         owner: str,
         key_id: str | None = None,
         *,
+        daily_usd: float | None = None,
         parent: Link | None = None,
         route: Route | None = None,
         candidate: Council | None = None,
@@ -50,6 +54,7 @@ class Admission:
             case_id=case_id,
             owner=owner,
             key_id=key_id,
+            daily_usd=daily_usd,
             conversation_id=request.conversation_id or case_id,
             request=request.model_copy(update={"case_id": case_id}),
             request_sha256=request.sha256(),
@@ -60,6 +65,7 @@ class Admission:
         try:
             await self.capacity.check_room()
             claim = await self._with_council(claim, request, candidate)
+            self.capacity.check_queues(claim)
             await self._check_models(claim, request)
             await self._check_task(claim, request)
             await self._check_ruling(claim)
@@ -67,17 +73,20 @@ class Admission:
                 claim = await with_review_begun(claim, self._bus, await self._slow_seats(claim))
             assert claim.request
             attached = claim.request.attachments
-            attached_bytes = await self._bus.attachments.hold(case_id, owner, attached)
+            attached_bytes = await self._bus.attachments.size(owner, attached)
             if not (request.review or "deadline_s" in request.model_fields_set):
                 claim = await self._allow_for_slow_models(claim, attached_bytes)
+            if daily_usd and not (request.case_id and await self._bus.cases.latest_state(case_id)):
+                await self.caps.reserve(claim, attached_bytes)
+            await self._bus.attachments.hold(case_id, attached)
         except Refusal:
             # A repeat gets its stored case even when a new one would be refused.
             if not (request.case_id and await self._bus.cases.latest_state(case_id)):
                 raise
         else:
-            if seq := await self._bus.cases.append_state(claim):
+            if seq := await self._store(claim):
                 await self._bus.conversations.join(claim)
-                self.capacity.count_one()
+                self.capacity.count_one(claim)
                 self._log(claim)
                 return Admitted(case_id, seq)
         match await self._bus.cases.latest_state(case_id):
@@ -88,6 +97,16 @@ class Admission:
                 await self._bus.cases.erase(earlier, deleted_at)
                 raise Refusal("conflict", f"Case {case_id} was deleted, and its id is spent")
         raise Refusal("conflict", f"The id {case_id} belongs to a different request")
+
+    async def _store(self, claim: Claim) -> int | None:
+        try:
+            return await self._bus.cases.append_state(claim)
+        except BUS_FAULTS as fault:
+            if is_too_large(fault):
+                raise Refusal(
+                    "too_large", "The request is too large for this NATS server"
+                ) from None
+            raise
 
     def _log(self, claim: Claim) -> None:
         request = claim.request

@@ -7,10 +7,12 @@ from typing import TypeVar
 import nats.errors
 import structlog
 from nats.aio.client import Client
+from nats.js.errors import APIError
 
 T = TypeVar("T")
 
 BUS_FAULTS = (nats.errors.Error, TimeoutError, ConnectionError)
+_OVER_MAX_MESSAGE_SIZE = 10054
 
 
 class StaleRead(nats.errors.Error):
@@ -20,6 +22,12 @@ class StaleRead(nats.errors.Error):
     """
 
 
+def is_too_large(fault: BaseException) -> bool:
+    """The one fault of the bus that does not pass: for the server's limit, or for a stream's."""
+    refused = isinstance(fault, APIError) and fault.err_code == _OVER_MAX_MESSAGE_SIZE
+    return refused or isinstance(fault, nats.errors.MaxPayloadError)
+
+
 async def retry_forever(step: Callable[[], Awaitable[T]]) -> T:
     """Repeat a step that is safe to repeat, until the bus lets it through."""
     pause = 0.05
@@ -27,6 +35,8 @@ async def retry_forever(step: Callable[[], Awaitable[T]]) -> T:
         try:
             return await step()
         except BUS_FAULTS as fault:
+            if is_too_large(fault):
+                raise
             structlog.get_logger().warning("waiting for the bus", fault=repr(fault))
         await asyncio.sleep(pause)
         pause = min(2 * pause, 2)

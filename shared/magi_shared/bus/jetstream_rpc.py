@@ -9,12 +9,13 @@ from typing import Any
 
 from nats.aio.client import Client
 from nats.aio.msg import Msg
-from nats.errors import NoRespondersError
+from nats.errors import MaxPayloadError, NoRespondersError
 from nats.errors import TimeoutError as NoReply
 from pydantic_core import from_json
 
 TIMEOUT_S = 3
 _NO_RESPONDERS = "503"
+_ROOM_FOR_HEADERS = 1024
 
 
 class JetStreamRpc:
@@ -33,6 +34,9 @@ class JetStreamRpc:
         self, subject: str, data: bytes = b"", headers: dict[str, str] | None = None
     ) -> Any:
         """The reply's JSON, which may hold an `error`."""
+        if headers and len(data) + _ROOM_FOR_HEADERS > self.nats.max_payload:
+            # nats-py leaves headers out of its check, and the server would hang up.
+            raise MaxPayloadError
         loop, inbox = asyncio.get_running_loop(), f"{self._inbox}.{next(self._numbers)}"
         awaited = self._awaited[inbox] = loop.create_future()
         timer = loop.call_later(TIMEOUT_S, self._settle, inbox, None)

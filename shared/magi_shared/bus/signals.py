@@ -20,18 +20,23 @@ class Signals:
         self._waiting: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
 
     @asynccontextmanager
-    async def of(self, case_id: str, kinds: Sequence[str]) -> AsyncIterator[asyncio.Event]:
+    async def of(
+        self, case_id: str, kinds: Sequence[str], or_of: str | None = None
+    ) -> AsyncIterator[asyncio.Event]:
         """The event is a hint to look again: it may be set for another kind, or be missed."""
         for kind in set(kinds) - self._kinds:
             await self._nats.subscribe(subjects.live("*", kind), cb=self._hear)
             self._kinds.add(kind)
-        self._waiting[case_id].add(signalled := asyncio.Event())
+        ids, signalled = {case_id, or_of or case_id}, asyncio.Event()
+        for id in ids:
+            self._waiting[id].add(signalled)
         try:
             yield signalled
         finally:
-            self._waiting[case_id].remove(signalled)
-            if not self._waiting[case_id]:
-                del self._waiting[case_id]
+            for id in ids:
+                self._waiting[id].remove(signalled)
+                if not self._waiting[id]:
+                    del self._waiting[id]
 
     async def _hear(self, message: Msg) -> None:
         for signalled in self._waiting.get(subjects.case_id_in(message.subject), ()):

@@ -21,6 +21,8 @@ CASES = "CASES"
 WORK = "WORK"
 """Agents' checkpoints and files, kept apart so that readers of CASES need not skip them."""
 SPEND = "SPEND"
+RESERVED = "RESERVED"
+"""What is set aside, out of each daily cap, for the cases that are running."""
 TRUST = "TRUST"
 """Calibration policies, each council's latest screenings, and its versions."""
 JOBS = "JOBS"
@@ -72,6 +74,9 @@ STREAMS = (
         max_msgs_per_subject=1,
         max_age=3 * 86_400,
         duplicate_window=3600,
+    ),
+    StreamConfig(
+        name=RESERVED, subjects=[subjects.RESERVED], max_msgs_per_subject=1, max_age=30 * 86_400
     ),
 )
 BUCKETS = (AGENTS, COUNCILS, KEYS)

@@ -16,6 +16,7 @@ ITEMS = "magi.item.>"
 PAUSES = "magi.pause.>"
 WORK = "magi.work.>"
 SPEND = "magi.spend.>"
+RESERVED = "magi.reserved.>"
 AUDIT = "magi.audit"
 ARCHIVE = "magi.archive.>"
 ARCHIVE_MARK = "magi.archive.mark"
@@ -111,12 +112,21 @@ def turn(owner: str, conversation_id: str, case_id: str) -> str:
     return f"magi.conversation.{owner}.{conversation_id}.turn.{case_id}"
 
 
+def behind(case_id: str) -> str:
+    """There for as long as the case waits for an earlier turn."""
+    return f"magi.conversation.{case_id}.behind"
+
+
 def cleared(owner: str, conversation_id: str) -> str:
     return f"magi.conversation.{owner}.{conversation_id}.cleared"
 
 
 def spend(key_id: str, day: str) -> str:
     return f"magi.spend.{key_id}.{day}"
+
+
+def reserved(key_id: str) -> str:
+    return f"magi.reserved.{key_id}"
 
 
 def job(job_id: str, rest: str) -> str:

@@ -70,6 +70,8 @@ class Claim(_State):
 
     kind: Literal["claim"] = "claim"
     key_id: str | None = None
+    daily_usd: float | None = Field(None, exclude_if=unset)
+    """The cap of `key_id`, as it was when the case was admitted."""
     request_sha256: str
     request: Annotated[Request, tolerant(Request)] | None
     refusal: Problem | None = None
@@ -202,6 +204,7 @@ class Claim(_State):
             owner=self.owner,
             conversation_id=self.conversation_id,
             key_id=self.key_id,
+            paid=bool(self.daily_usd),
             parent=self.parent,
             origin=self.origin,
             result=result.model_copy(update={"waiting": None, "proposed": None}),
@@ -216,6 +219,8 @@ class Outcome(_State):
 
     kind: Literal["outcome"] = "outcome"
     key_id: str | None = None
+    paid: bool = Field(False, exclude_if=unset)
+    """What it spent has been counted against `key_id` already, call by call."""
     parent: Link | None = None
     origin: Origin | None = None
     result: Result

@@ -15,6 +15,7 @@ from magi_shared.contract.result import Usage
 from magi_shared.domain import local_speed
 from magi_shared.models.clock import Clock
 from magi_shared.models.endpoint import Endpoint
+from magi_shared.models.metering import Meter
 from magi_shared.models.output_sink import HiddenSink, OutputSink
 from magi_shared.models.pace import MINUTE
 from magi_shared.models.pacer import Pacer, Ticket
@@ -105,6 +106,7 @@ class ModelCaller:
     pacer: Pacer
     retries: RetryPolicy
     sink: OutputSink
+    meter: Meter | None = None
 
     def aside(self) -> "ModelCaller":
         return replace(self, sink=HiddenSink(self.sink))
@@ -150,10 +152,10 @@ class ModelCaller:
         self, call: Call, ticket: Ticket, reply: "_ReplyInProgress"
     ) -> ModelFailure | None:
         allowed_s, now = self.retries.first_word_s(call), asyncio.get_running_loop().time
-        last_word = now()
+        last_word, stream = now(), self.model.stream(call)
         try:
             async with (
-                aclosing(self.model.stream(call)) as chunks,
+                aclosing(self.meter.watch(call, stream) if self.meter else stream) as chunks,
                 asyncio.timeout(allowed_s) as wait,
             ):
                 async for chunk in chunks:

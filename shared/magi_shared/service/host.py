@@ -87,7 +87,7 @@ class Host:
     async def _working(self, bus: Bus, service: Service) -> AsyncIterator[None]:
         jobs = Jobs()
         await retry_forever(lambda: self._declare(bus, service.queues))
-        workers = [Worker(queue, self._settings.ack_wait_s, jobs) for queue in service.queues]
+        workers = [Worker(bus, queue, self._settings.ack_wait_s, jobs) for queue in service.queues]
         for endpoint in service.endpoints:
             self._serve(bus, endpoint, jobs)
         background_tasks = [

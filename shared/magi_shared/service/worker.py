@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import structlog
+from cachetools import LRUCache
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.js.api import AckPolicy, ConsumerConfig
@@ -15,9 +16,13 @@ from magi_shared import telemetry, tracing
 from magi_shared.bus import subjects
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.bus.streams import CASES
-from magi_shared.contract.later_keys import NeedsUpgrade
+from magi_shared.contract.errors import Refusal
 from magi_shared.jobs import Jobs
+from magi_shared.service import poison
 from magi_shared.service.pulling import Pull
+from magi_shared.stores.connection import Bus
+
+_AFTER_A_FAULT_S, _LONGEST_PAUSE_S = 1, 30
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,9 @@ class Queue:
     handle: Callable[[Msg], Awaitable[RetryAfter | None]]
     slots: int = 64
     stream: str = CASES
+    tries: int | None = 5
+    """How often a handler may raise before its message is given up. Faults of the bus are free."""
+    give_up: poison.GiveUp = poison.fail_case
 
     def consumer(self, ack_wait_s: float) -> ConsumerConfig:
         return ConsumerConfig(
@@ -49,9 +57,12 @@ class Queue:
 
 
 class Worker:
-    def __init__(self, queue: Queue, ack_wait_s: float, jobs: Jobs) -> None:
+    def __init__(self, bus: Bus, queue: Queue, ack_wait_s: float, jobs: Jobs) -> None:
+        self._bus = bus
         self._queue, self._ack_wait_s, self._jobs = queue, ack_wait_s, jobs
         self._in_hand: dict[int, Msg] = {}
+        self._faults: LRUCache[int, int] = LRUCache(10_000)
+        """By sequence. The server's count will not do, since it includes every `RetryAfter`."""
         self._has_room = asyncio.Event()
         self._spans = tracing.spans()
 
@@ -90,15 +101,10 @@ class Worker:
         try:
             later = await self._queue.handle(message)
             outcome = "later" if later else "done"
-        except BUS_FAULTS as fault:
-            structlog.get_logger().warning("job put off", queue=self._queue.name, fault=repr(fault))
-            outcome, later = "failed", RetryAfter(0.5)
-        except NeedsUpgrade as lack:
-            structlog.get_logger().warning("job put off", queue=self._queue.name, fault=str(lack))
-            outcome, later = "later", RetryAfter(min(message.metadata.num_delivered, 5))
-        except Exception:
-            structlog.get_logger().exception("job failed", queue=self._queue.name)
-            outcome, later = "failed", RetryAfter(min(message.metadata.num_delivered, 30))
+            if self._faults:
+                self._faults.pop(message.metadata.sequence.stream, None)
+        except Exception as fault:
+            outcome, later = await self._after(fault, message)
         finally:
             del self._in_hand[id(message)]
             self._has_room.set()
@@ -108,3 +114,27 @@ class Worker:
             # If this is lost too, the message comes again after the ack wait.
             with suppress(*BUS_FAULTS):
                 await (message.nak(later.seconds) if later else message.ack())
+
+    async def _after(self, fault: Exception, message: Msg) -> tuple[str, RetryAfter | None]:
+        queue, seq = self._queue, message.metadata.sequence.stream
+        log = structlog.get_logger().bind(queue=queue.name)
+        if not (cause := poison.certain_cause(fault, message)):
+            if isinstance(fault, BUS_FAULTS):
+                log.warning("job put off", fault=repr(fault))
+                return "failed", RetryAfter(0.5)
+            if isinstance(fault, Refusal) and fault.retry_after_s:
+                log.warning("job put off", fault=str(fault))
+                return "later", RetryAfter(min(message.metadata.num_delivered, 5))
+            log.exception("job failed")
+            tries = self._faults[seq] = self._faults.get(seq, 0) + 1
+            if not queue.tries or tries < queue.tries:
+                return "failed", RetryAfter(min(tries * _AFTER_A_FAULT_S, _LONGEST_PAUSE_S))
+            cause = poison.repeated_cause(fault, queue.name, tries)
+        try:
+            await queue.give_up(self._bus, message, cause)
+        except Exception as hindrance:
+            log.exception("job cannot be given up")
+            return "failed", RetryAfter(0.5 if isinstance(hindrance, BUS_FAULTS) else 5)
+        log.error("job given up", subject=message.subject, seq=seq, cause=cause.message)
+        self._faults.pop(seq, None)
+        return "poison", None

@@ -8,11 +8,14 @@ from pydantic_core import to_json
 from magi_shared.bus import subjects
 from magi_shared.bus.log import Log
 from magi_shared.contract.attachments import MAX_ATTACHED_BYTES, Attached
+from magi_shared.contract.base import now
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.request import is_id
 from magi_shared.stores.blobs import Blob, Blobs
 
 UPLOADS = subjects.work("*", "uploaded")
+KEEP_S = 86_400
+"""How long an upload waits for a case to take it up."""
 
 
 class Attachments:
@@ -25,8 +28,13 @@ class Attachments:
         attached = Attached(
             id=id, name=name, media_type=media_type, size=len(data), sha256=sha256, owner=owner
         )
-        await self._blobs.put(_shelf(id), data)
-        await self._work.add(_subject(id, "uploaded"), attached.model_dump_json().encode())
+        record = attached.model_dump_json().encode()
+        # Announced first, so that from here on no deletion starts. One that has started takes
+        # all that came before it, so then everything is written again.
+        await self._work.add(_subject(id, "uploaded"), record)
+        if again := bool(await self._work.last(_subject(id, "dropping"))):
+            await self._work.add(_subject(id, "uploaded"), record)
+        await self._blobs.put(_shelf(id), data, again=again)
         return attached
 
     async def find(self, id: str) -> Attached | None:
@@ -35,22 +43,31 @@ class Attachments:
 
     async def owned(self, id: str, owner: str) -> Attached:
         if not (attached := await self.find(id)) or attached.owner != owner:
-            raise Refusal("invalid_request", f"You have no attachment {quote(id)}. Upload it")
+            raise _missing(id)
         return attached
 
     async def read(self, attached: Attached) -> bytes:
         blob = Blob(sha256=attached.sha256, size=attached.size)
         return await self._blobs.get(_shelf(attached.id), blob)
 
-    async def hold(self, case_id: str, owner: str, ids: Sequence[str]) -> int:
-        """Keep them for a case, or refuse it. Gives their size."""
+    async def size(self, owner: str, ids: Sequence[str]) -> int:
+        """Of those that a request names, or else a refusal of the request."""
         size = sum([(await self.owned(id, owner)).size for id in ids])
         if size > MAX_ATTACHED_BYTES:
             raise Refusal("too_large", "The attachments are over the limit of 20 MiB in all")
+        return size
+
+    async def hold(self, case_id: str, ids: Sequence[str]) -> None:
+        """Keep them for a case, or refuse it if one has just been deleted."""
         for id in ids:
             await self._work.append(subjects.work(case_id, f"attached.{id}"), id.encode())
             await self._work.append(_subject(id, f"held.{case_id}"), b"")
-        return size
+            dropping = await self._work.last(_subject(id, "dropping"))
+            upload = await self._work.last(_subject(id, "uploaded"))
+            if not upload or (dropping and dropping.seq > upload.seq):
+                await self._work.purge(_subject(id, f"held.{case_id}"))
+                raise _missing(id)
+            await self._work.append(_subject(id, f"taken.{upload.seq}"), b"")
 
     async def holders(self, id: str) -> list[str]:
         """The ids of the cases that use it, oldest first."""
@@ -60,13 +77,36 @@ class Attachments:
     async def release(self, case_id: str) -> None:
         """For a case that is being deleted."""
         held = self._work.read(subjects.work(case_id, "attached.*"))
-        for id in [entry.data.decode() async for entry in held]:
-            await self._work.purge(_subject(id, f"held.{case_id}"))
-            await self.drop_if_unused(id)
+        for entry in [entry async for entry in held]:
+            await self._work.purge(_subject(id := entry.data.decode(), f"held.{case_id}"))
+            await self.drop_if_unused(id, uploaded_by=entry.seq)
 
-    async def drop_if_unused(self, id: str) -> None:
-        if not await self._work.last(_subject(id, "held.*")):
-            await self._work.purge(_subject(id, ">"))
+    async def drop_if_unused(self, id: str, *, uploaded_by: int = 0) -> None:
+        """An upload past the sequence `uploaded_by` stays, until a case has taken it up."""
+        if not uploaded_by and (upload := await self._work.last(_subject(id, "uploaded"))):
+            uploaded_by = upload.seq
+        if await self._is_wanted(id, uploaded_by):
+            return
+        mark = await self._work.add(_subject(id, "dropping"), b"")
+        if await self._is_wanted(id, uploaded_by):
+            await self._work.delete(mark, erase=False)
+        else:
+            await self._work.erase(_subject(id, ">"), before=mark + 1)
+
+    async def _is_wanted(self, id: str, uploaded_by: int) -> bool:
+        if await self._work.last(_subject(id, "held.*")):
+            return True
+        upload = await self._work.last(_subject(id, "uploaded"))
+        if not upload or upload.seq <= uploaded_by:
+            return False
+        # Past this age, no timer is left that would throw it away.
+        age = now() - Attached.model_validate_json(upload.data).ts
+        taken = await self._work.last(_subject(id, f"taken.{upload.seq}"))
+        return age.total_seconds() < KEEP_S and not taken
+
+
+def _missing(id: str) -> Refusal:
+    return Refusal("invalid_request", f"You have no attachment {quote(id)}. Upload it")
 
 
 def _shelf(id: str) -> str:

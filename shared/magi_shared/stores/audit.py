@@ -9,9 +9,10 @@ import asyncio
 from collections.abc import AsyncIterator
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from magi_shared.bus import subjects
+from magi_shared.bus.garbage import passed_over
 from magi_shared.bus.log import Entry, Log
 from magi_shared.contract.audit import AuditEntry, AuditFilters, AuditPage, Deed
 from magi_shared.contract.events import EVENT
@@ -89,7 +90,7 @@ class AuditLog:
             for subject, kind in _SOURCES.items()
             if after < until
             async for entry in self._cases.read(subject, after, until)
-            if (deed := deed_in(kind.validate_json(entry.data)))
+            if (deed := _deed_in(entry, kind))
         ]
         return sorted(deeds, key=lambda found: found[0])
 
@@ -108,3 +109,12 @@ class AuditLog:
 
 def _read(entry: Entry) -> AuditEntry:
     return AuditEntry.model_validate_json(entry.data).model_copy(update={"seq": entry.seq})
+
+
+def _deed_in(entry: Entry, kind: TypeAdapter[Any]) -> Deed | None:
+    try:
+        return deed_in(kind.validate_json(entry.data))
+    except ValidationError:
+        if not passed_over("audit", entry):
+            raise
+    return None

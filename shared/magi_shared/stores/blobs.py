@@ -21,10 +21,11 @@ class Blobs:
     def __init__(self, work: Log) -> None:
         self._work = work
 
-    async def put(self, case_id: str, data: bytes) -> Blob:
+    async def put(self, case_id: str, data: bytes, *, again: bool = False) -> Blob:
+        """`again` also writes the parts that are there, for when they are about to be erased."""
         blob = Blob(sha256=hashlib.sha256(data).hexdigest(), size=len(data))
         for start, subject in _parts(case_id, blob):
-            await self._put(subject, data[start : start + _PART_BYTES])
+            await self._put(subject, data[start : start + _PART_BYTES], again)
         return blob
 
     async def get(self, case_id: str, blob: Blob) -> bytes:
@@ -35,8 +36,11 @@ class Blobs:
             parts.append(entry.data)
         return b"".join(parts)
 
-    async def _put(self, subject: str, part: bytes) -> None:
-        await retry_forever(lambda: self._work.append(subject, part))
+    async def _put(self, subject: str, part: bytes, again: bool) -> None:
+        if again:
+            await retry_forever(lambda: self._work.add(subject, part))
+        else:
+            await retry_forever(lambda: self._work.append(subject, part))
 
 
 def _parts(case_id: str, blob: Blob) -> list[tuple[int, str]]:

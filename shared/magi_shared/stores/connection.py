@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 
 import structlog
 from faststream.nats import NatsBroker
@@ -72,7 +72,7 @@ class Bus:
         self.labels = LabelStore(self.work)
         self.precedents = PrecedentStore(self.work, self.cases)
         self.recorder = RecorderClient(nats)
-        self.spending = Spending(self.js)
+        self.spending = Spending(self.js, self.rpc)
 
     def new_case_id(self) -> str:
         """No archive can have it, so it is stored with no look there."""
@@ -126,7 +126,8 @@ async def connect(
         except TimeoutError:
             message = f"NATS with JetStream cannot be reached ({last_fault}). Check MAGI_NATS_URL"
             raise Refusal("unavailable", message) from None
-        yield bus
+        async with aclosing(bus.spending):
+            yield bus
     finally:
         if nats := broker._connection:
             with suppress(OSError):  # It tries to send what is unsent, even if the server has gone.

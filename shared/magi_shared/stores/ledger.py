@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from magi_shared.bus import subjects
+from magi_shared.bus.garbage import is_garbage
 from magi_shared.bus.log import Log
 from magi_shared.contract.events import EVENT
 from magi_shared.domain.ledger import LedgerLine, with_event
@@ -13,5 +14,6 @@ async def spent_on(log: Log, case_id: str) -> tuple[LedgerLine, ...]:
     lines: Sequence[LedgerLine] = ()
     for step in ("cost", "answer"):
         async for entry in log.read(subjects.seat(case_id, "*", "*", step)):
-            lines = with_event(lines, EVENT.validate_json(entry.data))
+            if not is_garbage(entry.data):
+                lines = with_event(lines, EVENT.validate_json(entry.data))
     return tuple(lines)

@@ -20,6 +20,7 @@ from magi_shared.models.clock import Clock
 from magi_shared.models.endpoint import Endpoint
 from magi_shared.models.local.model import LocalModel
 from magi_shared.models.material import fenced
+from magi_shared.models.metering import Meter, Pay
 from magi_shared.models.model_caller import ModelCaller, RetryPolicy
 from magi_shared.models.output_sink import SilentSink
 from magi_shared.models.pacer import Pacers
@@ -55,7 +56,9 @@ class Classifier:
     async def aclose(self) -> None:
         await self._model.aclose()
 
-    async def read(self, text: str, table: Mapping[str, Intent]) -> Classification:
+    async def read(
+        self, text: str, table: Mapping[str, Intent], pay: Pay | None = None
+    ) -> Classification:
         """A failure is a reading too: one with no intent, and a cause."""
         sink, patience_s = SilentSink(), _SLOW_PATIENCE_S if self._endpoint.slow else _PATIENCE_S
         try:
@@ -65,7 +68,8 @@ class Classifier:
                     return await tiny.read(self._model, text, table)
                 clock = Clock(now() + timedelta(seconds=patience_s))
                 retries = RetryPolicy.for_model(self._endpoint, self._settings, clock)
-                caller = ModelCaller(self._model, self.name, self._pacer, retries, sink)
+                meter = Meter(self._endpoint, pay) if pay else None
+                caller = ModelCaller(self._model, self.name, self._pacer, retries, sink, meter)
                 classification = await caller.fill(
                     _call(text, table), partial(self._classification, table)
                 )

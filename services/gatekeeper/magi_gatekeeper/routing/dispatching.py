@@ -13,18 +13,24 @@ from pydantic_core import from_json
 from magi_gatekeeper.routing.classification import Classification, classified
 from magi_gatekeeper.routing.classifier import Classifier
 from magi_shared.admission.admission import Admission
+from magi_shared.bus.bucket import Bucket
 from magi_shared.bus.faults import StaleRead
+from magi_shared.bus.streams import KEYS
 from magi_shared.contract.errors import Problem, Refusal
 from magi_shared.contract.inbox import COUNCIL, Intent
 from magi_shared.contract.items import STORED, Handed, Input, Item, Removed, Todo
+from magi_shared.contract.keys import Key
 from magi_shared.contract.request import Request, to_request
-from magi_shared.contract.result import Usage
+from magi_shared.contract.result import Usage, failed
 from magi_shared.domain.case_state import Claim, Link, Origin, Outcome, Route, Tombstone
 from magi_shared.domain.inbox import came_back, next_agent, settled
 from magi_shared.domain.item_history import misrouted, withdrawn
+from magi_shared.models.metering import Pay
+from magi_shared.settings import Settings
 from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 from magi_shared.stores.items import StoredItem
+from magi_shared.stores.spending import CapSpent
 
 _NO_MODEL = Problem(
     code="unavailable",
@@ -35,10 +41,10 @@ _DELETED = Problem(code="not_found", message="Its case was deleted before the re
 
 class Dispatching:
     def __init__(
-        self, bus: Bus, admission: Admission, classifier: Classifier, public_url: str
+        self, bus: Bus, admission: Admission, classifier: Classifier, settings: Settings
     ) -> None:
         self._bus, self._admission = bus, admission
-        self._classifier, self._public_url = classifier, public_url
+        self._classifier, self._settings = classifier, settings
 
     async def classify(self, message: Msg) -> None:
         """In a queue of its own, so that a slow model holds up nothing else."""
@@ -46,19 +52,23 @@ class Dispatching:
         if isinstance(item, Input) and item.status == "classifying":
             table = await self._bus.agents.intents()
             text = "\n\n".join(filter(None, [item.content, item.options.get("context")]))
-            classification = await self._read(text, table)
+            classification = await self._read(text, table, await self._payer(item))
             model = self._classifier.name
             with suppress(Refusal):  # It has been cancelled and deleted meanwhile.
                 await self._bus.items.change(
                     item, lambda i: classified(i, classification, table, model)
                 )
 
-    async def _read(self, text: str, table: dict[str, Intent]) -> Classification:
+    async def _payer(self, item: Input) -> Pay | None:
+        claim = await self._bus.cases.last_claim(item.id) if item.key_id else None
+        return self._bus.spending.payer(item.key_id, claim.daily_usd) if claim else None
+
+    async def _read(self, text: str, table: dict[str, Intent], pay: Pay | None) -> Classification:
         """The tiny model stands in only where it does for the agents, so never in `magi serve`."""
         classifier = self._classifier
         if classifier.falls_back and not any(c.fallback for c in await self._bus.agents.cards()):
             return Classification(cause=_NO_MODEL)
-        return await classifier.read(text, table)
+        return await classifier.read(text, table, pay)
 
     async def on_item(self, message: Msg) -> None:
         await self._follow(await self._latest(message))
@@ -88,6 +98,8 @@ class Dispatching:
             try:
                 revised = await self._advance(item, item.handed_as)
             except Refusal as refusal:
+                if refusal.retry_after_s:
+                    raise
                 revised = came_back(item, refusal.problem)
             if revised:
                 await self._bus.items.put(revised, after=seq)
@@ -105,7 +117,7 @@ class Dispatching:
                 await self._route(seq, claim, item)
             case None, Input():
                 request = to_request(item.options | {"question": item.content, "case_id": case_id})
-                await self._admission.admit(request, item.owner, item.key_id, route=_route(item))
+                await self._admit(request, item, _route(item))
             case None, Todo():
                 await self._hand_on(item, case_id)
         return None
@@ -130,11 +142,20 @@ class Dispatching:
             await self._bus.cases.cancel(claim.case_id)
         elif item.status in ("dispatched", "confirmed"):
             routed = claim.restarted(route=_route(item), spent=spent, notice=None)
+            if claim.waiting:
+                try:
+                    await self._admission.caps.reserve(routed)
+                except CapSpent as cap:
+                    result = failed(claim.result_so_far(), cap.problem)
+                    await self._bus.cases.end_early(seq, claim, result)
+                    return
             if not await self._bus.cases.append_state(routed, after=seq):
                 raise StaleRead
         elif item.status == "awaiting_confirmation" and not claim.waiting:
             notice = item.cause.message if item.cause else None
-            asking = claim.put_to_person("route", self._public_url, spent=spent, notice=notice)
+            asking = claim.put_to_person(
+                "route", self._settings.public_url, spent=spent, notice=notice
+            )
             await self._bus.cases.append_state(asking, after=seq)
 
     async def _mark_reviewed(self, todo: Todo) -> None:
@@ -175,7 +196,19 @@ class Dispatching:
         link = None
         if approved and todo.case_id and todo.asked_by:
             link = Link(case_id=todo.case_id, agents=(todo.asked_by,), tool_use_id=todo.id)
-        await self._admission.admit(request, todo.owner, todo.key_id, parent=link, route=route)
+        await self._admit(request, todo, route, link)
+
+    async def _admit(
+        self, request: Request, item: Handed, route: Route, parent: Link | None = None
+    ) -> None:
+        """An item may be weeks old, so its key's cap is looked up afresh."""
+        cap = None
+        if item.key_id:
+            key = await Bucket(self._bus.js, KEYS, Key).get(item.key_id)
+            cap = (key and key.daily_usd) or self._settings.daily_usd
+        await self._admission.admit(
+            request, item.owner, item.key_id, daily_usd=cap, parent=parent, route=route
+        )
 
 
 def _route(item: Input) -> Route:

@@ -15,6 +15,7 @@ from magi_shared import telemetry
 from magi_shared.admission.admission import Admission, Admitted
 from magi_shared.contract.attachments import MAX_ATTACHMENT_BYTES, Attached
 from magi_shared.contract.audit import Action, Deed
+from magi_shared.contract.councils import Council
 from magi_shared.contract.errors import Refusal, quote
 from magi_shared.contract.pending import FOR_PEOPLE
 from magi_shared.contract.request import Request, is_id
@@ -57,7 +58,16 @@ class CaseService:
             # Asking again for a stored case costs nothing, and is how a client resumes.
             if not (request.case_id and await self.bus.cases.latest_state(request.case_id)):
                 raise
-        return await self.admission.admit(request, caller.owner, caller.account)
+        return await self.admit(caller, request)
+
+    async def admit(
+        self, caller: Caller, request: Request, candidate: Council | None = None
+    ) -> Admitted:
+        """For a request that has been counted against the caller's rate."""
+        cap = self._quotas.daily_usd(caller)
+        return await self.admission.admit(
+            request, caller.owner, caller.account, daily_usd=cap, candidate=candidate
+        )
 
     async def attach(self, caller: Caller, name: str, data: bytes) -> Attached:
         caller.require("ask")

@@ -26,8 +26,9 @@ class Quotas:
             message = f"{who} may ask {per_minute} times a minute"
             raise Refusal("rate_limited", message, retry_after_s=math.ceil(60 / per_minute))
         await rate.acquire()
-        limit = (key and key.daily_usd) or self._settings.daily_usd
-        if limit and await self._spending.today(account) >= limit:
-            raise Refusal(
-                "rate_limited", f"{who} has spent its ${limit:g} for the day, until 00:00 UTC"
-            )
+        if cap := self.daily_usd(caller):
+            await self._spending.left(account, cap)
+
+    def daily_usd(self, caller: Caller) -> float | None:
+        own = caller.key and caller.key.daily_usd
+        return (own or self._settings.daily_usd) if caller.account else None

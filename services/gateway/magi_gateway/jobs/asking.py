@@ -1,6 +1,7 @@
 """Putting a job's rows to a council, as the one who ordered it and behind every gate."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -101,21 +102,18 @@ class JobAsker:
         await self.warrant.service.bus.jobs.put_row(self.warrant.job_id, "own", row)
 
     async def _submit(self, request: Request) -> None:
+        """It counts against the rate once, however long it then waits for room."""
+        service, caller = self.warrant.service, self.warrant.caller
+        await self._patiently(lambda: service.use_quota(caller))
+        await self._patiently(lambda: service.admit(caller, request, self.candidate))
+
+    async def _patiently(self, step: Callable[[], Awaitable[object]]) -> None:
         while True:
             try:
-                return await retry_forever(lambda: self._admit(request))
+                await retry_forever(step)
+                return
             except Refusal as refusal:
                 if not refusal.retry_after_s:
                     raise
                 await asyncio.sleep(min(refusal.retry_after_s, 1))
                 await self.warrant.check()
-
-    async def _admit(self, request: Request) -> None:
-        service, caller = self.warrant.service, self.warrant.caller
-        if not self.candidate:
-            await service.ask(caller, request)
-            return
-        await service.use_quota(caller)
-        await service.admission.admit(
-            request, caller.owner, caller.account, candidate=self.candidate
-        )

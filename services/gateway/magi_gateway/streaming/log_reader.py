@@ -3,14 +3,18 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+import structlog
 from cachetools import LRUCache
 from nats.aio.msg import Msg
+from pydantic import ValidationError
 from pydantic_core import from_json
 
 from magi_shared.bus import subjects
+from magi_shared.bus.garbage import passed_over
 from magi_shared.bus.log import Entry
 from magi_shared.contract.events import CaseClosed
 from magi_shared.domain.case_state import Outcome, Tombstone
@@ -21,6 +25,7 @@ EVERY_CASE = "*"
 
 _QUIET_S = 0.5
 _AT_ONCE, _SMALL_GAP = 1000, 32
+_MOST_UNREAD_BYTES = 8 << 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,12 +59,16 @@ class LogReader:
         """Listeners have been given everything up to here."""
         self._bus = bus
         self._live: asyncio.Queue[Entry] = asyncio.Queue()
+        self._unread_bytes = 0
         self._listeners: defaultdict[str, set[Listener]] = defaultdict(set)
         self._known: LRUCache[str, _Known] = LRUCache(4096)
 
     async def start(self) -> None:
         async def hear(message: Msg) -> None:
-            self._live.put_nowait(Entry.copied_in(message))
+            # One that is dropped leaves a gap, which is then read from the log like any other.
+            if self._unread_bytes + len(message.data) <= _MOST_UNREAD_BYTES:
+                self._unread_bytes += len(message.data)
+                self._live.put_nowait(Entry.copied_in(message))
 
         self.cursor = await self._bus.log.head()
         await self._bus.nats.subscribe(subjects.LIVE_EVENTS, cb=hear)
@@ -87,6 +96,7 @@ class LogReader:
                 await self._catch_up(await self._bus.log.head())
                 continue
             heard += (self._live.get_nowait() for _ in range(min(self._live.qsize(), _AT_ONCE)))
+            self._unread_bytes -= sum(len(entry.data) for entry in heard)
             for entry in await self._with_small_gaps_filled(heard):
                 if entry.seq > self.cursor + 1:
                     await self._catch_up(entry.seq - 1)
@@ -129,7 +139,8 @@ class LogReader:
         if entry.subject == subjects.state(case_id, "deleted"):
             self._known.pop(case_id, None)
         elif entry.subject == subjects.state(case_id, "claim"):
-            self._known.setdefault(case_id, _Known(from_json(entry.data)["owner"], None))
+            with suppress(ValueError, LookupError, TypeError):  # A worker will fail its case.
+                self._known.setdefault(case_id, _Known(from_json(entry.data)["owner"], None))
         elif entry.subject.startswith(subjects.case(case_id, "")):
             delivery = await self._prepare(entry)
         # No await from here on: a listener that joins must agree with the cursor.
@@ -139,20 +150,27 @@ class LogReader:
                 listener(delivery)
 
     async def _prepare(self, entry: Entry) -> Delivery | None:
-        """None for what a late worker wrote after its case had closed."""
+        """None for what a late worker wrote after its case had closed, and for garbage."""
         case_id = subjects.case_id_in(entry.subject)
+        # A full parse of every event would cost more than all the rest.
+        if not entry.data.startswith(b'{"type":"') and passed_over("gateway", entry):
+            return None
         if not (known := self._known.get(case_id) or await self._look_up(case_id, entry.seq)):
             return None
         if closes := entry.subject == subjects.case(case_id, "closed"):
             known.closed_at = entry.seq
         if known.closed_at and entry.seq > known.closed_at:
             return None
-        json = f'{{"seq":{entry.seq},{entry.data[1:].decode()}'
+        json = f'{{"seq":{entry.seq},{entry.data[1:].decode(errors="replace")}'
         return Delivery(entry.seq, case_id, known.owner, closes, json)
 
     async def _look_up(self, case_id: str, as_of: int) -> _Known | None:
         await self._bus.log.require(as_of)
-        filed = await self._bus.cases.latest_state(case_id)
+        try:
+            filed = await self._bus.cases.latest_state(case_id)
+        except ValidationError:  # One case must not stop the events of all the others.
+            structlog.get_logger().error("unreadable case", case_id=case_id)
+            return None
         if not filed or isinstance(filed.state, Tombstone):
             return None
         known = _Known(filed.state.owner, await self._bus.cases.closed_at(case_id))

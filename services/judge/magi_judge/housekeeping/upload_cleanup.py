@@ -6,10 +6,8 @@ from magi_shared.bus.streams import WORK
 from magi_shared.contract.attachments import Attached
 from magi_shared.contract.base import now
 from magi_shared.service.worker import Queue, RetryAfter
-from magi_shared.stores.attachments import UPLOADS
+from magi_shared.stores.attachments import KEEP_S, UPLOADS
 from magi_shared.stores.connection import Bus
-
-KEEP_S = 86_400
 
 
 def unused_uploads(bus: Bus) -> Queue:

@@ -1,11 +1,15 @@
 """Stops the work when its money or its steps are spent."""
 
+from contextlib import suppress
+
 from pydantic import Field
 
 from magi_persona.runtime.interruptions import Stop
 from magi_persona.runtime.middleware import Middleware
 from magi_persona.runtime.run import Run
+from magi_shared.bus.faults import BUS_FAULTS, retry_forever
 from magi_shared.models.vocabulary import Call
+from magi_shared.stores.spending import CapSpent
 
 
 class Budget(Middleware):
@@ -30,4 +34,20 @@ class Budget(Middleware):
                 f"Stopped at {tokens:,} tokens, which stand for the ${usd:g} budget "
                 "since the model has no known price.",
             )
+        await _check_daily_cap(run)
         return call
+
+
+async def _check_daily_cap(run: Run) -> None:
+    claim, spending = run.seat.claim, run.seat.bus.spending
+    if not ((key_id := claim.key_id) and (cap := claim.daily_usd)):
+        return
+    try:
+        if claim.mode == "task":
+            await retry_forever(lambda: spending.left(key_id, cap))
+        elif run.seat.writer.steps:
+            # A vote's first step was reserved for, and no ruling waits for the counter.
+            with suppress(*BUS_FAULTS):
+                await spending.left(key_id, cap)
+    except CapSpent as spent:
+        raise Stop("budget_exceeded", f"{spent}.") from None

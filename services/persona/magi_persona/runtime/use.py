@@ -8,6 +8,7 @@ import asyncio
 import hashlib
 import json
 import threading
+from functools import partial
 from typing import TypedDict
 
 from pydantic import JsonValue
@@ -15,6 +16,7 @@ from pydantic_core import to_jsonable_python
 
 from magi_persona.runtime.interruptions import Suspended, ToolError
 from magi_persona.runtime.run import Run
+from magi_shared.admission.patience import when_admitted
 from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.events import (
     ApprovalRequest,
@@ -34,6 +36,8 @@ from magi_shared.contract.waiting import shortened
 from magi_shared.domain.case_state import WORKER, Link, page_of
 from magi_shared.models.vocabulary import Json, ToolCall
 
+_PATIENCE_S = 30
+"""How long a linked case waits for room in a queue or under a cap."""
 MAX_HOPS = 4
 
 
@@ -159,9 +163,8 @@ class Use:
             tool_use_id=self.call.id,
         )
         request = request.model_copy(update={"case_id": _linked_id(token)})
-        await retry_forever(
-            lambda: seat.admission.admit(request, claim.owner, claim.key_id, parent=link)
-        )
+        admit = partial(seat.admission.admit, daily_usd=claim.daily_usd, parent=link)
+        await when_admitted(lambda: admit(request, claim.owner, claim.key_id), _PATIENCE_S)
         return _linked_id(token)
 
 

@@ -119,7 +119,9 @@ class AgentRunner:
             settings,
             claim,
             writer,
-            pooled.caller(settings, clock, writer),
+            pooled.caller(
+                settings, clock, writer, self._bus.spending.payer(claim.key_id, claim.daily_usd)
+            ),
             lambda: pooled.window,
             agent.approval_timeout_s,
             Oversight(

@@ -1,0 +1,24 @@
+"""Telling an entry that is not MAGI's from one that a later release wrote."""
+
+import structlog
+from pydantic_core import from_json
+
+from magi_shared import telemetry
+from magi_shared.bus.log import Entry
+
+
+def is_garbage(data: bytes) -> bool:
+    """Every release stamps its events, states and items with the time."""
+    try:
+        fields = from_json(data)
+    except ValueError:
+        return True
+    return not (isinstance(fields, dict) and ("ts" in fields or "created" in fields))
+
+
+def passed_over(reader: str, entry: Entry) -> bool:
+    """For an entry that could not be read: whether it is garbage, which is then reported."""
+    if garbage := is_garbage(entry.data):
+        structlog.get_logger().error("unreadable entry", subject=entry.subject, seq=entry.seq)
+        telemetry.JOBS.labels(reader, "poison").inc()
+    return garbage
