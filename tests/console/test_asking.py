@@ -108,7 +108,7 @@ async def test_an_image_is_attached_for_every_seat_and_can_be_saved_again(consol
     await console.ask("Is this the right colour?", until="Approved")
 
     assert [call.files for call in model.calls] == [[("image/png", picture)]] * 3
-    assert (await console.download("Attachment 1")).read_bytes() == picture
+    assert (await console.download("図.png")).read_bytes() == picture
 
 
 async def test_settings_are_kept_and_change_only_their_persona(console, model):
@@ -154,8 +154,7 @@ async def test_an_early_turn_has_its_analysis_and_loads_the_rest(visit, magi):
     console = await visit(f"{magi.url}/#/cases/{last.case_id}")
     analyses = console.page.get_by_role("group", name="Analysis")
     await expect(analyses.filter(has_text="I weighed")).to_have_count(6 * 3)
-    await expect(analyses.filter(has_text="Reasoning")).to_have_count(5 * 3)
     await expect(console.turn.locator("h2")).to_be_in_viewport()
 
-    await console.button("Show every step").click()
+    await console.turns.first.scroll_into_view_if_needed()
     await expect(analyses.filter(has_text="Reasoning")).to_have_count(6 * 3)

@@ -48,7 +48,7 @@ async def test_a_case_is_found_filtered_opened_exported_and_deleted(console, mag
     await expect(console.page.get_by_text("No case matches.")).to_be_visible()
 
 
-async def test_a_long_history_comes_a_page_at_a_time(console, magi):
+async def test_a_long_history_comes_a_page_at_a_time_and_back_finds_the_same_place(console, magi):
     await asyncio.gather(*(magi.client.ask(f"Paginate {number}?") for number in range(26)))
     await search(console, magi, "paginate")
     await expect(console.rows.filter(has_text="Paginate")).to_have_count(25)
@@ -56,3 +56,10 @@ async def test_a_long_history_comes_a_page_at_a_time(console, magi):
     await console.button("Show more").click()
     await expect(console.rows).to_have_count(26)
     await expect(console.button("Show more")).to_have_count(0)
+
+    await console.rows.last.click()
+    await expect(console.outcome).to_have_text("Approved")
+    await console.page.go_back()
+    await expect(console.rows).to_have_count(26)
+    await expect(console.rows.last).to_be_focused()
+    await expect(console.rows.last).to_be_in_viewport()

@@ -97,6 +97,7 @@ interface Question extends Options, Terms {
   metadata?: Record<string, string>;
   attachments?: string[];
   paused?: boolean;
+  about?: string;
   agent_configs?: Record<string, AgentConfig>;
 }
 

@@ -67,6 +67,7 @@ type CaseEvent = { case_id: string; seq: number; ts: string } & (
       context_is_json?: boolean;
       seats: SeatName[];
       parent_case_id?: string;
+      about?: string;
     }
   | { type: "handoff"; to_agent: string; seat: string; mode?: string }
   | ({ type: "approval_response"; approval_id: string } & Reply)

@@ -91,6 +91,12 @@ interface Turn {
   metadata: Record<string, string>;
 }
 
+/** A file that did not get where it was going. With no reason, the page was closed or reloaded first. */
+interface LostFile {
+  name: string;
+  why: string | null;
+}
+
 type Children = import("preact").ComponentChildren;
 type On<Element extends EventTarget, Kind extends Event = Event> = Kind & {
   currentTarget: Element;

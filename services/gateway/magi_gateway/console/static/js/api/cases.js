@@ -42,6 +42,9 @@ export const exportCases = (filters, format) => download(`/export${query({ ...fi
 /** The one that a case is in. @type {(id: string) => Promise<{owner: string, turns: Result[]}>} */
 export const getConversationOf = (id) => get(`${casePath(id)}/conversation`);
 
+/** @type {(id: string) => Promise<{owner: string, turns: Result[]}>} */
+export const getConversation = (id) => get(conversationPath(id));
+
 /** @param {string} id */
 export const clearConversation = (id) => call("DELETE", conversationPath(id));
 
@@ -57,6 +60,16 @@ export const listFiles = async (id) => (await get(`${casePath(id)}/files`)).file
 /** @param {string} id @param {string} path @param {string} [version] */
 export const getFile = (id, path, version) => download(filePath(id, path) + query({ version }));
 
+/** A task's files as a user put them in, whatever it has made of them since. @param {string} id */
+export async function getSupplied(id) {
+  /** @type {{files: CaseFile[]}} */
+  const { files } = await get(`${casePath(id)}/files?supplied=true`);
+  /** @param {CaseFile} file */
+  const fetched = async ({ path, version }) =>
+    new File([await getFile(id, path, String(version))], path.slice(1));
+  return Promise.all(files.map(fetched));
+}
+
 /** @param {string} id @param {File} file */
 export const putFile = (id, file) => call("PUT", filePath(id, file.name), file);
 
@@ -65,3 +78,6 @@ export const addAttachment = (file) => post(`/attachments${query({ name: file.na
 
 /** @param {string} id */
 export const getAttachment = (id) => call("GET", `/attachments/${segment(id)}`);
+
+/** @type {(id: string) => Promise<Attachment>} */
+export const getAttachmentDetails = (id) => get(`/attachments/${segment(id)}/details`);

@@ -1,26 +1,34 @@
 // The files that go with a question, before it is sent and after.
 
 import { html } from "/static/vendor/preact.js";
-import { getAttachment } from "../api/cases.js";
+import { getAttachment, getAttachmentDetails } from "../api/cases.js";
 import { draft, supplies, uploading, write } from "../state/draft.js";
 import { bytes, words } from "../i18n/language.js";
 import { Action } from "./action.js";
 import { save } from "./export.js";
+import { useLoaded } from "./hooks.js";
 import { Icon } from "./icon.js";
+import { Callout } from "./messages.js";
 
-/** @param {{mode: string}} props */
-export function DraftFiles({ mode }) {
+export function DraftFiles() {
   const { attachments } = draft.value;
-  const t = words.value.composer;
   const chips = [
     ...attachments.map((attachment, index) => {
       const drop = () => write({ attachments: attachments.toSpliced(index, 1) });
-      const { name = t.attachment(index + 1), size } = attachment;
-      return html`<${Chip} name=${name} size=${size} onRemove=${drop} />`;
+      return html`<${AttachedChip}
+        key=${attachment.id}
+        attachment=${attachment}
+        index=${index}
+        onRemove=${drop}
+      />`;
     }),
-    ...(mode === "task" ? supplies.value : []).map(({ name, size }, index) => {
+    ...supplies.value.map((file, index) => {
       const drop = () => (supplies.value = supplies.value.toSpliced(index, 1));
-      return html`<${Chip} name=${name} size=${size} onRemove=${drop} />`;
+      const { name, size } = file;
+      return (
+        !uploading.value.includes(file) &&
+        html`<${Chip} name=${name} size=${size} onRemove=${drop} />`
+      );
     }),
     ...uploading.value.map(({ name, size }) => html`<${Chip} name=${name} size=${size} />`),
   ];
@@ -31,6 +39,17 @@ export function DraftFiles({ mode }) {
     </ul>`
   );
 }
+
+/** A request has only ids. Until the server gives the name, a number stands for it. @param {Attachment} known @param {number} index */
+function useDetails(known, index) {
+  const load = async () => (known.name ? known : getAttachmentDetails(known.id));
+  const { name, size } = useLoaded(load, [known.id]).value ?? known;
+  return { name: name ?? words.value.composer.attachment(index + 1), size };
+}
+
+/** @param {{attachment: Attachment, index: number, onRemove: () => void}} props */
+const AttachedChip = ({ attachment, index, onRemove }) =>
+  html`<${Chip} ...${useDetails(attachment, index)} onRemove=${onRemove} />`;
 
 /** One that cannot be removed is still on its way. @param {{name: string, size?: number, onRemove?: () => void}} props */
 const Chip = ({ name, size, onRemove }) => html`
@@ -53,21 +72,31 @@ const Chip = ({ name, size, onRemove }) => html`
   </li>
 `;
 
+/** @param {{losses: LostFile[], onDismiss: (name: string) => void}} props */
+export const LostFiles = ({ losses, onDismiss }) =>
+  losses.map(
+    ({ name, why }) => html`
+      <${Callout} key=${name} tone="caution" role="alert" title=${name}>
+        <div class="row spread">
+          <p>${why ?? words.value.composer.files.lost}</p>
+          <button type="button" class="quiet" onClick=${() => onDismiss(name)}>
+            ${words.value.dismiss}
+          </button>
+        </div>
+      <//>
+    `,
+  );
+
 /** @param {{ids: string[]}} props */
 export const Attachments = ({ ids }) => html`
-  <div class="row">
-    ${ids.map((id, index) => {
-      const label = words.value.composer.attachment(index + 1);
-      return html`<${Action} icon="clip" label=${label} run=${() => fetchAndSave(id)} />`;
-    })}
+  <div class="row attachments">
+    ${ids.map((id, index) => html`<${Download} key=${id} id=${id} index=${index} />`)}
   </div>
 `;
 
-/** @param {string} id */
-async function fetchAndSave(id) {
-  const response = await getAttachment(id);
-  const name = response.headers
-    .get("Content-Disposition")
-    ?.match(/filename\*=utf-8''([^;]+)/i)?.[1];
-  save(await response.blob(), name ? decodeURIComponent(name) : id);
+/** @param {{id: string, index: number}} props */
+function Download({ id, index }) {
+  const { name } = useDetails({ id }, index);
+  const run = async () => save(await (await getAttachment(id)).blob(), name);
+  return html`<${Action} icon="clip" label=${name} run=${run} />`;
 }

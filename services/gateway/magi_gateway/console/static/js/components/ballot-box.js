@@ -3,6 +3,7 @@
 import { html, useId, useLayoutEffect, useRef } from "/static/vendor/preact.js";
 import { alternativesIn } from "../model/alternatives.js";
 import { KINDS, MOST_CRITERIA, NEW_CRITERION, readOptions } from "../model/ballot.js";
+import { MOST } from "../model/limits.js";
 import { ballot, ballotIsFree, ballotKind, compose, draft, setBallot } from "../state/draft.js";
 import { count, named, words } from "../i18n/language.js";
 import { Field, Switch, typed } from "./fields.js";
@@ -140,7 +141,7 @@ function CriterionFields({ criterion, index }) {
       <${Field} label=${t.criterion}>
         <input
           dir="auto"
-          maxlength="80"
+          maxlength=${MOST.nameChars}
           pattern=".*\\S.*"
           required=${needed}
           value=${name}
@@ -150,7 +151,7 @@ function CriterionFields({ criterion, index }) {
       <${Field} label=${t.description}>
         <input
           dir="auto"
-          maxlength="2000"
+          maxlength=${MOST.descriptionChars}
           value=${description}
           onInput=${typed((description) => change({ description }))}
         />
@@ -172,6 +173,7 @@ function CriterionFields({ criterion, index }) {
       <${NumberField}
         label=${t.weight}
         min="0.0001"
+        max=${MOST.weight}
         step="any"
         value=${weight}
         onValue=${(/** @type {number} */ weight) => change({ weight })}

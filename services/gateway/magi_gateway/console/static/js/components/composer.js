@@ -1,29 +1,33 @@
 // The box in which the user asks.
 
-import { html, useEffect, useState } from "/static/vendor/preact.js";
-import { takesSettings } from "../model/request.js";
+import { html, useEffect, useLayoutEffect, useState } from "/static/vendor/preact.js";
 import { isOpen, isStored } from "../model/turn.js";
 import { ask, stop } from "../state/actions.js";
-import { lastRuling, owner, turns } from "../state/conversation.js";
+import { owner, turns } from "../state/conversation.js";
 import {
   attach,
   ballot,
   ballotIsFree,
   ballotKind,
+  checkDraft,
   chosenOptions,
   draft,
   drafted,
   emptyDraft,
   optionsShown,
+  refused,
+  subject,
   supplies,
+  takeDraftTo,
+  turnSuppliesIntoMaterial,
   uploading,
   write,
 } from "../state/draft.js";
 import { mayControl } from "../state/permissions.js";
-import { settings } from "../state/settings.js";
 import { named, words } from "../i18n/language.js";
 import { Action } from "./action.js";
-import { DraftFiles } from "./attachments.js";
+import { Addressee } from "./addressee.js";
+import { DraftFiles, LostFiles } from "./attachments.js";
 import { BallotBox, BallotButton, ChoiceHint } from "./ballot-box.js";
 import { ContextBox, useFileDrop } from "./context.js";
 import { FilePicker, Switch, sends, typed } from "./fields.js";
@@ -34,31 +38,22 @@ import { TalkButton } from "./voice.js";
 
 const MODES = ["judge", "chat", "followup", "task"];
 
-export function Composer() {
+/** @param {{conversationId?: string}} props With none, a question starts a new one. */
+export function Composer({ conversationId = "" }) {
   const t = words.value.composer;
   const { question, context } = draft.value;
-  const mode = draft.value.mode === "followup" && !lastRuling.value ? "judge" : draft.value.mode;
+  const mode = draft.value.mode === "followup" && !subject.value ? "judge" : draft.value.mode;
   const running = turns.value.some((turn) => isOpen(turn) && isStored(turn));
-  const [refused, setRefused] = useState(/** @type {{name: string, why: string}[]} */ ([]));
+  const [breach, setBreach] = useState(/** @type {ReturnType<typeof checkDraft>} */ (undefined));
   const Options = { judge: CouncilOptions, task: TaskOptions }[mode];
   const changed = chosenOptions(mode);
   const votes = mode === "judge";
   const placeholder = votes
     ? named(words.value.ballot.placeholders, ballotKind.value)
     : named(t.placeholders, mode);
-  const customised =
-    takesSettings({ question, mode, ...changed }) && Object.keys(settings.value).length > 0;
+  const dragging = useFileDrop(attach);
 
-  /** @param {Iterable<File>} files */
-  async function attachAll(files) {
-    const refusals = [];
-    for (const file of files) {
-      const why = await attach(file);
-      if (why) refusals.push({ name: file.name, why });
-    }
-    setRefused(refusals);
-  }
-  const dragging = useFileDrop(attachAll);
+  useLayoutEffect(() => takeDraftTo(conversationId), [conversationId]);
 
   // On a touch screen the keyboard would cover the answers.
   useEffect(() => {
@@ -67,35 +62,42 @@ export function Composer() {
   }, []);
 
   /** @param {On<HTMLElement>} event */
-  function submit(event) {
+  async function submit(event) {
     event.preventDefault();
+    const form = event.currentTarget.closest("form");
     if (!draft.value.question.trim() || uploading.value.length) return;
-    if (!event.currentTarget.closest("form")?.reportValidity()) return;
-    const files = mode === "task" ? supplies.value : [];
-    const asked = drafted(mode);
+    if (mode !== "task" && supplies.value.length && !(await turnSuppliesIntoMaterial())) return;
+    const found = checkDraft(mode);
+    setBreach(found);
+    if (found || !form?.isConnected || !form.reportValidity()) return;
+    const [asked, files] = [drafted(mode), supplies.value];
     write({ question: "", mode });
     emptyDraft();
     supplies.value = [];
-    setRefused([]);
+    refused.value = [];
     ask(asked, files);
   }
 
   /** A screenshot, mostly. @param {ClipboardEvent} event */
   function pasteFiles({ clipboardData: pasted }) {
-    if (pasted?.files.length && !pasted.getData("text")) attachAll([...pasted.files]);
+    if (pasted?.files.length && !pasted.getData("text")) attach([...pasted.files]);
   }
 
   return html`
-    <form class="composer card" data-dragging=${dragging} onSubmit=${submit}>
+    <form
+      class="composer card"
+      novalidate
+      data-dragging=${dragging}
+      onSubmit=${submit}
+      onInput=${() => setBreach(undefined)}
+    >
       ${optionsShown.value && Options && html`<${Options} />`}
       ${votes && ballot.value.kind && html`<${BallotBox} />`}
       ${context !== null && html`<${ContextBox} text=${context} />`}
-      <${DraftFiles} mode=${mode} />
-      ${refused.map(
-        ({ name, why }) => html`
-          <${Callout} tone="caution" role="alert" title=${name}><p>${why}</p><//>
-        `,
-      )}
+      <${DraftFiles} />
+      <${LostFiles} losses=${refused.value} onDismiss=${dismiss} />
+      ${breach && html`<${Callout} tone="caution" role="alert" title=${breach.name}><p>${words.value.limits[breach.rule]}</p><//>`}
+      <${Addressee} mode=${mode} />
       ${votes && html`<${ChoiceHint} question=${question} />`}
       <textarea
         id="question"
@@ -121,12 +123,11 @@ export function Composer() {
             </button>
           `
         }
-        <${FilePicker} label=${t.attach} onFiles=${attachAll}><${Icon} name="clip" /><//>
+        <${FilePicker} label=${t.attach} onFiles=${attach}><${Icon} name="clip" /><//>
         ${Options && html`<${OptionsButton} changes=${Object.keys(changed).length} />`}
-        ${customised && html`<a class="customised" href="#/settings">${t.customised}</a>`}
         <div class="row end">
           ${running && mayControl(owner.value) && html`<${Action} look="shrinks" icon="stop" label=${t.stop} run=${stop} />`}
-          ${mode !== "task" && html`<${TalkButton} mode=${mode} />`}
+          ${mode !== "task" && !supplies.value.length && html`<${TalkButton} mode=${mode} />`}
           <button
             class="primary shrinks"
             disabled=${!question.trim() || uploading.value.length > 0}
@@ -137,6 +138,11 @@ export function Composer() {
       </div>
     </form>
   `;
+}
+
+/** @param {string} name */
+function dismiss(name) {
+  refused.value = refused.value.filter((loss) => loss.name !== name);
 }
 
 /** @param {{changes: number}} props */
@@ -158,10 +164,10 @@ function ModeSwitch({ mode }) {
   const options = MODES.map((value) => ({
     value,
     text: named(t.modes, value),
-    barred: value === "followup" && !lastRuling.value && t.composer.needsRuling,
+    barred: value === "followup" && !subject.value && t.composer.needsRuling,
   }));
   /** @param {string} mode */
-  const onValue = (mode) => write({ mode });
+  const onValue = (mode) => write({ mode, about: null });
   return html`<${Switch}
     label=${t.composer.mode}
     options=${options}

@@ -1,11 +1,11 @@
 // A task's files: those that the user supplies, and those that it writes.
 
 import { html, useState } from "/static/vendor/preact.js";
-import { getFile, listFiles, putFile } from "../api/cases.js";
+import { getFile, listFiles } from "../api/cases.js";
 import { isOpen } from "../model/turn.js";
-import { fail } from "../state/notices.js";
 import { owner } from "../state/conversation.js";
 import { mayControl } from "../state/permissions.js";
+import { deliver, heldFor, hold } from "../state/supplies.js";
 import { bytes, count, words } from "../i18n/language.js";
 import { Action } from "./action.js";
 import { save } from "./export.js";
@@ -22,22 +22,16 @@ const VERSIONS_OFFERED = 50;
 export function Files({ turn, writes }) {
   const t = words.value.task;
   const { id, status, pausing } = turn;
-  const listed = useLoaded(() => listFiles(id), [id, status, pausing, writes]);
-  const [adding, setAdding] = useState(false);
+  const onTheirWay = heldFor(id).length;
+  const listed = useLoaded(() => listFiles(id), [id, status, pausing, writes, onTheirWay]);
   const [sought, setSought] = useState("");
   const all = listed.value ?? [];
   const found = all.filter(({ path }) => path.toLowerCase().includes(sought.trim().toLowerCase()));
 
   /** @param {File[]} files */
-  async function add(files) {
-    setAdding(true);
-    try {
-      for (const file of files) await putFile(id, file);
-    } catch (error) {
-      fail(error);
-    }
-    await listed.reload();
-    setAdding(false);
+  function add(files) {
+    hold(id, files);
+    deliver(id, files);
   }
 
   if (!isOpen(turn) && !all.length && !listed.problem) return null;
@@ -45,7 +39,7 @@ export function Files({ turn, writes }) {
     isOpen(turn) &&
     mayControl(owner.value) &&
     html`<${FilePicker} label=${t.addFiles} onFiles=${add}>
-      <${Icon} name=${adding ? "spinner" : "plus"} />
+      <${Icon} name=${onTheirWay ? "spinner" : "plus"} />
     <//>`;
   return html`
     <${Section} title=${t.files} aside=${picker}>

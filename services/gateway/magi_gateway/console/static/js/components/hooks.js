@@ -3,6 +3,7 @@ import { problemOf } from "../api/http.js";
 import { oneAtATime, poll } from "../state/polling.js";
 import { isDemo } from "../state/server.js";
 import { words } from "../i18n/language.js";
+import { keptPlace } from "./paged-place.js";
 
 const PAGE_SIZE = "25";
 
@@ -57,16 +58,20 @@ export function usePages(listPage, query) {
   const [busy, setBusy] = useState(true);
   const latest = useRef(0);
 
-  /** @param {Page<Item>} [before] The pages so far. */
-  async function fetchPage(before) {
+  /** At least one page more. @param {Page<Item> | null} before The pages so far. @param {number} fewest */
+  async function fetchPages(before, fewest) {
     const mine = ++latest.current;
-    const cursor = before?.next_cursor;
     setBusy(true);
     setProblem(null);
     try {
-      const page = await listPage({ ...query, limit: PAGE_SIZE, ...(cursor && { cursor }) });
-      if (mine !== latest.current) return;
-      setList({ ...page, items: [...(before?.items ?? []), ...page.items] });
+      let pages = before;
+      do {
+        const cursor = pages?.next_cursor;
+        const page = await listPage({ ...query, limit: PAGE_SIZE, ...(cursor && { cursor }) });
+        if (mine !== latest.current) return;
+        pages = { ...page, items: [...(pages?.items ?? []), ...page.items] };
+      } while (pages.next_cursor && pages.items.length < fewest);
+      setList(pages);
     } catch (error) {
       if (mine !== latest.current) return;
       setProblem(problemOf(error));
@@ -74,13 +79,13 @@ export function usePages(listPage, query) {
     setBusy(false);
   }
 
-  useEffect(() => void fetchPage(), [JSON.stringify(query)]);
+  useEffect(() => void fetchPages(null, keptPlace()?.rows ?? 0), [JSON.stringify(query)]);
   return {
     items: list.items,
     problem,
     busy,
-    reload: () => fetchPage(),
+    reload: () => fetchPages(null, list.items.length),
     // While another query loads, the cursor is still the last one's.
-    more: list.next_cursor ? () => busy || fetchPage(list) : null,
+    more: list.next_cursor ? () => busy || fetchPages(list, 0) : null,
   };
 }

@@ -2,6 +2,7 @@
 
 import { html } from "/static/vendor/preact.js";
 import { named, words } from "../i18n/language.js";
+import { Fold } from "./fold.js";
 import { Icon } from "./icon.js";
 
 export const Loading = () =>
@@ -20,10 +21,21 @@ export function Failure({ problem, onRetry, children }) {
   const t = words.value;
   return html`
     <${Callout} tone="caution" role="alert" title=${named(t.problems, problem.code)}>
-      <p>${problem.message}</p>
+      <${Explanation} problem=${problem} />
       <div class="row">
         ${onRetry && html`<button onClick=${onRetry}>${t.retry}</button>`}${children}
       </div>
     <//>
+  `;
+}
+
+/** The server writes English. Another language may have its own words for a code, which then come first. @param {{problem: Problem}} props */
+export function Explanation({ problem: { code, message } }) {
+  const { explanations, original } = words.value;
+  const own = explanations.get(code);
+  if (!own) return message && html`<p>${message}</p>`;
+  return html`
+    <p>${own}</p>
+    <${Fold} look="original" title=${original}><p lang="en">${message}</p><//>
   `;
 }

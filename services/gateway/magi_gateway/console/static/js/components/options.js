@@ -1,9 +1,10 @@
 // What else a request can say: which council and how it decides, or a task's aims and limits.
 
 import { html } from "/static/vendor/preact.js";
+import { MOST } from "../model/limits.js";
 import { ballotIsFree, ballotKind, choose, chosenOptions, draft } from "../state/draft.js";
 import { agents, councils } from "../state/server.js";
-import { named, words } from "../i18n/language.js";
+import { named, stock, words } from "../i18n/language.js";
 import { Choice, Field, typed } from "./fields.js";
 
 export function CouncilOptions() {
@@ -49,12 +50,15 @@ export function CouncilOptions() {
       ${
         council &&
         html`<small class="muted" data-wide="true">
-          ${`${council.description} (${council.seats.map((seat) => seat.name).join(", ")})`}
+          ${`${stock(council.description)} (${council.seats.map((seat) => seat.name).join(", ")})`}
         </small>`
       }
     </div>
   `;
 }
+
+/** @param {string} text */
+const numberIn = (text) => (text ? Number(text) : undefined);
 
 export function TaskOptions() {
   const t = words.value.task;
@@ -74,18 +78,18 @@ export function TaskOptions() {
           min="0.01"
           step="any"
           placeholder="10"
-          defaultValue=${budget_usd || ""}
-          onInput=${typed((text) => choose({ budget_usd: Number(text) }))}
+          defaultValue=${budget_usd ?? ""}
+          onInput=${typed((text) => choose({ budget_usd: numberIn(text) }))}
         />
       <//>
       <${Field} label=${t.maxSteps}>
         <input
           type="number"
           min="1"
-          max="100000"
+          max=${MOST.steps}
           placeholder="500"
-          defaultValue=${max_steps || ""}
-          onInput=${typed((text) => choose({ max_steps: Number(text) }))}
+          defaultValue=${max_steps ?? ""}
+          onInput=${typed((text) => choose({ max_steps: numberIn(text) }))}
         />
       <//>
       <${Field} label=${t.snapshot}>

@@ -3,11 +3,12 @@
 import { html } from "/static/vendor/preact.js";
 import { isOpen } from "../model/turn.js";
 import { agents } from "../state/server.js";
-import { count, named, percent, words } from "../i18n/language.js";
+import { count, named, percent, stock, words } from "../i18n/language.js";
 import { Entries, Stream } from "./entries.js";
 import { Fold } from "./fold.js";
 import { Icon } from "./icon.js";
 import { Markdown } from "./markdown.js";
+import { Explanation } from "./messages.js";
 import { SeatScores, VoteBadge, sideOf } from "./vote.js";
 
 /** @param {Seat} seat */
@@ -71,14 +72,17 @@ export function SeatCard({ seat, turn, rubric }) {
 const firstVote = ({ final, proposed }, { name }) =>
   (final ?? proposed)?.first_votes?.find(({ agent_name }) => agent_name === name);
 
+/** Only the request tells whether it was changed. @param {Seat} seat @param {Turn} turn */
+function roleOf({ agent }, { request }) {
+  const own = agents.value.find(({ name }) => name === agent)?.role ?? "";
+  return request && (request.agent_configs?.[agent.toLowerCase()]?.role ?? stock(own));
+}
+
 /** @param {{seat: Seat, turn: Turn}} props */
 export function SeatHeader({ seat, turn }) {
   const t = words.value.seat;
-  const role =
-    turn.request?.agent_configs?.[seat.agent.toLowerCase()]?.role ??
-    agents.value.find((agent) => agent.name === seat.agent)?.role;
   const { weight = 1, veto } = seat;
-  const facts = [role, weight !== 1 && t.weight(count(weight)), veto && t.veto];
+  const facts = [roleOf(seat, turn), weight !== 1 && t.weight(count(weight)), veto && t.veto];
   return html`
     <header>
       <h3>${seat.name}</h3>
@@ -149,7 +153,8 @@ const Confidence = ({ value }) => html`
 
 /** @param {{problem: Problem}} props */
 export const Cause = ({ problem }) => html`
-  <p class="cause">
-    <strong>${named(words.value.problems, problem.code)}</strong><span>${problem.message}</span>
-  </p>
+  <div class="cause">
+    <strong>${named(words.value.problems, problem.code)}</strong>
+    <${Explanation} problem=${problem} />
+  </div>
 `;

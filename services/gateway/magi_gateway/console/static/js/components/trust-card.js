@@ -10,7 +10,7 @@ import { Callout } from "./messages.js";
 /** @param {{trust: CouncilTrust, title: Children, children?: Children}} props */
 export function TrustCard({ trust, title, children }) {
   const t = words.value.trust;
-  const { state, message, policy, coverage, error, drift, audits_waiting: audits } = trust;
+  const { state, policy, coverage, error, drift, audits_waiting: audits } = trust;
   const fit = policy?.fit;
   const id = useId();
   const alarms = state === "void" ? ["void"] : drift;
@@ -25,7 +25,7 @@ export function TrustCard({ trust, title, children }) {
         <${Badge} keyword="trust:${state}">${named(t.states, state)}<//>
       </div>
       ${alarms.map((alarm) => html`<${Callout} tone="no" role="alert" title=${named(t.alarms, alarm)} />`)}
-      ${state === "active" && fit ? html`<${FitInWords} fit=${fit} />` : fit ? html`<p lang="en">${message}</p>` : html`<p>${named(t.meanings, state)}</p>`}
+      ${state === "active" && fit ? html`<${FitInWords} fit=${fit} />` : html`<p>${named(t.meanings, state)}</p>`}
       ${
         (policy || error) &&
         html`

@@ -1,20 +1,22 @@
 // One case in a conversation: the question, the seats, and how it ended.
 
-import { html, useState } from "/static/vendor/preact.js";
+import { html, useEffect, useRef, useState } from "/static/vendor/preact.js";
 import { exportCase, getRecording } from "../api/cases.js";
 import { kindOf, optionsOf } from "../model/ballot.js";
 import { standingRuling } from "../model/marking.js";
-import { isOpen, isStored } from "../model/turn.js";
-import { edit, erase, retry } from "../state/actions.js";
-import { lastRuling, owner, watch } from "../state/conversation.js";
+import { isOpen, isStored, rulingIn } from "../model/turn.js";
+import { discard, edit, erase, retry } from "../state/actions.js";
+import { alone, owner, turns, watch } from "../state/conversation.js";
 import { compose } from "../state/draft.js";
 import { may } from "../state/me.js";
+import { fail } from "../state/notices.js";
 import { mayControl, mayDecide } from "../state/permissions.js";
 import { caseLink } from "../state/route.js";
 import { councils, isDemo } from "../state/server.js";
+import { dismissLoss, lostFrom } from "../state/supplies.js";
 import { named, when, words } from "../i18n/language.js";
 import { Action } from "./action.js";
-import { Attachments } from "./attachments.js";
+import { Attachments, LostFiles } from "./attachments.js";
 import { Outcome } from "./badge.js";
 import { Waits } from "./case-waits.js";
 import { Export, save } from "./export.js";
@@ -39,16 +41,35 @@ function termsIn({ mode, final, proposed, request }) {
   return councils.value.find(({ name }) => name === (request.council ?? "default")) ?? {};
 }
 
+/** A result lacks the request, the steps and some causes. Its events are read as it nears the screen. @param {Turn} turn */
+function useEventsNearby(turn) {
+  const element = useRef(/** @type {HTMLElement | null} */ (null));
+  const unread = isStored(turn) && !turn.seq;
+  useEffect(() => {
+    if (!unread || !element.current) return;
+    const observer = new IntersectionObserver(
+      (seen) => seen.some(({ isIntersecting }) => isIntersecting) && watch(turn.id),
+      { rootMargin: "100% 0%" },
+    );
+    observer.observe(element.current);
+    return () => observer.disconnect();
+  }, [unread]);
+  return element;
+}
+
 /** @param {{turn: Turn}} props */
 export function TurnView({ turn }) {
   const t = words.value;
-  const { id, final, usage, error, notice } = turn;
+  const { id, usage, notice } = turn;
+  const final = rulingIn(turn);
+  const element = useEventsNearby(turn);
   const seats = turn.status === "unsent" ? [] : turn.seats;
   const onServer = isStored(turn) && !isDemo.value;
   return html`
-    <article class="turn" id="case-${id}" data-mode=${turn.mode}>
+    <article ref=${element} class="turn" id="case-${id}" data-mode=${turn.mode}>
       <${Asked} turn=${turn} />
-      ${error && turn.status !== "cancelled" && html`<${Setback} turn=${turn} problem=${error} />`}
+      <${Setback} turn=${turn} />
+      ${(isOpen(turn) || !isStored(turn)) && html`<${LostFiles} losses=${lostFrom(id)} onDismiss=${(/** @type {string} */ name) => dismissLoss(id, name)} />`}
       ${notice && html`<${Callout} tone="caution">${notice}<//>`}
       <${Waits} turn=${turn} />
       ${
@@ -66,11 +87,11 @@ export function TurnView({ turn }) {
         html`
           <${Ruling} final=${final} usage=${usage}>
             ${
-              lastRuling.value === turn &&
+              !alone.value &&
               onServer &&
               may("ask") &&
               html`
-                <button onClick=${() => compose({ mode: "followup" })}>
+                <button onClick=${() => compose({ mode: "followup", about: id })}>
                   <${Icon} name="speech" />${t.ruling.followUp}
                 </button>
               `
@@ -113,14 +134,14 @@ function SecondThoughts({ turn, final }) {
 /** @param {{turn: Turn}} props */
 function Asked({ turn }) {
   const t = words.value;
-  const { context, attachments = [], snapshot } = turn.request ?? {};
+  const { context, attachments = [], snapshot, about } = turn.request ?? {};
   const paused = turn.status === "waiting" && turn.seats.some(({ wait }) => wait === "paused");
   const long = turn.question.length > 240;
   return html`
     <header class="asked">
       <div class="row">
         <span class="eyebrow">${named(t.modes, turn.mode)}</span>
-        <time class="muted" datetime=${turn.timestamp}>${when(turn.timestamp)}</time>
+        ${turn.timestamp && html`<time class="muted" datetime=${turn.timestamp}>${when(turn.timestamp)}</time>`}
         ${turn.parentId && !isDemo.value && html`<a href=${caseLink(turn.parentId)}>${t.turn.parent}</a>`}
         ${snapshot && !isDemo.value && html`<a href=${caseLink(snapshot.replace(/@.*/, ""))}>${t.turn.source}</a>`}
         <span class="outcome" role="status">
@@ -130,6 +151,7 @@ function Asked({ turn }) {
       <h2 class="verbatim" dir="auto" data-long=${long} tabindex=${long ? 0 : undefined}>
         ${turn.question || t.turn.noQuestion}
       </h2>
+      ${about && html`<${About} id=${about} />`}
       <${Metadata} metadata=${turn.metadata} />
       <${AskedTerms} terms=${termsIn(turn)} />
       <${Material} context=${context} />
@@ -138,12 +160,35 @@ function Asked({ turn }) {
   `;
 }
 
-/** @param {{turn: Turn, problem: Problem}} props */
-function Setback({ turn, problem }) {
+/** The ruling that a follow-up asked about, unless that has been deleted. @param {{id: string}} props */
+function About({ id }) {
+  const ruling = turns.value.find((turn) => turn.id === id);
+  return (
+    ruling &&
+    html`<a class="about" dir="auto" href=${caseLink(id)}
+      >${words.value.turn.about(ruling.question)}</a
+    >`
+  );
+}
+
+/** @param {{turn: Turn}} props */
+function Setback({ turn }) {
+  const t = words.value;
   const canRetry = turn.request && !isOpen(turn) && !isDemo.value && may("ask");
+  const run = () => retry(turn).catch(fail);
+  if (turn.status === "cancelled") {
+    return canRetry && html`<div class="row"><${Action} label=${t.retry} run=${run} /></div>`;
+  }
+  if (!turn.error) return null;
   return html`
-    <${Failure} problem=${problem} onRetry=${canRetry && (() => retry(turn))}>
-      ${!isStored(turn) && html`<button onClick=${() => edit(turn)}>${words.value.turn.edit}</button>`}
+    <${Failure} problem=${turn.error} onRetry=${canRetry && run}>
+      ${
+        !isStored(turn) &&
+        html`
+          <button onClick=${() => edit(turn)}>${t.turn.edit}</button>
+          <button class="quiet" onClick=${() => discard(turn.id)}>${t.turn.discard}</button>
+        `
+      }
     <//>
   `;
 }
@@ -151,14 +196,13 @@ function Setback({ turn, problem }) {
 /** @param {{turn: Turn}} props */
 function Tools({ turn }) {
   const t = words.value.turn;
-  const { id, usage, final } = turn;
+  const { id, usage } = turn;
   const closed = !isOpen(turn);
   const record = async () => save(await getRecording(id), `magi-${id}.jsonl`);
   const confirm = { title: t.deleteTitle, warning: t.deleteWarning };
   return html`
     <footer class="tools">
-      ${closed && usage && !final && turn.mode !== "task" && html`<${Cost} usage=${usage} />`}
-      ${final && !turn.seq && html`<button class="quiet" onClick=${() => watch(id)}>${t.showSteps}</button>`}
+      ${closed && usage && !rulingIn(turn) && turn.mode !== "task" && html`<${Cost} usage=${usage} />`}
       <${CopyLink} href=${caseLink(id)} />
       ${
         closed &&

@@ -1,15 +1,11 @@
 // The user's language, and everything that is spelt by it.
 
 import { computed } from "/static/vendor/preact.js";
-import { stored } from "../stored.js";
+import { sharedByTabs } from "../stored.js";
 import { en } from "./en.js";
 import { ja } from "./ja.js";
 
-export const language = stored(
-  "localStorage",
-  "language",
-  navigator.language.startsWith("ja") ? "ja" : "en",
-);
+export const language = sharedByTabs("language", navigator.language.startsWith("ja") ? "ja" : "en");
 
 export const words = computed(() => (language.value === "ja" ? ja : en));
 
@@ -20,6 +16,9 @@ export const words = computed(() => (language.value === "ja" ? ja : en));
  */
 export const named = (table, keyword) =>
   (Object.hasOwn(table, keyword) && table[keyword]) || keyword;
+
+/** A role or a description that comes with MAGI. One that an operator wrote is shown as it came. @param {string} text */
+export const stock = (text) => words.value.stock.get(text.trim().replace(/\s+/g, " ")) ?? text;
 
 /** Those that apply, in a row. A template would drop a space at a line's end. @param {(string | false | null | undefined)[]} parts */
 export const sentences = (...parts) =>

@@ -27,4 +27,5 @@ export function again(request) {
 }
 
 /** Whether the personas' settings may go with it. @param {Question} question */
-export const takesSettings = ({ mode, council }) => mode !== "task" && !council;
+export const takesSettings = ({ mode, council }) =>
+  !["task", "followup"].includes(mode) && !council;

@@ -25,6 +25,12 @@ export const isStored = (turn) => !["sending", "unsent"].includes(turn.status);
 /** Then no seat sat. @param {Final | null} final */
 const isByPrecedent = (final) => final?.decided_by === "precedent";
 
+/** Its `final`, unless every seat failed. That is held too, but nobody ruled anything. @param {Turn} turn */
+export function rulingIn({ final }) {
+  const counted = final?.verdict === "held" && final.decided_by === "council";
+  return counted && final.agent_verdicts.every((vote) => vote.error) ? null : final;
+}
+
 /** @param {string} name @returns {SeatName} */
 export const seatOf = (name) => ({ name, agent: name.replace(/-\d+$/, "") });
 
@@ -96,7 +102,8 @@ function told(turn, event) {
   switch (event.type) {
     case "case_opened": {
       const { parent_case_id: parentId = null } = event;
-      const request = event.context_is_json ? withJsonContext(event.request) : event.request;
+      const asked = event.context_is_json ? withJsonContext(event.request) : event.request;
+      const request = asked && event.about ? { ...asked, about: event.about } : asked;
       const seats = event.seats.map((named) => ({ ...find(turn, named), ...named }));
       const pausing = request?.paused ?? false;
       return {

@@ -10,7 +10,7 @@ import { Failure, Loading } from "../components/messages.js";
 import { Spend } from "../components/spend.js";
 import { may } from "../state/me.js";
 import { caseLink } from "../state/route.js";
-import { clock, count, named, words } from "../i18n/language.js";
+import { clock, count, named, stock, words } from "../i18n/language.js";
 
 const POLL_MS = 2000;
 const ACTIVITY = { atFirst: 15, most: 200 };
@@ -65,7 +65,7 @@ function AgentCard({ agent, onChange }) {
       <div class="row last">
         ${paused && html`<${Badge} keyword="paused">${words.value.statuses.paused}<//>`}
         <small class="muted"
-          >${[role, queued > 0 && t.queued(count(queued))].filter(Boolean).join(" · ")}</small
+          >${[stock(role ?? ""), queued > 0 && t.queued(count(queued))].filter(Boolean).join(" · ")}</small
         >
         <span class="end">
           ${

@@ -54,7 +54,7 @@ function Dock({ conversationId }) {
   const run = () => clear(conversationId);
   return html`
     <div class="dock">
-      <${Composer} />
+      <${Composer} conversationId=${alone.value ? "" : conversationId} />
       <div class="row">
         <a class="button quiet" href="#/"><${Icon} name="plus" />${t.new}</a>
         ${

@@ -12,7 +12,7 @@ import { getEvidence } from "../state/evidence.js";
 import { may } from "../state/me.js";
 import { councilLink } from "../state/route.js";
 import { councils } from "../state/server.js";
-import { words } from "../i18n/language.js";
+import { stock, words } from "../i18n/language.js";
 
 const POLL_MS = 10_000;
 
@@ -30,7 +30,7 @@ export function CouncilPage({ name, tab }) {
     <div class="page">
       <a class="back" href="#/trust">${t.all}</a>
       <h1>${name}</h1>
-      ${council?.description && html`<p class="muted" dir="auto">${council.description}</p>`}
+      ${council?.description && html`<p class="muted" dir="auto">${stock(council.description)}</p>`}
       <nav class="tabs" aria-label=${name}>
         ${Object.entries(tabs).map(([one, text]) => html`<a href=${councilLink(name, one)} aria-current=${one === shown ? "page" : undefined}>${text}</a>`)}
       </nav>

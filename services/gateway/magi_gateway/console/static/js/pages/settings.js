@@ -1,13 +1,13 @@
 // Each persona's role, description, model and thinking. An empty field is the server's own.
 
-import { html } from "/static/vendor/preact.js";
+import { html, useState } from "/static/vendor/preact.js";
 import { getModels } from "../api/catalogue.js";
 import { useLoaded, useTitle } from "../components/hooks.js";
-import { Failure, Loading } from "../components/messages.js";
+import { Callout, Failure, Loading } from "../components/messages.js";
 import { Readiness } from "../components/readiness.js";
 import { personas } from "../state/server.js";
-import { configOf, configure } from "../state/settings.js";
-import { named, words } from "../i18n/language.js";
+import { MOST_THINKING, configOf, configure } from "../state/settings.js";
+import { count, named, stock, words } from "../i18n/language.js";
 
 const DEFAULT_BUDGET = 4000;
 
@@ -28,6 +28,9 @@ export function SettingsPage() {
       <div class="personas">
         ${personas.value.map((agent) => html`<${Persona} key=${agent.name} agent=${agent} models=${models} />`)}
       </div>
+      <p class="muted">
+        ${t.settings.moreModels} <code>MAGI_MODELS="openai:gpt-5 ollama:MODEL" magi up</code>
+      </p>
     </div>
   `;
 }
@@ -37,7 +40,7 @@ function Persona({ agent, models: catalogue }) {
   const models = catalogue.filter(({ agents }) => agents.includes(agent.name));
   const t = words.value.settings;
   const config = configOf(agent.name);
-  const chosen = config.model_id;
+  const chosen = config.model_id === agent.model ? undefined : config.model_id;
   // A model that has left the catalogue stays in view, so that it can be unchosen.
   const withdrawn = chosen && !models.some(({ id }) => id === chosen);
   const thinks = models.find(({ id }) => id === (chosen ?? agent.model))?.thinking ?? true;
@@ -48,14 +51,34 @@ function Persona({ agent, models: catalogue }) {
     (/** @type {On<HTMLInputElement>} */ event) =>
       configure(agent.name, { ...config, [field]: read(event.currentTarget) });
 
+  /** A budget that cannot be saved stays in its box, and the default applies meanwhile. */
+  const [unfit, setUnfit] = useState(/** @type {string | null} */ (null));
+  /** @param {HTMLInputElement} input */
+  function readBudget({ value, validity }) {
+    setUnfit(validity.valid ? null : value);
+    return value && validity.valid ? Number(value) : undefined;
+  }
+
+  function reset() {
+    setUnfit(null);
+    configure(agent.name, {});
+  }
+
+  /** @param {string | null} id */
+  function describe(id) {
+    const tier = models.find((model) => model.id === id)?.cost_tier;
+    const facts = [id, id === agent.model && t.serverModel, tier && named(t.tiers, tier)];
+    return facts.filter(Boolean).join(" · ");
+  }
+
   return html`
     <section class="persona card" data-agent=${agent.name} aria-label=${agent.title}>
       <div class="row spread">
         <h2>${agent.title}</h2>
         <button
           class="quiet"
-          disabled=${!Object.keys(config).length}
-          onClick=${() => configure(agent.name, {})}
+          disabled=${!Object.keys(config).length && unfit === null}
+          onClick=${reset}
         >
           ${t.reset}
         </button>
@@ -64,7 +87,7 @@ function Persona({ agent, models: catalogue }) {
         <span>${t.role}</span>
         <input
           maxlength="200"
-          placeholder=${agent.role}
+          placeholder=${stock(agent.role)}
           value=${config.role ?? ""}
           onInput=${set("role")}
         />
@@ -74,7 +97,7 @@ function Persona({ agent, models: catalogue }) {
         <textarea
           rows="10"
           maxlength="10000"
-          placeholder=${unwrapped(agent.role_description)}
+          placeholder=${unwrapped(stock(agent.role_description))}
           value=${config.role_description ?? ""}
           onInput=${set("role_description")}
         />
@@ -82,14 +105,26 @@ function Persona({ agent, models: catalogue }) {
       <label class="field">
         <span>${t.model}</span>
         <select value=${chosen ?? ""} onChange=${set("model_id")}>
-          <option value="">${[agent.model, t.serverModel].filter(Boolean).join(" · ")}</option>
+          <option value="">${describe(agent.model)}</option>
           ${withdrawn && html`<option value=${chosen}>${chosen}</option>`}
-          ${models.map(({ id, cost_tier }) => {
-            const label = cost_tier ? `${id} · ${named(t.tiers, cost_tier)}` : id;
-            return html`<option value=${id}>${label}</option>`;
-          })}
+          ${models.filter(({ id }) => id !== agent.model).map(({ id }) => html`<option value=${id}>${describe(id)}</option>`)}
         </select>
       </label>
+      ${withdrawn && models.length > 0 && html`<${Callout} tone="caution" role="alert">${t.withdrawn}<//>`}
+      <label class="field">
+        <span>${t.budget}</span>
+        <input
+          type="number"
+          min="0"
+          max=${MOST_THINKING}
+          placeholder=${DEFAULT_BUDGET}
+          aria-invalid=${unfit !== null}
+          value=${unfit ?? config.thinking_budget_tokens ?? ""}
+          onInput=${set("thinking_budget_tokens", readBudget)}
+        />
+      </label>
+      ${unfit !== null && html`<${Callout} tone="caution" role="alert">${t.unfitBudget(count(MOST_THINKING))}<//>`}
+      <small class="muted">${thinks ? t.budgetHint : t.cannotThink}</small>
       <label class="check">
         <input
           type="checkbox"
@@ -98,23 +133,6 @@ function Persona({ agent, models: catalogue }) {
         />
         ${t.thinking}
       </label>
-      ${
-        config.interleaved_thinking &&
-        html`
-          <label class="field">
-            <span>${t.budget}</span>
-            <input
-              type="number"
-              min="1"
-              max="64000"
-              placeholder=${DEFAULT_BUDGET}
-              value=${config.thinking_budget_tokens ?? ""}
-              onInput=${set("thinking_budget_tokens", (input) => Math.round(input.valueAsNumber))}
-            />
-          </label>
-        `
-      }
-      ${!thinks && html`<small class="muted">${t.cannotThink}</small>`}
     </section>
   `;
 }

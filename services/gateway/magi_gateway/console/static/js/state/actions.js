@@ -2,22 +2,29 @@
 
 import * as api from "../api/cases.js";
 import { problemOf } from "../api/http.js";
-import { draftOf } from "../model/ballot.js";
 import { again, chosen, takesSettings } from "../model/request.js";
-import { stored } from "../stored.js";
 import { isOpen, isStored, newTurn } from "../model/turn.js";
-import { change, alone, isShown, leave, load, remove, turns, watch } from "./conversation.js";
-import { compose, optionsShown, setBallot, supplies } from "./draft.js";
+import {
+  alone,
+  change,
+  isShown,
+  leave,
+  load,
+  loadAround,
+  remove,
+  turns,
+  watch,
+} from "./conversation.js";
+import { compose, optionsShown, refused, takeBack } from "./draft.js";
 import { fail } from "./notices.js";
-import { caseLink, go } from "./route.js";
+import { dequeue, enqueue, outbox } from "./outbox.js";
+import { caseLink, go, route } from "./route.js";
 import { councils } from "./server.js";
 import { settings } from "./settings.js";
+import { deliver, heldFor, hold, letGo, lostFrom } from "./supplies.js";
 
-/** Requests that the gateway has not taken yet, by case id, so that a reload loses none. */
-const outbox = stored("sessionStorage", "outbox", /** @type {Record<string, CaseRequest>} */ ({}));
-
-/** The files that each unsent task is to start with. @type {Map<string, File[]>} */
-const unsupplied = new Map();
+/** The case that the page was loaded at. If it is unsent, a reload may have cut its sending short. */
+let reloadedAt = route.value.id;
 
 /** `crypto.randomUUID` exists only on HTTPS and localhost. */
 export const newId = () =>
@@ -31,7 +38,11 @@ export async function open(id) {
   const request = outbox.value[id];
   if (!request) return load(id);
   leave();
-  if ((await send(request)) && isShown(id)) await load(id);
+  const resends = id === reloadedAt;
+  reloadedAt = "";
+  if (!resends) return loadAround(request);
+  const sent = await send(request);
+  if (isShown(id)) await (sent ? load(id) : loadAround(request));
 }
 
 /** Make a question the next turn of the conversation on screen, or the first of a new one. @param {Question} question @returns {CaseRequest} */
@@ -45,7 +56,7 @@ export function address(question) {
 /** @param {Question} question @param {File[]} [files] For a task to start with. */
 export function ask(question, files = []) {
   const request = address({ ...question, paused: question.paused || files.length > 0 });
-  if (files.length) unsupplied.set(request.case_id, files);
+  hold(request.case_id, files);
   goTo(request);
   send(request);
 }
@@ -74,7 +85,7 @@ function place(request) {
 /** @param {CaseRequest} request */
 async function send(request) {
   const id = request.case_id;
-  outbox.value = { ...outbox.value, [id]: request };
+  enqueue(request);
   place(request);
   change(id, { status: "sending", request, error: null });
   try {
@@ -83,50 +94,48 @@ async function send(request) {
     change(id, { status: "unsent", error: problemOf(error) });
     return false;
   }
-  settle(id);
+  dequeue(id);
   change(id, { status: "running" });
   if (isShown(id)) watch(id);
   await supply(id).catch(fail);
   return true;
 }
 
-/** If this fails the task stays paused, and its files can be added by hand. @param {string} id */
+/** A task that lacks one of its files stays paused, so that the user can add it. @param {string} id */
 async function supply(id) {
-  const files = unsupplied.get(id);
-  if (!files) return;
-  unsupplied.delete(id);
-  for (const file of files) await api.putFile(id, file);
-  await api.pauseOrResume(id, "resume");
-}
-
-/** @param {string} id */
-function settle(id) {
-  const { [id]: _, ...others } = outbox.value;
-  outbox.value = others;
+  if (!heldFor(id).length) return;
+  await deliver(id, heldFor(id));
+  if (!lostFrom(id).length) await api.pauseOrResume(id, "resume");
 }
 
 /** @param {Turn} turn */
-export function retry(turn) {
-  const request = outbox.value[turn.id];
+export async function retry(turn) {
+  const { id, request } = turn;
+  const unsent = outbox.value[id];
   // The first try may have arrived unanswered. Under the same id it cannot run twice.
-  if (request && turn.error?.code === "unreachable") return send(request);
-  const files = unsupplied.get(turn.id);
-  if (request) discard(turn);
-  if (turn.request) ask(again(turn.request), files);
+  if (unsent && ["unreachable", "unsent"].includes(turn.error?.code ?? "")) return send(unsent);
+  if (!request) return;
+  let files = heldFor(id);
+  if (unsent) forget(id);
+  else if (request.mode === "task") {
+    files = await api.getSupplied(id);
+    // The user may have gone to another conversation meanwhile.
+    if (!isShown(id)) await load(id);
+  }
+  ask(again(request), files);
 }
 
 /** Take an unsent question back into the box. @param {Turn} turn */
-export function edit(turn) {
-  supplies.value = unsupplied.get(turn.id) ?? [];
-  discard(turn);
+export function edit({ id, request }) {
+  if (request) takeBack(request, heldFor(id));
+  refused.value = lostFrom(id);
+  discard(id);
+}
+
+/** Give up an unsent question. @param {string} id */
+export function discard(id) {
+  forget(id);
   showLast();
-  const { question, mode, request } = turn;
-  const attachments = (request?.attachments ?? []).map((id) => ({ id }));
-  const options = chosen(mode, request ?? {});
-  const given = request?.context ?? null;
-  const context = given === null || typeof given === "string" ? given : JSON.stringify(given);
-  setBallot(draftOf(request ?? {}));
-  compose({ question, mode, context, attachments, options });
 }
 
 /** Draft a new task that goes on from this one's last step. @param {Turn} turn */
@@ -136,11 +145,11 @@ export function branch({ id, request, seats }) {
   compose({ mode: "task", options });
 }
 
-/** @param {Turn} turn */
-function discard(turn) {
-  settle(turn.id);
-  unsupplied.delete(turn.id);
-  remove(turn.id);
+/** @param {string} id */
+function forget(id) {
+  dequeue(id);
+  letGo(id);
+  remove(id);
 }
 
 function showLast() {

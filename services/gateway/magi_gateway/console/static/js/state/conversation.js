@@ -1,13 +1,14 @@
 // The conversation on screen: loading it, and keeping its turns current.
 
 import { computed, signal } from "/static/vendor/preact.js";
-import { getCase, getConversationOf } from "../api/cases.js";
+import { getCase, getConversation, getConversationOf } from "../api/cases.js";
 import { problemOf } from "../api/http.js";
-import { fromResult, newTurn, reduce } from "../model/turn.js";
+import { fromResult, newTurn, reduce, rulingIn } from "../model/turn.js";
+import { dequeue, outbox } from "./outbox.js";
 import { isMine } from "./permissions.js";
 import { socket, isDemo } from "./server.js";
 
-// Older turns are drawn from their results, and their events are read on request.
+// Older turns are drawn from their results, and their events are read once they near the screen.
 const RECENT_TURNS = 5;
 // A replayed case arrives as a burst of events, which is drawn once.
 const BATCH_MS = 30;
@@ -19,10 +20,8 @@ export const loadProblem = signal(/** @type {Problem | null} */ (null));
 export const owner = signal(/** @type {string | null} */ (null));
 /** Whether the case on screen is in no conversation of the user's, as after a clearing. */
 export const alone = signal(false);
-/** The turn that a follow-up would be about. */
-export const lastRuling = computed(() =>
-  alone.value ? undefined : turns.value.findLast((turn) => turn.final),
-);
+/** The turns that a follow-up can be about. */
+export const rulings = computed(() => (alone.value ? [] : turns.value.filter(rulingIn)));
 
 let visit = 0;
 /** @type {CaseEvent[]} */
@@ -60,16 +59,43 @@ function show(linked, conversation) {
   const cleared = !belongs && linked.status !== "running";
   alone.value = cleared || !isMine(owner.value);
   const results = belongs ? conversation : [...(cleared ? [] : conversation), linked];
+  draw(results, linked.case_id);
+  if (!alone.value) addUnsent(linked.conversation_id);
+}
+
+/** Show a question that the gateway does not have, after the turns that it does. @param {CaseRequest} request */
+export async function loadAround({ case_id: id, conversation_id: conversationId }) {
+  const mine = visit;
+  addUnsent(conversationId);
+  const whole = await getConversation(conversationId).catch(() => null);
+  if (whole && mine === visit) draw(whole.turns, id);
+}
+
+/** They go above any turns that are on screen. @param {Result[]} results @param {string} linkedId */
+function draw(results, linkedId) {
   // A replay starts from the question alone, so as not to give its ending away.
-  turns.value = results.map((result) =>
+  const drawn = results.map((result) =>
     isDemo.value ? newTurn(result, result.timestamp) : fromResult(result),
   );
-  turns.value.forEach(({ id, mode, status }, index) => {
+  const ids = new Set(drawn.map(({ id }) => id));
+  turns.value = [...drawn, ...turns.value.filter(({ id }) => !ids.has(id))];
+  drawn.forEach(({ id, mode, status }, index) => {
+    // It arrived, and only the answer was lost.
+    if (outbox.value[id]) dequeue(id);
     const recent = index >= results.length - RECENT_TURNS;
     // A task's result does not name its agent.
     const needsEvents = status !== "completed" || mode === "task";
-    if (recent || id === linked.case_id || needsEvents) watch(id);
+    if (recent || id === linkedId || needsEvents) watch(id);
   });
+}
+
+/** @param {string} conversationId */
+function addUnsent(conversationId) {
+  const error = { code: "unsent", message: "" };
+  const unsent = Object.values(outbox.value)
+    .filter((request) => request.conversation_id === conversationId && !isShown(request.case_id))
+    .map((request) => ({ ...newTurn(request, ""), status: "unsent", request, error }));
+  turns.value = [...turns.value, ...unsent];
 }
 
 /** Read a turn's events, past and future. @param {string} id */

@@ -1,24 +1,38 @@
-import { stored } from "../stored.js";
+import { computed } from "/static/vendor/preact.js";
+import { sharedByTabs } from "../stored.js";
+
+export const MOST_THINKING = 64_000;
+
+const saved = sharedByTabs("settings", /** @type {Record<string, AgentConfig>} */ ({}));
+const owner = sharedByTabs("settingsOwner", "");
+const setAside = sharedByTabs(
+  "othersSettings",
+  /** @type {Record<string, typeof saved.value>} */ ({}),
+);
 
 /** What the user has changed, and nothing else, in the shape of a request's `agent_configs`. */
-export const settings = stored(
-  "localStorage",
-  "settings",
-  /** @type {Record<string, AgentConfig>} */ ({}),
-);
+export const settings = computed(() => changesIn(saved.value));
 
-const owner = stored("localStorage", "settingsOwner", "");
-const setAside = stored(
-  "localStorage",
-  "othersSettings",
-  /** @type {Record<string, typeof settings.value>} */ ({}),
-);
+/** Empty and false are the server's own. It would refuse every question for a budget out of range. @param {unknown} value */
+const isChange = (value) =>
+  typeof value === "number"
+    ? value >= 0 && value <= MOST_THINKING
+    : Boolean(value && String(value).trim());
+
+/** @param {Record<string, AgentConfig>} configs @returns {Record<string, AgentConfig>} */
+function changesIn(configs) {
+  const changed = Object.entries(configs).flatMap(([name, config]) => {
+    const fields = Object.entries(config).filter(([, value]) => isChange(value));
+    return fields.length ? [[name, Object.fromEntries(fields)]] : [];
+  });
+  return Object.fromEntries(changed);
+}
 
 /** Each person who uses this browser has their own. @param {string} next */
 export function handSettingsTo(next) {
   if (owner.value && owner.value !== next) {
-    const kept = new Map(Object.entries(setAside.value)).set(owner.value, settings.value);
-    settings.value = kept.get(next) ?? {};
+    const kept = new Map(Object.entries(setAside.value)).set(owner.value, saved.value);
+    saved.value = kept.get(next) ?? {};
     kept.delete(next);
     setAside.value = Object.fromEntries(kept);
   }
@@ -28,11 +42,7 @@ export function handSettingsTo(next) {
 /** @param {string} name @returns {AgentConfig} */
 export const configOf = (name) => settings.value[name.toLowerCase()] ?? {};
 
-/** Fields that are empty, false or 0 go back to the server's own. @param {string} name @param {AgentConfig} config */
+/** @param {string} name @param {AgentConfig} config */
 export function configure(name, config) {
-  const { [name.toLowerCase()]: _, ...others } = settings.value;
-  const changed = Object.entries(config).filter(([, value]) => value && String(value).trim());
-  settings.value = changed.length
-    ? { ...others, [name.toLowerCase()]: Object.fromEntries(changed) }
-    : others;
+  saved.value = changesIn({ ...saved.value, [name.toLowerCase()]: config });
 }

@@ -36,7 +36,7 @@ export const asking = {
     mode: "Mode",
     placeholders: {
       chat: "Talk it over, with no vote…",
-      followup: "Ask about the last ruling…",
+      followup: "Ask about the ruling…",
       task: "Describe a job for an agent…",
     },
     needsRuling: "A follow-up needs a ruling first",
@@ -52,10 +52,29 @@ export const asking = {
     remove: (name) => `Remove ${name}`,
     options: "Options",
     customised: "Custom settings",
+    notCustomised: "Your Settings do not apply to it",
+    /** @param {string} name */
+    agent: (name) => `Agent: ${name}`,
     files: {
       notText: "This file is not UTF-8 text. Save it as UTF-8, or paste its text.",
       empty: "This file is empty.",
+      tooLarge: "This file is over 16 MiB, which is the most that a task takes.",
+      lost: "The page was reloaded before this file was sent. Add it again.",
     },
+  },
+
+  limits: {
+    attachments: "A question can have at most 20 attachments.",
+    options: "A choice can have at most 200 options.",
+    longName:
+      "A name can have at most 80 characters. Put the rest after a colon, as its description.",
+    longDescription: "A description can have at most 2,000 characters.",
+    abstain: "This cannot be a name, because it stands for a seat that failed.",
+    twice: "This name is there twice. Letter case and width make no difference.",
+    budget: "The budget must be more than 0.",
+    steps: "The most steps must be a whole number from 1 to 100,000.",
+    snapshot: "“Start from” takes a task's id, with @ and a step after it if you like.",
+    criteria: "A task can have at most 50 success criteria.",
   },
 
   modes: { judge: "Judge", chat: "Chat", followup: "Follow-up", task: "Task", auto: "Inbox" },
@@ -134,8 +153,10 @@ export const asking = {
 
   turn: {
     noQuestion: "(The request could not be read)",
-    showSteps: "Show every step",
     edit: "Edit the question",
+    discard: "Discard",
+    /** @param {string} question */
+    about: (question) => `About: ${question}`,
     parent: "Opened by another case",
     source: "Goes on from another task",
     link: "Link",
@@ -145,7 +166,8 @@ export const asking = {
     recording: "Recording",
     delete: "Delete",
     deleteTitle: "Delete this case?",
-    deleteWarning: "Its question, votes and answers are removed for good. This cannot be undone.",
+    deleteWarning:
+      "Its question, votes, answers and files are removed for good. This cannot be undone.",
   },
 
   conversation: {
@@ -154,7 +176,7 @@ export const asking = {
     clear: "Clear",
     clearTitle: "Clear this conversation?",
     clearWarning:
-      "The council forgets it, and its chats and follow-ups are deleted. Its rulings stay in the history.",
+      "The council forgets it, and its chats and follow-ups are deleted. Its rulings and tasks stay in the history.",
     alone: "This case's conversation was cleared. A question asked here starts a new one.",
     /** @param {string} owner */
     theirs: (owner) => `This was asked by ${owner}, and is in none of your conversations.`,
@@ -181,13 +203,19 @@ export const asking = {
   },
 
   settings: {
-    lead: "Changes are saved in this browser as you type, and apply to the questions that you ask from it.",
+    lead: "Changes are saved in this browser as you type, and apply when you ask the default council from it, in Judge or Chat mode. Named councils, follow-ups, tasks and the inbox do not use them.",
     role: "Role",
     description: "Description",
     model: "Model",
     serverModel: "default",
     tiers: { free: "free", low: "low cost", medium: "medium cost", high: "high cost" },
-    thinking: "Extended thinking",
+    moreModels: "To offer more models, list them when you start MAGI:",
+    withdrawn:
+      "The server no longer offers this model, and will refuse your questions. Choose another.",
+    thinking: "Extended thinking between tool calls",
+    budgetHint: "A budget of 0 asks for as little thinking as the model allows.",
+    /** @param {string} most */
+    unfitBudget: (most) => `Not saved. The budget must be a whole number from 0 to ${most}.`,
     cannotThink: "This model has no extended thinking.",
     budget: "Thinking budget (tokens)",
     reset: "Reset",
@@ -214,7 +242,14 @@ export const asking = {
     all: "All recorded cases",
   },
 
+  /** The server's own roles, descriptions and messages are English already. @type {Map<string, string>} */
+  stock: new Map(),
+  /** @type {Map<string, string>} */
+  explanations: new Map(),
+  original: "The server's message",
+
   problems: {
+    unsent: "This question was not sent",
     unreachable: "The gateway cannot be reached",
     unexpected: "Something went wrong",
     invalid_request: "The request was refused",
@@ -234,6 +269,8 @@ export const asking = {
     invalid_output: "The model's answer was not valid",
     unsure: "The model is unsure",
     unsupported_language: "The model cannot read this language",
+    unsupported_attachment: "The model cannot read an attachment",
+    tool_error: "A tool failed",
     max_steps: "The limit of steps was reached",
     budget_exceeded: "The budget was spent",
     stagnated: "It stopped making progress",

@@ -147,6 +147,9 @@ export const deciding = {
     meanings: {
       uncalibrated: "It has no policy, so its rulings stand with no bound on their error.",
       withholding: "Every ruling is put to a person.",
+      void: "A prompt, a model, the rule or the precedents have changed, so its rulings wait for a person.",
+      drifting:
+        "The figures below are no longer those that its policy was fitted to. Calibrate again.",
     },
     states: {
       uncalibrated: "Not calibrated",

@@ -1,3 +1,5 @@
+import { explanations, stock } from "./server-words.js";
+
 /** @type {typeof import("../en/asking.js").asking} */
 export const asking = {
   otherLanguage: { code: "en", name: "English" },
@@ -35,7 +37,7 @@ export const asking = {
     mode: "モード",
     placeholders: {
       chat: "投票なしで三者に相談…",
-      followup: "直前の判定について質問…",
+      followup: "判定について質問…",
       task: "エージェントに任せる仕事を入力…",
     },
     needsRuling: "追加質問は判定のあとに使えます",
@@ -50,10 +52,27 @@ export const asking = {
     remove: (name) => `${name}を取り除く`,
     options: "オプション",
     customised: "設定を変更中",
+    notCustomised: "この合議体に「設定」は適用されません",
+    agent: (name) => `エージェント：${name}`,
     files: {
       notText: "UTF-8のテキストではありません。UTF-8で保存し直すか、内容を貼り付けてください。",
       empty: "ファイルが空です。",
+      tooLarge: "タスクに渡せるファイルは16 MiBまでです。",
+      lost: "送信前にページが再読み込みされました。もう一度追加してください。",
     },
+  },
+
+  limits: {
+    attachments: "添付できるファイルは20件までです。",
+    options: "選択肢は200件までです。",
+    longName: "名前は80文字までです。残りはコロンのあとに説明として書いてください。",
+    longDescription: "説明は2,000文字までです。",
+    abstain: "失敗した席を表す言葉のため、名前には使えません。",
+    twice: "同じ名前が2回あります。大文字と小文字、全角と半角は区別されません。",
+    budget: "予算は0より大きい値にしてください。",
+    steps: "ステップ数の上限は、1から100,000までの整数にしてください。",
+    snapshot: "開始点にはタスクのIDを入力してください。@に続けてステップも指定できます。",
+    criteria: "成功条件は50件までです。",
   },
 
   modes: { judge: "審議", chat: "対話", followup: "追加質問", task: "タスク", auto: "受信箱" },
@@ -120,8 +139,9 @@ export const asking = {
 
   turn: {
     noQuestion: "（リクエストを読み取れませんでした）",
-    showSteps: "経過をすべて表示",
     edit: "質問を編集",
+    discard: "破棄",
+    about: (question) => `対象：${question}`,
     parent: "別の案件からの依頼",
     source: "別のタスクの続き",
     link: "リンク",
@@ -131,7 +151,7 @@ export const asking = {
     recording: "再生用",
     delete: "削除",
     deleteTitle: "この案件を削除しますか？",
-    deleteWarning: "質問、投票、回答が完全に削除されます。元には戻せません。",
+    deleteWarning: "質問、投票、回答、ファイルが完全に削除されます。元には戻せません。",
   },
 
   conversation: {
@@ -139,7 +159,8 @@ export const asking = {
     new: "新しい会話",
     clear: "消去",
     clearTitle: "この会話を消去しますか？",
-    clearWarning: "三者はこの会話を忘れ、対話と追加質問は削除されます。判定は履歴に残ります。",
+    clearWarning:
+      "三者はこの会話を忘れ、対話と追加質問は削除されます。判定とタスクは履歴に残ります。",
     alone: "この案件の会話は消去済みです。ここで質問すると、新しい会話が始まります。",
     theirs: (owner) => `${owner}の案件です。あなたの会話には含まれません。`,
   },
@@ -164,13 +185,18 @@ export const asking = {
   },
 
   settings: {
-    lead: "変更は入力と同時にこのブラウザーに保存され、ここから送る質問に適用されます。",
+    lead: "変更は入力と同時にこのブラウザーに保存され、ここから既定の合議体に送る審議と対話に適用されます。ほかの合議体、追加質問、タスク、受信箱には適用されません。",
     role: "役割",
     description: "説明",
     model: "モデル",
     serverModel: "既定",
     tiers: { free: "無料", low: "低コスト", medium: "中コスト", high: "高コスト" },
-    thinking: "拡張思考",
+    moreModels: "選べるモデルを増やすには、MAGIの起動時に指定します。",
+    withdrawn:
+      "このモデルはサーバーで提供されなくなったため、質問は拒否されます。別のモデルを選んでください。",
+    thinking: "ツール呼び出しの合間にも拡張思考を使う",
+    budgetHint: "予算を0にすると、思考はモデルが許す最小限になります。",
+    unfitBudget: (most) => `保存されていません。予算は0から${most}までの整数にしてください。`,
     cannotThink: "このモデルは拡張思考に対応していません。",
     budget: "思考の予算（トークン）",
     reset: "元に戻す",
@@ -198,7 +224,12 @@ export const asking = {
     all: "記録された案件の一覧",
   },
 
+  stock,
+  explanations,
+  original: "英語の原文",
+
   problems: {
+    unsent: "この質問は送信されていません",
     unreachable: "ゲートウェイに接続できません",
     unexpected: "問題が発生しました",
     invalid_request: "リクエストが受け付けられませんでした",
@@ -218,6 +249,8 @@ export const asking = {
     invalid_output: "モデルの回答が不正でした",
     unsure: "モデルが判断に迷っています",
     unsupported_language: "モデルがこの言語に対応していません",
+    unsupported_attachment: "モデルが添付ファイルを読めません",
+    tool_error: "ツールでエラーが発生しました",
     max_steps: "ステップ数の上限に達しました",
     budget_exceeded: "予算を使い切りました",
     stagnated: "作業が進まなくなりました",

@@ -124,6 +124,8 @@ export const deciding = {
     meanings: {
       uncalibrated: "ポリシーがないため、誤り率の上限なしに判定が確定します。",
       withholding: "すべての判定が人に委ねられます。",
+      void: "プロンプト、モデル、規則、先例のいずれかが変わったため、判定は人の判断を待ちます。",
+      drifting: "下の数値が、ポリシーの較正時から離れています。較正し直してください。",
     },
     states: {
       uncalibrated: "未較正",
