@@ -5,13 +5,13 @@ from nats.aio.msg import Msg
 
 from magi_judge.bookkeeping import Bookkeeping
 from magi_shared import telemetry
+from magi_shared.bus.batches import came_in_batch
 from magi_shared.contract.base import now
-from magi_shared.contract.events import CaseClosed, InputResponse, Ruled
-from magi_shared.contract.result import Result
-from magi_shared.domain.case_state import Claim, Link, Outcome, Tombstone
+from magi_shared.contract.events import InputResponse
+from magi_shared.domain.case_state import Claim, Outcome, Tombstone
 from magi_shared.service.worker import RetryAfter
 from magi_shared.settings import Settings
-from magi_shared.stores.cases import StoredState
+from magi_shared.stores.cases import StoredState, closing_events
 from magi_shared.stores.connection import Bus
 
 _SECOND_SWEEP_S = 600
@@ -26,28 +26,34 @@ class Closing:
         outcome, cases = Outcome.model_validate_json(message.data), self._bus.cases
         if outcome.result.overruling:
             return None
-        closed = deleted = False
+        closed, deleted = came_in_batch(message), False
         if (deliveries := message.metadata.num_delivered) > 1:
             stored = await cases.latest_state(outcome.case_id)
             deleted = bool(stored and isinstance(stored.state, Tombstone))
             closed = deleted or bool(await cases.closed_at(outcome.case_id))
+        elif closed:
+            _report(outcome)
+        if closed and not deleted:
+            await self._tell_parent(outcome)
         kept = await self._books.keep(outcome, closed=closed, deleted=deleted)
-        if not deleted:
+        if not closed:
             await self._close(outcome)
+            await self._tell_parent(outcome)
         return None if kept else RetryAfter(min(0.5 * deliveries, _LONGEST_PAUSE_S))
 
     async def _close(self, outcome: Outcome) -> None:
-        result, cases = outcome.result, self._bus.cases
-        if result.final:
-            if result.final.decided_by in ("person", "expiry"):
-                await cases.end_wait(outcome.case_id)
-            await cases.append_once(Ruled(case_id=outcome.case_id, data=result.final))
-        if await cases.append_once(CaseClosed(case_id=outcome.case_id, data=result)):
+        cases, final = self._bus.cases, outcome.result.final
+        if final and final.decided_by in ("person", "expiry"):
+            await cases.end_wait(outcome.case_id)
+        for event in closing_events(outcome.result):
+            stored = await cases.append_once(event)
+        if stored:
             _report(outcome)
-        if outcome.parent:
-            await self._tell_parent(outcome.parent, result)
 
-    async def _tell_parent(self, link: Link, result: Result) -> None:
+    async def _tell_parent(self, outcome: Outcome) -> None:
+        if not (link := outcome.parent):
+            return
+        result = outcome.result
         match await self._bus.cases.latest_state(link.case_id):
             case StoredState(_, Claim()) if link.awaited_as:
                 reply = InputResponse(

@@ -118,10 +118,10 @@ class VoteCounter:
         debated = isinstance(state, Claim) and not state.waiting
         ruled = final and result.status == "completed" and not debated
         if not (final and ruled and (policy := await self._policies.for_case(claim))):
-            await self._bus.cases.append_state(state, after=seq)
+            await self._bus.cases.decide(state, after=seq)
         elif not final.not_cast:  # Under a policy `early` gives way, and every vote is awaited.
             state, screened = under_policy(policy, claim, state, final, self._public_url)
-            if await self._bus.cases.append_state(state, after=seq):
+            if await self._bus.cases.decide(state, after=seq):
                 telemetry.SCREENINGS.labels(policy.council, screened).inc()
                 if screened == "void" and isinstance(state, Claim):
                     structlog.get_logger().error(

@@ -50,6 +50,8 @@ class Admission:
         A `candidate` sits in place of the council that the request names.
         """
         case_id = request.case_id or self._bus.new_case_id()
+        # Kept beside the request, where a service that does not know of it can ignore it.
+        unwatched, request = not request.stream, request.model_copy(update={"stream": True})
         claim = Claim(
             case_id=case_id,
             owner=owner,
@@ -60,6 +62,7 @@ class Admission:
             request_sha256=request.sha256(),
             parent=parent,
             route=route,
+            unwatched=unwatched,
             needs=frozenset(later_keys("request", request)),
         )
         try:

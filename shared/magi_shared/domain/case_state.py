@@ -94,6 +94,8 @@ class Claim(_State):
     """The seats that have been asked since the council's first stage."""
     review: Progress | None = Field(None, exclude_if=unset)
     precedents: Consulted | None = Field(None, exclude_if=unset)
+    unwatched: bool = Field(False, exclude_if=unset)
+    """The request said `stream: false`."""
 
     @field_serializer("request", mode="wrap")
     def _shut_out_first_release(self, request: object, dump: SerializerFunctionWrapHandler) -> Any:

@@ -5,11 +5,13 @@ from magi_shared.bus.shared_reads import SharedReads
 
 class SlowLog:
     def __init__(self, *, failures=0):
-        self.reads, self.failures, self.may_answer = 0, failures, asyncio.Event()
+        self.reads, self.failures = 0, failures
+        self.asked, self.may_answer = asyncio.Event(), asyncio.Event()
 
     async def last(self, _):
         self.reads += 1
         number = self.reads
+        self.asked.set()
         await self.may_answer.wait()
         if number <= self.failures:
             raise TimeoutError
@@ -19,8 +21,7 @@ class SlowLog:
 async def test_those_who_ask_together_share_a_read_and_a_latecomer_has_its_own():
     reads = SharedReads(log := SlowLog())
     together = asyncio.gather(*(reads.last("a") for _ in range(3)))
-    while not log.reads:
-        await asyncio.sleep(0)
+    await log.asked.wait()
     late = asyncio.create_task(reads.last("a"))
     log.may_answer.set()
     assert (await together, await late) == ([1, 1, 1], 2)

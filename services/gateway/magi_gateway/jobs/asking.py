@@ -85,7 +85,9 @@ class JobAsker:
         cases, case_id = self.warrant.service.bus.cases, request["case_id"]
         # One that is stored is not sent again, since what is added to a request may have changed.
         if new := not await self.has(case_id):
-            await self._submit(to_request(request | self.fields | {"background": True}))
+            await self._submit(
+                to_request(request | self.fields | {"background": True, "stream": False})
+            )
         if not (result := await cases.until_closed(case_id, or_waiting=True, just_seen_open=new)):
             raise Refusal("not_found", f"Case {case_id} was deleted")
         if self.votes_only and result.status == "waiting":

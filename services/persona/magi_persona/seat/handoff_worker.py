@@ -53,7 +53,7 @@ class HandoffWorker:
         if timekeeper.clock.seconds_left <= 0:
             return None
         structlog.contextvars.bind_contextvars(agent=handoff.to_agent)
-        writer = SeatWriter(self._bus.log, handoff)
+        writer = SeatWriter(self._bus.log, handoff, watching=not claim.unwatched)
         try:
             if await writer.begin():
                 deliveries = message.metadata.num_delivered
