@@ -59,7 +59,7 @@ interface Result {
   question: string;
   timestamp: string;
   votes?: Vote[];
-  waiting?: { expires?: string | null } | null;
+  waiting?: { reason: string; expires?: string | null } | null;
   overruling?: Overruling | null;
   proposed?: Final | null;
   final: Final | null;
@@ -187,6 +187,7 @@ interface Model {
 }
 
 interface ListedCase {
+  waits_for?: string;
   case_id: string;
   mode: string;
   status: string;

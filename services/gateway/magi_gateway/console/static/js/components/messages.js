@@ -2,6 +2,7 @@
 
 import { html } from "/static/vendor/preact.js";
 import { named, words } from "../i18n/language.js";
+import { Action } from "./action.js";
 import { Fold } from "./fold.js";
 import { Icon } from "./icon.js";
 
@@ -16,14 +17,14 @@ export const Callout = ({ title, tone = "plain", role, children }) => html`
   </div>
 `;
 
-/** A problem's cause, and any buttons that may mend it. @param {{problem: Problem, onRetry?: () => void, children?: Children}} props */
+/** A problem's cause, and any buttons that may mend it. @param {{problem: Problem, onRetry?: () => unknown, children?: Children}} props */
 export function Failure({ problem, onRetry, children }) {
   const t = words.value;
   return html`
     <${Callout} tone="caution" role="alert" title=${named(t.problems, problem.code)}>
       <${Explanation} problem=${problem} />
       <div class="row">
-        ${onRetry && html`<button onClick=${onRetry}>${t.retry}</button>`}${children}
+        ${onRetry && html`<${Action} label=${t.retry} run=${async () => onRetry()} />`}${children}
       </div>
     <//>
   `;

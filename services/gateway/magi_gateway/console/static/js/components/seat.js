@@ -2,6 +2,7 @@
 
 import { html } from "/static/vendor/preact.js";
 import { isOpen } from "../model/turn.js";
+import { isHeld } from "../state/pauses.js";
 import { agents } from "../state/server.js";
 import { count, named, percent, stock, words } from "../i18n/language.js";
 import { Entries, Stream } from "./entries.js";
@@ -15,7 +16,14 @@ import { SeatScores, VoteBadge, sideOf } from "./vote.js";
 const isPending = (seat) => !seat.vote && seat.answer === null && !seat.error;
 
 /** @param {Seat} seat @param {Turn} turn */
-export const isLive = (seat, turn) => isPending(seat) && seat.working && isOpen(turn);
+export const isLive = (seat, turn) =>
+  isPending(seat) && seat.working && isOpen(turn) && !isHeld(seat, turn);
+
+/** Whether all that is left to do waits for a paused agent. @param {Turn} turn */
+export function standsStill(turn) {
+  const pending = turn.seats.filter(isPending);
+  return turn.status === "running" && pending.length > 0 && pending.every((s) => isHeld(s, turn));
+}
 
 /** The last text that streamed is the answer, and is not drawn twice. @param {Seat} seat */
 export const beforeAnswer = ({ entries, answer }) =>
@@ -98,6 +106,7 @@ export function Activity({ seat, turn }) {
   let text = t.waiting;
   if (!isOpen(turn)) text = turn.mode === "judge" ? t.noVote : t.noAnswer;
   else if (seat.wait) text = named(t.waits, seat.wait);
+  else if (isHeld(seat, turn)) text = words.value.board.holdsUp(seat.agent);
   else if (turn.pausing) text = t.pausing;
   else if (live) text = seat.promptRead === null ? t.working : t.reading(percent(seat.promptRead));
   return html`<p class="activity">${live && html`<${Icon} name="spinner" />`}${text}</p>`;

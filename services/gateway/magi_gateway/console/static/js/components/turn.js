@@ -29,7 +29,7 @@ import { Callout, Failure } from "./messages.js";
 import { Overrule, Overruled, OverruledBadge } from "./overruling.js";
 import { ReviewView } from "./review.js";
 import { Cost, Ruling } from "./ruling.js";
-import { SeatCard } from "./seat.js";
+import { SeatCard, standsStill } from "./seat.js";
 import { TaskView } from "./task.js";
 import { AskedTerms } from "./terms.js";
 
@@ -135,7 +135,9 @@ function SecondThoughts({ turn, final }) {
 function Asked({ turn }) {
   const t = words.value;
   const { context, attachments = [], snapshot, about } = turn.request ?? {};
-  const paused = turn.status === "waiting" && turn.seats.some(({ wait }) => wait === "paused");
+  const paused =
+    standsStill(turn) ||
+    (turn.status === "waiting" && turn.seats.some(({ wait }) => wait === "paused"));
   const long = turn.question.length > 240;
   return html`
     <header class="asked">

@@ -23,7 +23,8 @@ const rank = ({ name }) =>
 const personasFirst = (a, b) => rank(a) - rank(b);
 
 /** @param {{chosen: string}} props */
-export function AgentsPage({ chosen }) {
+export function AgentsPage({ chosen: typed }) {
+  const chosen = typed.toUpperCase();
   const t = words.value;
   const { value: board, problem, reload } = useLoaded(getAgentStatus, [], POLL_MS);
   useTitle(chosen || t.nav.agents);
@@ -33,6 +34,7 @@ export function AgentsPage({ chosen }) {
       ${chosen && html`<a class="back" href="#/agents">${t.nav.agents}</a>`}
       <h1>${chosen || t.nav.agents}</h1>
       ${problem ? html`<${Failure} problem=${problem} onRetry=${reload} />` : !board && html`<${Loading} />`}
+      ${chosen && shown?.length === 0 && html`<p class="empty card">${t.board.noSuchAgent}</p>`}
       <ul class="board">
         ${shown?.map((agent) => html`<${AgentCard} key=${agent.name} agent=${agent} onChange=${reload} />`)}
       </ul>

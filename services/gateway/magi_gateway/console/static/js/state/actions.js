@@ -2,6 +2,7 @@
 
 import * as api from "../api/cases.js";
 import { problemOf } from "../api/http.js";
+import { retryHanded } from "../api/inbox.js";
 import { again, chosen, takesSettings } from "../model/request.js";
 import { isOpen, isStored, newTurn } from "../model/turn.js";
 import {
@@ -18,7 +19,7 @@ import {
 import { compose, optionsShown, refused, takeBack } from "./draft.js";
 import { fail } from "./notices.js";
 import { dequeue, enqueue, outbox } from "./outbox.js";
-import { caseLink, go, route } from "./route.js";
+import { caseLink, go, recordLink, route } from "./route.js";
 import { councils } from "./server.js";
 import { settings } from "./settings.js";
 import { deliver, heldFor, hold, letGo, lostFrom } from "./supplies.js";
@@ -115,6 +116,9 @@ export async function retry(turn) {
   // The first try may have arrived unanswered. Under the same id it cannot run twice.
   if (unsent && ["unreachable", "unsent"].includes(turn.error?.code ?? "")) return send(unsent);
   if (!request) return;
+  // What came from the inbox is on the waiting list again, and asking anew would do it twice.
+  const handed = !unsent && ["auto", "task"].includes(request.mode) && (await retryHanded(id));
+  if (handed) return go(nextCase(handed, id));
   let files = heldFor(id);
   if (unsent) forget(id);
   else if (request.mode === "task") {
@@ -124,6 +128,10 @@ export async function retry(turn) {
   }
   ask(again(request), files);
 }
+
+/** With no case to take the place of that one, its own page asks where it should go. @param {Handed} item @param {string} caseId */
+const nextCase = ({ id, kind, handed_as: next }, caseId) =>
+  next && next !== caseId ? caseLink(next) : recordLink(`${kind}s`, id);
 
 /** Take an unsent question back into the box. @param {Turn} turn */
 export function edit({ id, request }) {
