@@ -8,10 +8,17 @@ from contextlib import ExitStack
 import httpx2
 import pytest
 
-from magi import Client
+from magi import Client, MagiError
+from magi._client import client_over
+from magi._connection import Connection
 from magi._runtime.nats_server import program
+from magi._runtime.stack import stack
+from magi_shared.bus import subjects
 from magi_shared.bus.disk import reserve_of
+from magi_shared.settings import Settings
+from magi_shared.stores.connection import connect
 from testbed.child import Child, lasting_port
+from testbed.deployment import MODEL
 from testbed.processes import MAGI, environment, magi_up
 from testbed.scripted_model import ScriptedModel, default, vote
 from testbed.small_disk import CannotMount, small_disk
@@ -70,6 +77,33 @@ async def readiness(http, status):
 )
 def test_the_reserve_scales_with_the_disk(total, reserve):
     assert reserve_of(total) == reserve
+
+
+@pytest.mark.slow
+async def test_the_reserve_is_for_open_cases_and_deletions(model, disk, monkeypatch):
+    for name, value in model.env.items():
+        monkeypatch.setenv(name, value)
+    gate = asyncio.Event()
+    model.script = lambda _: vote(gate=gate)
+    settings = Settings(data_dir=disk.path, port=0, model=MODEL)
+    async with (
+        stack(settings, ["gatekeeper", "persona", "judge"], lasting=False) as running,
+        Connection(running.server.url, running.server.key) as api,
+        connect(running.settings, "test") as bus,
+    ):
+        client = client_over(api)
+        open_case = await client.submit("Ship it?")
+        disk.fill(leave_bytes=600_000)
+        with pytest.raises(MagiError, match=r"disk .* is full"):
+            await client.submit("And this?")
+        await bus.js.publish(subjects.ASK, b'{"question": "And this?", "case_id": "put-off"}')
+        gate.set()
+        assert (await client.wait(open_case)).status == "completed"
+        await api.request("DELETE", f"cases/{open_case}")
+        assert not await bus.cases.latest_state("put-off")
+
+        disk.free()
+        assert (await bus.cases.until_closed("put-off")).status == "completed"
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ from nats.aio.msg import Msg
 
 from magi_shared import telemetry
 from magi_shared.admission.admission import Admission
+from magi_shared.bus.disk import DiskFull
 from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.errors import ErrorBody, Problem, Refusal
 from magi_shared.contract.request import Request, is_id, new_id, read_fields, to_request
@@ -62,7 +63,7 @@ class NatsRequests:
                 await self._admission.admit(request, OWNER)
                 return True
             except Refusal as refusal:
-                if not refusal.retry_after_s:
+                if not (refusal.retry_after_s or isinstance(refusal, DiskFull)):
                     raise
         self._put_off[talk] = earlier | {seq: time.monotonic()}
         return False

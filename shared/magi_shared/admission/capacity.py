@@ -5,6 +5,7 @@ import time
 from collections import Counter
 
 from magi_shared import telemetry
+from magi_shared.bus.disk import Disk
 from magi_shared.contract.errors import Refusal
 from magi_shared.domain.case_state import Claim
 from magi_shared.settings import Settings
@@ -17,6 +18,7 @@ _SAMPLE_S = 0.25
 class Capacity:
     def __init__(self, bus: Bus, settings: Settings) -> None:
         self._bus, self._settings = bus, settings
+        self._disk = Disk(bus.rpc, settings.embedded_store)
         self._sampled_at = 0.0
         self._stored_bytes = 0
         self._waiting: Counter[str] = Counter()
@@ -38,6 +40,7 @@ class Capacity:
         return 2 * self._waiting[_TO_OPEN] >= self._settings.max_queue
 
     async def check_room(self) -> None:
+        await self._disk.require_room()
         await self.sample()
         if self._stored_bytes >= self._settings.max_store_bytes:
             raise Refusal(
