@@ -81,6 +81,8 @@ async def nats_server(
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", nats_supervisor.__file__, store, str(wait_s), scratch),
         *(program(), "--config", scratch / "nats.conf"),
+        # One core keeps up with one Python process, and idle threads spin on any other.
+        env={"GOMAXPROCS": "1"} | os.environ,
         stdin=PIPE,
         stdout=subprocess.DEVNULL,
         stderr=PIPE,
