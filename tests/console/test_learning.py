@@ -10,7 +10,7 @@ from playwright.async_api import expect
 from magi import Client
 from testbed.deployment import deployed
 from testbed.scripted_model import Reply, default, vote
-from tests.console.driver import MARKUP, PHONE
+from tests.console.driver import MARKUP, PHONE, recorded
 from tests.precedents.tickets import COUNCILS, taught, ticket
 
 pytestmark = pytest.mark.xdist_group("console-learning")
@@ -24,7 +24,7 @@ JOB_MS = 90_000
 @pytest.fixture(scope="module")
 async def learning(tmp_path_factory):
     folder = tmp_path_factory.mktemp("councils")
-    files = dict.fromkeys(("batches", "edited", "gathering", "shaky"), ONE_SEAT)
+    files = dict.fromkeys(("batches", "edited", "gathering", "shaky", "failing"), ONE_SEAT)
     files |= {"returns": "seats: [melchior, casper, balthasar]"}
     files |= {name: COUNCILS[name] for name in ("triage", "refunds")}
     for name, text in files.items():
@@ -392,3 +392,20 @@ async def test_a_sheet_in_another_encoding_is_read_once_that_is_chosen(enter, ma
     await expect(console.card("Rulings")).to_contain_text("No model sees these columns: 担当.")
     assert "返金" in magi.model.calls[0].prompt
     assert await console.flaws() == []
+
+
+async def test_cases_that_failed_are_not_listed_as_finished_or_decided(enter, magi):
+    magi.model.script = lambda seen: (
+        by_the_days(seen) if "after 1 " in seen.prompt else Reply(status=400)
+    )
+    console = await enter("jobs?kind=evaluation&council=failing", viewport=PHONE)
+    await console.page.get_by_label("Sheet (CSV").set_input_files(sheet(range(1, 4)))
+    await console.button("Evaluate").press("Enter")
+    await ends(console)
+    await expect(console.page.locator("main :focus, main:focus")).to_have_count(1)
+    await console.link("Jobs").click()
+    await expect(console.rows.first).to_contain_text("Failed 2")
+    assert await console.flaws() == []
+    await recorded(magi.http)
+    await console.page.goto(f"{magi.url}/#/trust/failing")
+    await expect(console.card("Who decides")).to_contain_text("Council 100% (1)")

@@ -57,7 +57,8 @@ async def shares(connection: AsyncConnection, query: SharesQuery) -> Shares:
     column, is_sqlite = CASES.c, connection.dialect.name == "sqlite"
     day = func.date(column.timestamp if is_sqlite else func.timezone("UTC", column.timestamp))
     deciders = (
-        func.count().filter(column.decided_by == who).label(who)
+        # A case that failed has a `final` too, which nobody decided.
+        func.count().filter(column.decided_by == who, column.status != "failed").label(who)
         for who in ("precedent", "council", "person", "expiry")
     )
     days = select(day.label("day"), func.sum(column.cost_usd).label("cost_usd"), *deciders).where(

@@ -114,6 +114,7 @@ class JobProgress(Frozen):
     )
     done: int = Field(0, description="Of the different cases that it puts to a council")
     total: int = Field(0, description="It is 0 until the file is read, and grows in a comparison")
+    failed: int = Field(0, description="Once it has ended: the rows that got no decision")
     cost_usd: float = 0
     summary: str | None = Field(None, description="How it came out, in a line")
     rows: dict[str, int] = Field({}, description="In a batch that has ended: by verdict or status")

@@ -52,7 +52,8 @@ def show_jobs(jobs: Sequence[Job]) -> None:
 
 
 def _done(job: Job) -> str:
-    return f"{job.done:,}/{job.total:,}" if job.total else ""
+    failed = f", {job.failed:,} failed" if job.failed else ""
+    return f"{job.done:,}/{job.total:,}{failed}" if job.total else ""
 
 
 def _cost(job: Job) -> str:

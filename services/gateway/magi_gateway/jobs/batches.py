@@ -27,6 +27,7 @@ async def run_batch(
     def count() -> None:
         found = write_rulings(None, questions, fields, place.journal)
         said.update(summary=str(found), rows=dict(found.rows), faults=found.faults)
+        said["failed"] = found.rows["failed"]
 
     try:
         await runner.run(place.journal, questions.requests(fields), council)

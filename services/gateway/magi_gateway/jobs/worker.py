@@ -125,7 +125,7 @@ class JobWorker:
 
                     report = await examine(order, place, runner, job.candidate)
                     await self._store.put_report(job.id, report.model_dump_json().encode())
-                    said["summary"] = report.summary
+                    said.update(summary=report.summary, failed=report.failed)
         except Stopped as stopped:
             return said | _ended(stopped.problem)
         except Refusal as refusal:

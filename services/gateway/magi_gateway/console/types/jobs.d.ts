@@ -34,6 +34,7 @@ interface Job {
   status: string;
   done: number;
   total: number;
+  failed: number;
   cost_usd: number;
   rows: Record<string, number>;
   faults: string[];

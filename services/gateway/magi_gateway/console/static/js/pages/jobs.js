@@ -3,6 +3,7 @@
 import { html, useEffect, useState } from "/static/vendor/preact.js";
 import { listJobs } from "../api/jobs.js";
 import { councilOf, hasEnded } from "../model/jobs.js";
+import { Badge } from "../components/badge.js";
 import { Switch } from "../components/fields.js";
 import { usePages, useTitle } from "../components/hooks.js";
 import { JobBadge, jobTitle } from "../components/job-progress.js";
@@ -82,7 +83,7 @@ function Row({ job }) {
       <a href=${jobLink(job.id)}>
         <span class="question" dir="auto">${jobTitle(job)}</span>
         <small class="muted">${facts.filter(Boolean).join(" · ")}</small>
-        <${JobBadge} job=${job} />
+        ${job.status === "completed" && job.failed > 0 ? html`<${Badge} keyword="failed">${`${t.statuses.failed} ${count(job.failed)}`}<//>` : html`<${JobBadge} job=${job} />`}
       </a>
     </li>
   `;
