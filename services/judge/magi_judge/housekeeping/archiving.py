@@ -6,9 +6,11 @@ repeat. So a judge may be killed at any point, and several may move the same cas
 
 import asyncio
 import random
+import time
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import timedelta
+from typing import NamedTuple
 
 import structlog
 
@@ -29,12 +31,17 @@ from magi_shared.domain.case_state import Tombstone
 from magi_shared.stores.cases import StoredState
 from magi_shared.stores.connection import Bus
 
-_FIRST_PAUSE_S, _PAUSE_AFTER_FAULT_S = 5, 30
+_LOOK_EVERY_S, _PAUSE_AFTER_FAULT_S = 5, 30
 _SHORTEST_PAUSE_S, _LONGEST_PAUSE_S = 0.5, 3600
 _MOST_WORK_BYTES = 32 << 20
+_WITHOUT_TEXT = ("attached", "deadline", "decider", "held")
 
-Purge = tuple[str, int]
-"""A pattern, and the sequence before which its entries go."""
+
+class Moved(NamedTuple):
+    """An entry of the stream WORK that is in the archive."""
+
+    seq: int
+    has_text: bool
 
 
 class Archiving:
@@ -46,23 +53,37 @@ class Archiving:
     async def run(self) -> None:
         """Seldom, so that packs are full, and not in the few seconds that a command lives."""
         usual = min(max(self._link.after_s / 10, _SHORTEST_PAUSE_S), _LONGEST_PAUSE_S)
-        pause: float = _FIRST_PAUSE_S
+        next_sweep = 0.0
         while True:
-            await asyncio.sleep(min(pause, usual) * random.uniform(0.8, 1))
+            await asyncio.sleep(min(usual, _LOOK_EVERY_S) * random.uniform(0.8, 1))
             try:
-                await self.sweep()
+                if time.monotonic() >= next_sweep:
+                    await self.sweep()
+                    next_sweep = time.monotonic() + usual
+                await self.hurry()
+                telemetry.ARCHIVE_FAILING.set(0)
             except BUS_FAULTS as fault:
                 structlog.get_logger().warning("cases cannot be archived", fault=str(fault))
                 telemetry.ARCHIVE_FAILING.set(1)
-                pause = _PAUSE_AFTER_FAULT_S
-            else:
-                telemetry.ARCHIVE_FAILING.set(0)
-                pause = usual
+                await asyncio.sleep(min(usual, _PAUSE_AFTER_FAULT_S))
 
     async def sweep(self) -> int:
         """Move all that is due. Gives the number of cases."""
         await self._log.purge(subjects.reservation("*"))
-        due = await stored_before(self._bus, now() - timedelta(seconds=self._link.after_s))
+        due_since = now() - timedelta(seconds=self._link.after_s)
+        return await self._move_through(await stored_before(self._bus, due_since))
+
+    async def hurry(self) -> None:
+        """Have the server drop what is left in its files of moved cases that were deleted."""
+        if not ((found := await self._link.mark()) and (end := found.mark.hurry_through)):
+            return
+        await self._move_through(end)
+        await self._log.shed_purged()
+        if (found := await self._link.mark()) and found.mark.hurry_through == end:
+            done = found.mark.model_copy(update={"hurry_through": 0})
+            await self._link.set_mark(done, after=found.seq)
+
+    async def _move_through(self, due: int) -> int:
         moved = 0
         while True:
             if archive := await self._link.archive():
@@ -78,15 +99,14 @@ class Archiving:
             if batch.is_last or not batch.cases:
                 return moved
 
-    async def copy(self, batch: Batch) -> list[Purge]:
-        """Gives what is to go from the stream WORK."""
+    async def copy(self, batch: Batch) -> list[Moved]:
         archive = await self._link.archive() or await self._begin()
         await self._bus.audit.catch_up(batch.until)
         await self._link.announce(batch.until)
         await archive.put(_by_key(entry for held in batch.cases.values() for entry in held))
         return await self._copy_work(archive, batch.cases)
 
-    async def take_out(self, batch: Batch, work: list[Purge]) -> None:
+    async def take_out(self, batch: Batch, work: list[Moved]) -> None:
         """Readers rely on this order. One purge serves for all before the first case that stays."""
         await asyncio.sleep(self._link.grace_s)
         end, clear = batch.until + 1, batch.stays_from
@@ -95,8 +115,9 @@ class Archiving:
         await self._log.purge(subjects.state("*", "claim"), before=clear)
         for case_id in later:
             await self._log.purge(subjects.state(case_id, "claim"), before=end)
-        for pattern, before in work:
-            await self._work.purge(pattern, before=before)
+        # Labels keep the server's files of WORK alive, and purged text in them could not be erased.
+        for seq, has_text in work:
+            await self._work.delete(seq, erase=has_text)
         for pattern in (subjects.turn("*", "*", "*"), subjects.RECORDS, subjects.CASE_EVENTS):
             await self._log.purge(pattern, before=clear)
         for case_id, held in later.items():
@@ -115,8 +136,9 @@ class Archiving:
         if faults := await roll_call(self._bus.nats, self._link.objects):
             raise ArchiveFault(f"Not every service has the archive. {'. '.join(faults)}")
 
-    async def _copy_work(self, archive: Archive, case_ids: Iterable[str]) -> list[Purge]:
-        purges, size = [], 0
+    async def _copy_work(self, archive: Archive, case_ids: Iterable[str]) -> list[Moved]:
+        moved: list[Moved] = []
+        size = 0
         unstored: list[Entry] = []
         lasts = await each(self._work.last, map(subjects.work, case_ids))
         for case_id in (subjects.case_id_in(entry.subject) for entry in lasts if entry):
@@ -126,18 +148,17 @@ class Archiving:
                     continue
             # Attachments go first, since only the case's own entries lead to them.
             for pattern in (*await self._attachments(case_id), subjects.work(case_id)):
-                found = [entry async for entry in self._work.read(pattern)]
-                if moving := [entry for entry in found if keys.key_of(entry.subject)]:
-                    patterns = [pattern] if moving == found else {e.subject for e in moving}
-                    purges += [(each_one, moving[-1].seq + 1) for each_one in patterns]
-                    unstored += moving
-                    size += sum(len(entry.data) for entry in moving)
+                async for entry in self._work.read(pattern):
+                    if keys.key_of(entry.subject):
+                        moved.append(Moved(entry.seq, entry.subject.split(".")[3] not in _WITHOUT_TEXT))
+                        unstored.append(entry)
+                        size += len(entry.data)
             if size > _MOST_WORK_BYTES:
                 await archive.put(_by_key(unstored))
                 unstored, size = [], 0
         if unstored:
             await archive.put(_by_key(unstored))
-        return purges
+        return moved
 
     async def _attachments(self, case_id: str) -> list[str]:
         """A file goes with the last case in JetStream that holds it."""

@@ -16,6 +16,8 @@ from magi_shared.contract.request import new_id
 from magi_shared.settings import Settings
 
 _LONGEST_GRACE_S = 1
+_BLOCK_ENTRIES = 30_000
+"""More than one of the server's 8 MB files holds."""
 
 
 class Mark(Frozen):
@@ -23,6 +25,8 @@ class Mark(Frozen):
     """The archive's."""
     through: int = 0
     """Nothing after this sequence has been moved. It is raised before a move begins."""
+    hurry_through: int = 0
+    """Closed cases up to here are to move now, whatever their age. See `hurry_past`."""
 
 
 class StoredMark(NamedTuple):
@@ -65,7 +69,17 @@ class Link:
 
     async def announce(self, through: int) -> None:
         while (found := await self.mark()) and found.mark.through < through:
-            await self.set_mark(Mark(id=found.mark.id, through=through), after=found.seq)
+            await self.set_mark(found.mark.model_copy(update={"through": through}), after=found.seq)
+
+    async def hurry_past(self, seq: int) -> None:
+        """For a moved case that is being deleted, whose last entry that is.
+
+        Its bytes are still in a file of the server's, which is rewritten only once most of it has
+        gone. So the cases that follow it have to move too.
+        """
+        end = seq + _BLOCK_ENTRIES
+        while (found := await self.mark()) and max(found.mark.through, found.mark.hurry_through) < end:
+            await self.set_mark(found.mark.model_copy(update={"hurry_through": end}), after=found.seq)
 
     async def set_mark(self, mark: Mark, *, after: int) -> None:
         data = mark.model_dump_json().encode()
