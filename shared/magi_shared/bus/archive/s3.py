@@ -67,7 +67,7 @@ class S3:
             aws_secret_access_key=secret.get_secret_value() if secret else None,
             config=Config(
                 connect_timeout=2,
-                read_timeout=5,
+                read_timeout=10,
                 retries={"mode": "standard", "total_max_attempts": 2},
                 max_pool_connections=self._connections,
                 # Many servers other than Amazon's lack the newer checksums. A pack has its own.

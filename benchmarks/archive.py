@@ -1,0 +1,213 @@
+"""Memory and start-up with 500,000 cases against 10,000, all but the last 1,000 in an archive.
+
+    python -m benchmarks.archive [SMALL LARGE]
+
+Each store is filled with copies of 200 real cases, which go through the log and are moved by the
+judge's own code. No two in a pack have the same text, so copying does not flatter compression.
+Only the database's rows are copied in SQL, as the recorder would take most of the time.
+"""
+
+import asyncio
+import hashlib
+import random
+import re
+import shutil
+import sqlite3
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+import httpx2
+from pydantic import SecretStr
+
+from benchmarks.gauges import at_most, cpu_seconds, resident_mib
+from magi import Client
+from magi._runtime.nats_server import nats_server
+from magi_judge.housekeeping.archiving import Archiving
+from magi_recorder.projection import Bookmark
+from magi_recorder.tables import ACTIVITY, CASES, HANDOFFS, LEDGER
+from magi_shared.bus import streams, subjects
+from magi_shared.bus.log import Entry, Log
+from magi_shared.settings import Settings
+from magi_shared.stores.connection import Bus, connect
+from magi_shared.telemetry import configure_logs
+from testbed.fleet import run_in_folder
+from testbed.processes import magi_up
+from testbed.scripted_model import Reply, ScriptedModel, Seen, vote
+
+ORIGINALS, YOUNG, AT_ONCE = 200, 1000, 4000
+DECISIONS, OLD_CASES, REPEATS = 50, 15, 5
+MOST_RATIO, MOST_SHARE = 1.2, 0.2
+
+_WORDS = re.findall(
+    r"[a-z]+", " ".join(p.read_text() for p in sorted(Path(__file__).parents[1].glob("docs/*/*.md")))
+)
+_chance = random.Random(1)
+
+Original = list[Entry]
+
+
+def prose(words: int) -> str:
+    """The manual's words in no order, which compress less than sentences do."""
+    return " ".join(_chance.choices(_WORDS, k=words))
+
+
+def script(_: Seen) -> Reply:
+    return vote(analysis=prose(120), rationale=prose(30), seconds=0.4)
+
+
+def id_of(number: int) -> str:
+    return hashlib.sha256(str(number).encode()).hexdigest()[:32]
+
+
+def on_disk(folder: Path) -> int:
+    """In whole blocks, as `du` counts."""
+    return sum(512 * path.stat().st_blocks for path in folder.rglob("*"))
+
+
+async def decide_originals(folder: Path, env: Mapping[str, str]) -> None:
+    """Half are watched, and so have their text in the log as it was streamed, too."""
+    with magi_up(folder, env=env) as up:
+        async with Client(up.url) as client, httpx2.AsyncClient(trust_env=False) as http:
+            for start in range(0, ORIGINALS, 20):
+                await asyncio.gather(
+                    *(
+                        client.ask(prose(40), case_id=id_of(n), stream=bool(n % 2))
+                        for n in range(start, start + 20)
+                    )
+                )
+            while not (await http.get(f"{up.url}/api/v1/rebuild")).json().get("caught_up"):
+                pass
+
+
+async def store_copies(bus: Bus, originals: list[Original], numbers: range) -> None:
+    for number in numbers:
+        old, new = id_of(number % ORIGINALS), id_of(number)
+        old_bytes, new_bytes = old.encode(), new.encode()
+        copies = [
+            (entry.subject.replace(old, new), entry.data.replace(old_bytes, new_bytes))
+            for entry in originals[number % ORIGINALS]
+        ]
+        for copy in copies[:-1]:
+            await bus.nats.publish(*copy)
+        if number % 50 == 49 or number == numbers[-1]:
+            await bus.js.publish(*copies[-1], timeout=120)
+        else:
+            await bus.nats.publish(*copies[-1])
+    # The copies are finished cases, so no worker is to take them up.
+    following = await bus.log.last_seq() + 1
+    for queue in await bus.js.consumers_info(streams.CASES):
+        await bus.js.reset_consumer(streams.CASES, queue.name, following)
+
+
+async def fill(folder: Path, size: int) -> float:
+    """Gives the archive's size on disk over the size that its cases had in the log."""
+    in_log, moving_s, spent_s = 0, 0.0, 0.0
+    place = {"archive_url": str(folder / "archive"), "archive_after_days": 1e-9}
+    async with (
+        nats_server(folder, port=0, fsync=False) as server,
+        connect(Settings(nats_url=(SecretStr(server.url),), **place), "archive") as bus,  # type: ignore[arg-type]
+    ):
+        assert bus.archive
+        by_case = defaultdict(list)
+        async for entry in bus.log.read(">"):
+            by_case[subjects.case_id_in(entry.subject)].append(entry)
+        originals = [by_case[id_of(number)] for number in range(ORIGINALS)]
+        # Like an inbox's record, it stays, and keeps the start of the stream from being cut off.
+        await bus.log.append(subjects.cleared("benchmark", "stays"), b"")
+        mover = Archiving(bus, bus.archive)
+        for start in range(ORIGINALS, size - YOUNG, AT_ONCE):
+            await store_copies(bus, originals, range(start, min(start + AT_ONCE, size - YOUNG)))
+            before, began = await bus.log.size(), time.perf_counter()
+            cpu = time.process_time() + cpu_seconds(server.process.pid)
+            await mover.sweep()
+            spent_s += time.process_time() + cpu_seconds(server.process.pid) - cpu
+            moving_s += time.perf_counter() - began
+            in_log += before - await bus.log.size()
+        assert not await Log(bus.rpc).last(subjects.case("*", "closed")), "some did not move"
+        await store_copies(bus, originals, range(size - YOUNG, size))
+        last = await bus.log.last(subjects.state(id_of(size - 1), "outcome"))
+        assert last
+        span = max(entry.seq for original in originals for entry in original)
+    copy_rows(folder, size, span, Bookmark.at(last))
+    moved, archived = size - YOUNG, on_disk(folder / "archive")
+    print(
+        f"{size:,} cases: {moved / moving_s:.0f} moved a second, at {1000 * spent_s / moved:.2f} ms"
+        f" of CPU each; {in_log / moved:,.0f} bytes each in the log, {archived / moved:,.0f} in"
+        f" the archive; JetStream's files take {on_disk(folder / 'jetstream') / 2**20:.0f} MiB",
+        flush=True,
+    )
+    return archived / in_log
+
+
+def copy_rows(folder: Path, size: int, span: int, bookmark: Bookmark) -> None:
+    """A copy's rows get sequences below 0, which no later row can collide with."""
+    numbers = {id_of(number): number for number in range(ORIGINALS)}
+    [file] = folder.glob("*.sqlite*[!lm]") or folder.glob("*.db")
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute("PRAGMA cache_size = -1000000")
+        database.create_function("id_of", 2, lambda id, n: id_of(numbers[id] + n * ORIGINALS))
+        database.execute("CREATE TEMP TABLE copies (n)")
+        database.executemany("INSERT INTO copies VALUES (?)", zip(range(1, size // ORIGINALS)))
+        changed = dict.fromkeys(("case_id", "conversation_id"), "id_of(case_id, n)")
+        changed["seq"] = f"seq - n * {span + 1}"
+        for table in (CASES, HANDOFFS, ACTIVITY, LEDGER):
+            columns = ", ".join(f'"{name}"' for name in table.c.keys())  # noqa: SIM118
+            values = ", ".join(changed.get(c.name, f'"{c.name}"') for c in table.c)
+            database.execute(
+                f"INSERT INTO {table.name} ({columns}) SELECT {values} FROM copies, {table.name}"
+            )
+        database.execute("UPDATE magi_bookmark SET seq = ?, subject = ?, sha256 = ?", bookmark)
+
+
+async def use(client: Client, size: int) -> tuple[float, float]:
+    """The times for a decision, whose id is looked up, and for reading an archived case whole."""
+    deciding, reading = [], []
+    for _ in range(DECISIONS):
+        start = time.perf_counter()
+        assert (await client.ask("Ship it?")).approved
+        deciding.append(time.perf_counter() - start)
+    for number in range(0, size - YOUNG, (size - YOUNG) // OLD_CASES):
+        start = time.perf_counter()
+        events = [event async for event in client.events(id_of(number))]
+        reading.append(time.perf_counter() - start)
+        assert events[-1].result
+    return 1000 * median(deciding), 1000 * median(reading)
+
+
+async def trial(folder: Path) -> bool:
+    configure_logs("error")
+    small, large = sizes = [int(size) for size in sys.argv[1:]] or [10_000, 500_000]
+    found: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    async with ScriptedModel(script) as model:
+        await decide_originals(folder / "originals", model.env)
+        model.script = lambda _: vote()
+        shares = []
+        for size in sizes:
+            shutil.copytree(folder / "originals", folder / str(size))
+            shares.append(await fill(folder / str(size), size))
+        for size in sizes * REPEATS:
+            env = model.env | {"MAGI_ARCHIVE_URL": str(folder / str(size) / "archive")}
+            start = time.perf_counter()
+            with magi_up(folder / str(size), env=env) as up:
+                found["start-up, s"][size].append(time.perf_counter() - start)
+                found["start-up, s of CPU"][size].append(cpu_seconds(up.process.pid))
+                async with Client(up.url) as client:
+                    deciding, reading = await use(client, size)
+                await asyncio.sleep(5)  # The judge has then looked for cases to move.
+                found["memory, MiB"][size].append(resident_mib(up.process.pid))
+                found["a decision, ms"][size].append(deciding)
+                found["reading an archived case, ms"][size].append(reading)
+    met = [at_most("the archive's size over the log's", max(shares), MOST_SHARE)]
+    for name, by_size in found.items():
+        few, many = median(by_size[small]), median(by_size[large])
+        met.append(at_most(f"{name}: {many:.3g} over {few:.3g}", many / few, MOST_RATIO))
+    return all(met)
+
+
+if __name__ == "__main__":
+    run_in_folder(trial)
