@@ -28,13 +28,13 @@ from benchmarks.gauges import at_most, cpu_seconds, resident_mib
 from magi import Client
 from magi._runtime.nats_server import nats_server
 from magi_judge.housekeeping.archiving import Archiving
+from magi_recorder.database import FILE
 from magi_recorder.projection import Bookmark
 from magi_recorder.tables import ACTIVITY, CASES, HANDOFFS, LEDGER
 from magi_shared.bus import streams, subjects
 from magi_shared.bus.log import Entry, Log
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus, connect
-from magi_shared.telemetry import configure_logs
 from testbed.fleet import run_in_folder
 from testbed.processes import magi_up
 from testbed.scripted_model import Reply, ScriptedModel, Seen, vote
@@ -147,7 +147,7 @@ async def fill(folder: Path, size: int) -> float:
 def copy_rows(folder: Path, size: int, span: int, bookmark: Bookmark) -> None:
     """A copy's rows get sequences below 0, which no later row can collide with."""
     numbers = {id_of(number): number for number in range(ORIGINALS)}
-    [file] = folder.glob("*.sqlite*[!lm]") or folder.glob("*.db")
+    file = folder / FILE
     with closing(sqlite3.connect(file)) as database, database:
         database.execute("PRAGMA cache_size = -1000000")
         database.create_function("id_of", 2, lambda id, n: id_of(numbers[id] + n * ORIGINALS))
@@ -180,7 +180,6 @@ async def use(client: Client, size: int) -> tuple[float, float]:
 
 
 async def trial(folder: Path) -> bool:
-    configure_logs("error")
     small, large = sizes = [int(size) for size in sys.argv[1:]] or [10_000, 500_000]
     found: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     async with ScriptedModel(script) as model:

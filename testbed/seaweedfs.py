@@ -51,7 +51,6 @@ def seaweedfs(weed: str, home: Path) -> Iterator[SeaweedFs]:
         "s3.ip.bind": "127.0.0.1",
         "master.telemetry": "false",
         "master.volumeSizeLimitMB": 64,
-        "master.raftHashicorp": "true",
         "master.electionTimeout": "1s",
         "volume.max": 32,
         "s3": "true",

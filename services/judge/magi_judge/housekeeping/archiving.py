@@ -34,7 +34,7 @@ from magi_shared.stores.connection import Bus
 _LOOK_EVERY_S, _PAUSE_AFTER_FAULT_S = 5, 30
 _SHORTEST_PAUSE_S, _LONGEST_PAUSE_S = 0.5, 3600
 _MOST_WORK_BYTES = 32 << 20
-_WITHOUT_TEXT = ("attached", "deadline", "decider", "held")
+_WITHOUT_TEXT = ("attached", "deadline", "decider", "held", "taken")
 
 
 class Moved(NamedTuple):

@@ -23,7 +23,7 @@ def key_of(subject: str) -> str | None:
     match subject.split(".")[1:]:
         case ["case" | "record", id, *_] if is_id(id):
             return id
-        case ["work", _, "label" | "precedent"]:
+        case ["work", _, "label" | "precedent" | "dropping"]:
             return None
         case ["work", id, *_] if is_id(id.removeprefix(_ATTACHMENT)):
             return f"work/{id}"
