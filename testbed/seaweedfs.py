@@ -41,8 +41,6 @@ def seaweedfs(weed: str, home: Path) -> Iterator[SeaweedFs]:
     keys = [{"accessKey": KEY_ID, "secretKey": SECRET}]
     identity = {"name": "magi", "credentials": keys, "actions": ["Admin", "Read", "Write", "List"]}
     (home / "s3.json").write_text(json.dumps({"identities": [identity]}))
-    # In its first 15 seconds, it holds up any write for which it wants more volumes.
-    (home / "master.toml").write_text("[master.volume_growth]\ncopy_1 = 1\n")
     ports = _free_ports()
     flags = ports | {
         "dir": home,
@@ -93,6 +91,7 @@ def _takes_writes(client: Any) -> bool:
     with suppress(BotoCoreError, ClientError):
         with suppress(ClientError):
             client.create_bucket(Bucket=BUCKET)
-        client.put_object(Bucket=BUCKET, Key="ready", Body=bytes(10_000))
+        for key in ("first", "second"):  # A new server holds up the second for some 15 seconds.
+            client.put_object(Bucket=BUCKET, Key=key, Body=b"ready")
         return True
     return False

@@ -9,7 +9,7 @@ async def archiving(deploy, tmp_path, monkeypatch):
     Mover.take_over(monkeypatch)
 
     async def start(*names, **changes):
-        settings = {"archive_url": str(tmp_path / "archive"), "archive_after_days": 1e-7}
+        settings = {"archive_url": str(tmp_path / "archive"), "archive_after_days": 1e-9}
         return await deploy(*names, **(settings | changes))
 
     return start

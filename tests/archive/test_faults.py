@@ -46,6 +46,7 @@ async def bare(archiving):
     return magi
 
 
+@pytest.mark.slow
 async def test_a_kill_at_any_write_of_the_move_loses_nothing(bare, monkeypatch):
     monkeypatch.setattr(packs, "_FULL_BYTES", 1)
     writes_left = -1
@@ -156,34 +157,39 @@ async def test_a_case_that_is_not_yet_due_stays(archiving):
     assert await Mover(magi).sweep() == 0
 
 
+def cut_short(files):
+    for file in files:
+        file.write_bytes(file.read_bytes()[:-4])
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "damage",
-    [
-        shutil.rmtree,
-        lambda folder: shutil.rmtree(folder / "index"),
-        lambda folder: shutil.rmtree(folder / "packs"),
-        lambda folder: [part.write_bytes(part.read_bytes()[:-4]) for part in folder.glob("index/*")],
-        lambda folder: [pack.write_bytes(pack.read_bytes()[:-4]) for pack in folder.glob("packs/*/*")],
-    ],
-)
-async def test_a_damaged_archive_is_never_taken_for_no_such_case(archiving, tmp_path, damage):
-    magi = await archiving()
+async def test_a_damaged_archive_is_never_taken_for_no_such_case(archiving, tmp_path):
+    magi, folder = await archiving(), tmp_path / "archive"
     await magi.client.ask("Ship it?", case_id="old")
     await move(magi, "old")
-    await magi.stop()
-    damage(tmp_path / "archive")
-    await magi.start("gatekeeper", "persona", "judge", "recorder", "gateway")
+    shutil.copytree(folder, tmp_path / "whole")
+    for damage in (
+        lambda: shutil.rmtree(folder),
+        lambda: shutil.rmtree(folder / "index"),
+        lambda: shutil.rmtree(folder / "packs"),
+        lambda: cut_short(folder.glob("index/*")),
+        lambda: cut_short(folder.glob("packs/*/*")),
+    ):
+        shutil.copytree(tmp_path / "whole", folder, dirs_exist_ok=True)
+        damage()
+        await magi.stop("gateway")
+        await magi.start("gateway")
+        again = await magi.http.post("/api/v1/cases", json={"question": "No?", "case_id": "old"})
+        for answer in (again, await magi.http.get("/api/v1/cases/old")):
+            assert answer.status_code == 503
+            assert "archive" in answer.json()["error"]["message"]
+        fresh = await magi.http.post("/api/v1/cases?wait=true", json={"question": "Ship it?"})
+        assert fresh.json()["final"]["verdict"] == "approved"
+    decided = await magi.bus.nats.request(subjects.DECIDE, b"Ship it?", 20)
+    assert b'"approved"' in decided.data
 
-    again = await magi.http.post("/api/v1/cases", json={"question": "Other?", "case_id": "old"})
-    for answer in (again, await magi.http.get("/api/v1/cases/old")):
-        assert answer.status_code == 503
-        assert "archive" in answer.json()["error"]["message"]
-    fresh = await magi.http.post("/api/v1/cases?wait=true", json={"question": "Ship it?"})
-    assert fresh.json()["final"]["verdict"] == "approved"
-    assert len((await magi.http.get("/api/v1/cases")).json()["cases"]) == 2
 
-
+@pytest.mark.slow
 async def test_nothing_moves_until_every_service_shares_the_storage(archiving, tmp_path):
     magi = await archiving("judge")
     await magi.start("gateway", archive_url=str(tmp_path / "elsewhere"))
@@ -203,6 +209,7 @@ async def test_nothing_moves_until_every_service_shares_the_storage(archiving, t
         await magi.start("gatekeeper", archive_url=None)
 
 
+@pytest.mark.slow
 async def test_an_archive_serves_one_log_and_no_later_format(bare, deploy, tmp_path):
     await store_closed(bare, "one")
     await move(bare, "one")

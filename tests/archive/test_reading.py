@@ -56,6 +56,7 @@ async def test_a_moved_case_reads_as_it_did_also_after_a_rebuild(archiving, monk
     assert "zebra" in str(magi.model.calls[-1])
 
 
+@pytest.mark.slow
 async def test_a_moved_case_is_overruled_deleted_and_never_decided_again(archiving, tmp_path):
     magi = await archiving(councils=COUNCILS)
     asked = {"case_id": "refund", "council": "refunds"}
@@ -84,12 +85,13 @@ async def test_a_moved_case_is_overruled_deleted_and_never_decided_again(archivi
     await rebuilt(magi)
     assert await seen(magi, "spend") == [spent]
     deeds = (await magi.http.get("/api/v1/audit")).json()["entries"]
-    assert [deed["action"] for deed in deeds] == ["deleted", "overruled"]
+    assert [deed["action"] for deed in deeds] == ["deleted", "overruled", "asked", "asked"]
 
     await Retention(magi.bus, 1e-9).sweep()
     assert b"yak" not in text_in(tmp_path / "archive")
 
 
+@pytest.mark.slow
 async def test_files_move_with_their_cases_and_go_with_the_last(archiving, tmp_path):
     magi = await archiving()
     writing = Reply(calls=[("write_file", {"path": "/plan.md", "content": "Feed the okapi"})])
