@@ -48,7 +48,8 @@ DECISIONS, OLD_CASES, REPEATS = 20, 15, 5
 MOST_RATIO, MOST_SHARE = 1.2, 0.2
 
 _WORDS = re.findall(
-    r"[a-z]+", " ".join(p.read_text() for p in sorted(Path(__file__).parents[1].glob("docs/*/*.md")))
+    r"[a-z]+",
+    " ".join(p.read_text() for p in sorted(Path(__file__).parents[1].glob("docs/*/*.md"))),
 )
 _chance = random.Random(1)
 
@@ -161,7 +162,10 @@ async def fill(folder: Path, size: int, through_log: int) -> float:
             spent_s += time.process_time() + cpu_seconds(server.process.pid) - cpu
             moving_s += time.perf_counter() - began
             in_log += before - await bus.log.size()
-            print(f"  NATS's files after a move: {on_disk(folder / 'jetstream') >> 10:,} KiB", flush=True)
+            print(
+                f"  NATS's files after a move: {on_disk(folder / 'jetstream') >> 10:,} KiB",
+                flush=True,
+            )
         assert not await Log(bus.rpc).last(subjects.case("*", "closed")), "some did not move"
         await store_copies(bus, originals, range(size - YOUNG, size))
         last = await bus.log.last(subjects.state(id_of(size - 1), "outcome"))

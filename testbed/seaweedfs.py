@@ -16,7 +16,9 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 BUCKET, KEY_ID, SECRET, REGION = "magi", "a-dummy-key", "a-dummy-secret", "us-east-1"
 
-_PORTS = [f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
+_PORTS = [
+    f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
+]
 _START_S = 90
 
 

@@ -100,4 +100,11 @@ groups:
         annotations:
           summary: >-
             The case log is {{ $value | humanizePercentage }} full, and at 100% new cases are refused.
-            Set MAGI_RETENTION_DAYS, or raise MAGI_MAX_STORE_BYTES.
+            Set MAGI_ARCHIVE_URL or MAGI_RETENTION_DAYS, or raise MAGI_MAX_STORE_BYTES.
+
+      - alert: MagiArchiveFailing
+        expr: max(magi_archive_failing) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Closed cases cannot be moved to the archive, so the store grows. Run magi doctor.

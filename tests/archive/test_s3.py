@@ -23,7 +23,9 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def s3(tmp_path_factory):
     with seaweedfs(tool("weed"), tmp_path_factory.mktemp("weed")) as server:
-        listening = [c for c in psutil.Process(server.pid).net_connections() if c.status == "LISTEN"]
+        listening = [
+            c for c in psutil.Process(server.pid).net_connections() if c.status == "LISTEN"
+        ]
         assert {c.laddr.ip for c in listening} == {"127.0.0.1"}
         yield server
 

@@ -96,6 +96,7 @@ TROUBLES = [
     ("MagiPoisonMessage", 'magi_jobs_total{queue="q",outcome="poison"}', "_x35 1x5"),
     ("MagiRefusingRequests", 'magi_refusals_total{code="unavailable"}', "0+5x40"),
     ("MagiStoreFilling", "magi_store_used_ratio", "0.9x40"),
+    ("MagiArchiveFailing", "magi_archive_failing", "1x40"),
 ]
 
 

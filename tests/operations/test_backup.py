@@ -184,7 +184,7 @@ def flipped(good, bad):
         (lambda _, bad: ZipFile(bad, "w").close(), "not a file that `magi backup` wrote"),
         (rewritten(streams=[]), "damaged"),
         (rewritten(format=2), "later release"),
-        (rewritten(log_format=streams.FORMAT + 1), "later release"),
+        (rewritten(log_format=streams.ARCHIVING_FORMAT + 1), "later release"),
     ],
 )
 async def test_a_bad_file_is_refused_before_anything_changes(saved, tmp_path, spoil, cause):

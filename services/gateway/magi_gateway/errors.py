@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+import structlog
 from fastapi.exceptions import RequestValidationError
 from nats.js.errors import APIError
 from starlette.exceptions import HTTPException
@@ -12,6 +13,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
 from magi_shared import telemetry
+from magi_shared.bus.archive.storage import ArchiveFault
 from magi_shared.bus.disk import Disk, DiskFull
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.bus.streams import stream_names
@@ -36,6 +38,12 @@ BUS_DOWN = Refusal(
     "NATS did not answer in time, and this may or may not have been stored. "
     "It is safe to repeat with the same case_id",
     retry_after_s=1,
+)
+_ARCHIVE_DOWN = Refusal(
+    "unavailable",
+    "This needs the archive of closed cases, which cannot be used just now. It is safe to repeat. "
+    "On the server, `magi doctor` says what is wrong",
+    retry_after_s=5,
 )
 _OVER_THE_LIMIT = (10002, 10023, 10047)
 _STORAGE_LIMIT = DiskFull(
@@ -65,9 +73,19 @@ async def answer(connection: HTTPConnection, error: Exception) -> Response:
         case HTTPException(status_code=status):
             code: RefusalCode = "not_found" if status == 404 else "invalid_request"
             return refuse(Refusal(code, error.detail), status)
+        case ArchiveFault():
+            return refuse(refusal_for(error))
         case APIError(err_code=number) if number in _OVER_THE_LIMIT:
             return refuse(_STORAGE_LIMIT)
     return refuse(await _cause_of_silence(connection.app.state.disk))
+
+
+def refusal_for(fault: Exception) -> Refusal:
+    """For a fault of the bus. Where the archive is, and what its storage said, is only logged."""
+    if not isinstance(fault, ArchiveFault):
+        return BUS_DOWN
+    structlog.get_logger().warning("the archive failed", fault=str(fault))
+    return _ARCHIVE_DOWN
 
 
 async def _cause_of_silence(disk: Disk) -> Refusal:

@@ -51,7 +51,9 @@ async def test_reading_never_makes_the_server_search_past_the_last_match(magi, s
 async def test_a_store_from_a_later_release_is_refused(deploy):
     js = (await deploy("judge")).bus.js
     config = (await js.stream_info(streams.CASES)).config
-    await js.update_stream(replace(config, metadata={"magi.format": str(streams.FORMAT + 1)}))
+    await js.update_stream(
+        replace(config, metadata={"magi.format": str(streams.ARCHIVING_FORMAT + 1)})
+    )
     with pytest.raises(Refusal, match="Upgrade MAGI"):
         await streams.provision(js, 1)
 

@@ -3,6 +3,8 @@
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
+from nats.js.errors import NotFoundError
+
 from magi._ops.doctor.findings import Finding, fault, ok, warning
 from magi_shared.bus import streams
 from magi_shared.bus.archive.link import Link
@@ -24,6 +26,8 @@ async def check(bus: Bus, *, on_the_log: bool) -> AsyncIterator[Finding]:
         if on_the_log:
             await _require_own(link)
         faults = await roll_call(bus.nats, link.objects)
+    except NotFoundError:  # The check of the streams has said so.
+        return
     except (ArchiveFault, Refusal) as error:
         faults = [str(error)]
     for detail in faults:

@@ -7,7 +7,7 @@ from nats.js.errors import ServiceUnavailableError
 from pydantic import SecretStr
 
 from magi._connection import Connection, MagiError
-from magi._ops.doctor import agents, councils, database, disk, machine, notifications
+from magi._ops.doctor import agents, archive, councils, database, disk, machine, notifications
 from magi._ops.doctor import bus as bus_checks
 from magi._ops.doctor.findings import (
     Diagnosis,
@@ -83,6 +83,8 @@ async def _on_the_bus(settings: Settings) -> AsyncIterator[Finding]:
                 yield finding
             yield await database.check_running(bus)
             if await _has_buckets(bus):
+                async for finding in archive.check(bus, on_the_log=True):
+                    yield finding
                 for finding in await agents.check_running(bus):
                     yield finding
                 names = {card.name for card in await bus.agents.cards()}
@@ -150,6 +152,8 @@ async def _with_nothing_running(settings: Settings) -> AsyncIterator[Finding]:
             yield fault("bus", str(error), "Put nats-server 2.15 or later on PATH")
             return
         yield ok("bus", f"nats-server {_version(bus)} starts, from {program()}")
+        async for finding in archive.check(bus, on_the_log=False):
+            yield finding
         for finding in await agents.check_here(bus, found, settings):
             yield finding
 

@@ -16,7 +16,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import Caller
-from magi_gateway.errors import BUS_DOWN
+from magi_gateway.errors import refusal_for
 from magi_gateway.mcp.server import case_of, server_for
 from magi_gateway.mcp.tools import Json
 from magi_gateway.streaming.log_reader import Delivery
@@ -69,8 +69,8 @@ class HttpBackend:
     async def _backend(self) -> AsyncIterator["HttpBackend"]:
         try:
             yield self
-        except BUS_FAULTS:
-            raise Refusal(BUS_DOWN.code, BUS_DOWN.problem.message) from None
+        except BUS_FAULTS as fault:
+            raise Refusal("unavailable", refusal_for(fault).problem.message) from None
 
     async def ask(self, request: Request) -> None:
         self.service.check_room_for_stream()

@@ -18,7 +18,7 @@ from magi_gateway.chat.messages import ChatRequest, Sent
 from magi_gateway.chat.response import ChatResponse, CutShort
 from magi_gateway.chat.service import ChatService
 from magi_gateway.demo.chatting import chat_service_for
-from magi_gateway.errors import BUS_DOWN
+from magi_gateway.errors import refusal_for
 from magi_gateway.routes.dependencies import TheService, bearer
 from magi_gateway.streaming.subscription import Ending, Subscription
 from magi_gateway.websocket.session import accept_if_room
@@ -107,8 +107,8 @@ class _Session:
                 await self._obey(id, _Frame.read(fields))
             except Refusal as refusal:
                 await self._refuse(id, refusal)
-            except BUS_FAULTS:
-                await self._refuse(id, BUS_DOWN)
+            except BUS_FAULTS as fault:
+                await self._refuse(id, refusal_for(fault))
         return None
 
     async def _obey(self, id: str, frame: _Frame) -> None:

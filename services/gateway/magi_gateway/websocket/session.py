@@ -9,7 +9,7 @@ from fastapi import WebSocket, WebSocketDisconnect
 from magi_gateway.application import human_decisions
 from magi_gateway.application.case_service import CaseService
 from magi_gateway.auth.caller import STRANGER
-from magi_gateway.errors import BUS_DOWN
+from magi_gateway.errors import refusal_for
 from magi_gateway.streaming.log_reader import EVERY_CASE, Delivery
 from magi_gateway.streaming.subscription import Ending, Subscription
 from magi_gateway.websocket import frames
@@ -134,8 +134,8 @@ class Session:
                     self._close_if_not_signed_in()
                     telemetry.REFUSALS.labels(refusal.code).inc()
                     self._refuse(refusal)
-                except BUS_FAULTS:
-                    self._refuse(BUS_DOWN)
+                except BUS_FAULTS as fault:
+                    self._refuse(refusal_for(fault))
         finally:
             timer.cancel()
 

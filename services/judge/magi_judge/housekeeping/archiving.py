@@ -150,7 +150,9 @@ class Archiving:
             for pattern in (*await self._attachments(case_id), subjects.work(case_id)):
                 async for entry in self._work.read(pattern):
                     if keys.key_of(entry.subject):
-                        moved.append(Moved(entry.seq, entry.subject.split(".")[3] not in _WITHOUT_TEXT))
+                        moved.append(
+                            Moved(entry.seq, entry.subject.split(".")[3] not in _WITHOUT_TEXT)
+                        )
                         unstored.append(entry)
                         size += len(entry.data)
             if size > _MOST_WORK_BYTES:

@@ -78,8 +78,12 @@ class Link:
         gone. So the cases that follow it have to move too.
         """
         end = seq + _BLOCK_ENTRIES
-        while (found := await self.mark()) and max(found.mark.through, found.mark.hurry_through) < end:
-            await self.set_mark(found.mark.model_copy(update={"hurry_through": end}), after=found.seq)
+        while (found := await self.mark()) and max(
+            found.mark.through, found.mark.hurry_through
+        ) < end:
+            await self.set_mark(
+                found.mark.model_copy(update={"hurry_through": end}), after=found.seq
+            )
 
     async def set_mark(self, mark: Mark, *, after: int) -> None:
         data = mark.model_dump_json().encode()
