@@ -245,7 +245,10 @@ async def trial(folder: Path) -> bool:
     met = [at_most("the archive's size over the log's", max(shares), MOST_SHARE)]
     for name, by_size in found.items():
         # A busy machine only ever adds to a time.
-        few, many = map(median if "memory" in name else min, (by_size[small], by_size[large]))
+        few, many = (
+            median(by_size[size]) if "memory" in name else min(by_size[size])
+            for size in (small, large)
+        )
         if name.endswith(", ms"):
             print(f"{name}: {many:.3g} against {few:.3g}")
         else:

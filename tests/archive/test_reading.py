@@ -48,7 +48,8 @@ async def test_a_moved_case_reads_as_it_did_also_after_a_rebuild(archiving, monk
     assert await in_jetstream(magi, "waits")
     assert await seen(magi, *paths) == before
     assert await whole_log(magi) == log
-    assert precedent and await magi.bus.precedents.get("one") == precedent
+    assert precedent
+    assert await magi.bus.precedents.get("one") == precedent
     await rebuilt(magi)
     assert await seen(magi, *paths) == before
 

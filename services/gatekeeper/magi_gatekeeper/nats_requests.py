@@ -13,7 +13,7 @@ from magi_shared.admission.admission import Admission
 from magi_shared.bus.disk import DiskFull
 from magi_shared.bus.faults import retry_forever
 from magi_shared.contract.errors import ErrorBody, Problem, Refusal
-from magi_shared.contract.request import Request, is_id, new_id, read_fields, to_request
+from magi_shared.contract.request import Request, is_id, read_fields, to_request
 from magi_shared.contract.result import Result
 from magi_shared.domain.case_state import Claim, Outcome
 from magi_shared.service.worker import RetryAfter
@@ -83,7 +83,7 @@ class NatsRequests:
             return
         answer: Result | ErrorBody = _error("The gatekeeper stopped before the case closed")
         try:
-            case_id = _correlation_id(message) or new_id()
+            case_id = _correlation_id(message) or self._bus.new_case_id()
             request = to_request(_with_id(read_fields(message.data), case_id))
             case_id, _ = await retry_forever(lambda: self._admission.admit(request, OWNER))
             answer = _error(f"The gatekeeper stopped. Ask again with the case_id {case_id}")

@@ -45,8 +45,8 @@ class Capacity:
         if self._stored_bytes >= self._settings.max_store_bytes:
             raise Refusal(
                 "unavailable",
-                "The store is full. Open cases will finish; for new ones, delete old cases "
-                "or raise MAGI_MAX_STORE_BYTES",
+                "The store is full. Open cases will finish; for new ones, delete old cases, "
+                "move them to an archive with MAGI_ARCHIVE_URL, or raise MAGI_MAX_STORE_BYTES",
             )
 
     async def sample(self) -> None:
