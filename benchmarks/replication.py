@@ -124,7 +124,8 @@ async def decisions(
                 print(
                     f"  {load.rate:.1f} {name} decisions a second, each "
                     f"{load.writes / load.done:.0f} writes, "
-                    f"{1e3 * load.services / load.done:.1f} ms of the services' CPU, {load.servers_cpu(1e3, 'ms')}"
+                    f"{1e3 * load.services / load.done:.1f} ms of the services' CPU, "
+                    f"{load.servers_cpu(1e3, 'ms')}"
                 )
                 rates.append(load.rate)
     return rates
