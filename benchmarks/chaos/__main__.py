@@ -1,6 +1,6 @@
 """Cases under seeded faults, on a three-node cluster, held against the promises.
 
-    python -m benchmarks.chaos [--short] [--broken judge|gate|people] [--seed N] [--logs DIR]
+    python -m benchmarks.chaos [--short] [--broken judge|gate|gateway] [--seed N] [--logs DIR]
     python -m benchmarks.chaos --check DIR
 
 It exits 1 on a breach, on a failed case with no fault behind it, or if too few cases complete.
@@ -23,33 +23,41 @@ from benchmarks.chaos import report
 from benchmarks.chaos.checks import breaches
 from benchmarks.chaos.clients import MIX
 from benchmarks.chaos.errands import plan_errands
-from benchmarks.chaos.evidence import Blow, Evidence, Plan
+from benchmarks.chaos.evidence import Blow, Evidence, Plan, Spree
 from benchmarks.chaos.faults import KINDS, lie_in_wait
 from benchmarks.chaos.journal import read_evidence
 from benchmarks.chaos.schedule import SHORT, Fault, deal
 from benchmarks.chaos.stage import EVIDENCE, SERVICES, Stage, staged
 from benchmarks.chaos.tracing import UNTRACED, shortfalls
-from benchmarks.chaos.workload import plan_cases
+from benchmarks.chaos.workload import plan_cases, plan_sprees
 from testbed.fleet import run_in_folder
 
 LEAST_SHARE_SCRIPTED = 0.95
 
-_CASES_AN_ERRAND = 10
+_CASES_AN_ERRAND, _CASES_A_SPREE = 10, 250
 _MOST_OPEN = 400
 """Beyond this the run waits, so that a slow machine takes longer and does not drown."""
 _BREAKABLE = {
     "judge": ("judge", "judge-2"),
     "gate": ("agents", "personas"),
-    "people": ("gateway", "gateway-2"),
+    "gateway": ("gateway", "gateway-2"),
 }
 
 
-async def play(stage: Stage, plans: Sequence[Plan], faults: Sequence[Fault], beat_s: float) -> None:
+async def play(
+    stage: Stage,
+    plans: Sequence[Plan],
+    sprees: Sequence[Spree],
+    faults: Sequence[Fault],
+    beat_s: float,
+) -> None:
     """A fault to a beat. It strikes half way through the beat's cases, and may last into others."""
     busy: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
     began, errands = time.time(), iter(stage.playbook.errands.values())
     with_an_errand = {plan.case_id for plan in plans[::_CASES_AN_ERRAND]}
 
+    starts = (plan.case_id for plan in plans[:: len(plans) // len(sprees)])
+    spree_at = dict(zip(starts, sprees, strict=False))
     room = asyncio.Semaphore(_MOST_OPEN)
 
     async def strike(fault: Fault) -> None:
@@ -64,11 +72,13 @@ async def play(stage: Stage, plans: Sequence[Plan], faults: Sequence[Fault], bea
                 await stage.cluster.ready()
             blow = Blow(fault.kind, fault.target, start, time.time(), fault.ahead_s)
             stage.journal.note("blows", blow)
-        busy[fault.target].release()
+        for target in fault.targets:
+            busy[target].release()
 
     async with asyncio.TaskGroup() as tasks:
         for beat, fault in enumerate(faults):
-            await busy[fault.target].acquire()
+            for target in fault.targets:
+                await busy[target].acquire()
             tasks.create_task(strike(fault))
             share = plans[len(plans) * beat // len(faults) : len(plans) * (beat + 1) // len(faults)]
             for plan in share:
@@ -77,6 +87,8 @@ async def play(stage: Stage, plans: Sequence[Plan], faults: Sequence[Fault], bea
                 asking.add_done_callback(lambda _: room.release())
                 if plan.case_id in with_an_errand:
                     tasks.create_task(stage.send(next(errands)))
+                if spree := spree_at.get(plan.case_id):
+                    tasks.create_task(stage.spenders.spend(spree))
                 await asyncio.sleep(beat_s / len(share))
 
 
@@ -96,18 +108,23 @@ def check(folder: Path) -> bool:
 
 async def run(options: argparse.Namespace, folder: Path) -> bool:
     if options.short:
-        plans, faults, beat_s = plan_cases(150, MIX, options.seed), list(SHORT), 2.0
+        plans, faults = plan_cases(150, MIX, options.seed), list(SHORT)
+        beat_s, archive_after_s = 2, 40
     else:
         plans = plan_cases(1000 * options.rounds, MIX, options.seed)
-        faults, beat_s = deal(options.rounds, options.seed), 3.0
+        faults = deal(options.rounds, options.seed)
+        beat_s, archive_after_s = 3, 120
     errands = plan_errands(len(plans) // _CASES_AN_ERRAND, options.seed)
+    sprees = plan_sprees(max(len(plans) // _CASES_A_SPREE, 2), options.seed)
     broken = {
         name: [sys.executable, "-m", "benchmarks.chaos.broken", *SERVICES[name][1:]]
         for name in _BREAKABLE.get(options.broken, ())
     }
-    async with staged(plans, errands, folder, SERVICES | broken) as stage:
+    async with staged(plans, errands, folder, SERVICES | broken, archive_after_s) as stage:
         _say_what_is_left_out(stage)
-        await play(stage, plans, faults, beat_s)
+        for spree in sprees:
+            await stage.hand_out(spree)
+        await play(stage, plans, sprees, faults, beat_s)
         await stage.take_stock()
     passed = check(folder)
     _say_what_is_left_out(stage)

@@ -1,7 +1,8 @@
 """`magi`, wrong on purpose, to show that the checks can fail.
 
 Its judge counts an abstention as an approval, and closes every tenth case twice. Its agents forget
-that an approved call has been started. Its gateway takes one person for two.
+that an approved call has been started. Its gateway takes one person for two, and
+reserves nothing under a cap.
 """
 
 import secrets
@@ -43,11 +44,16 @@ async def hasty(_: object, caller: Caller, *said: str | None, refuses: bool) -> 
     return Agreed(caller.person, said[-1])
 
 
+async def unreserved(*_: object) -> None:
+    pass
+
+
 if __name__ == "__main__":
     with (
         patch("magi_shared.domain.ballots.yes_no.decide", lenient),
         patch("magi_judge.closing.Closing", Stuttering),
         patch("magi_shared.bus.subjects.ran", forgetful),
         patch("magi_gateway.application.human_decisions.sign", hasty),
+        patch("magi_shared.admission.daily_caps.DailyCaps.reserve", unreserved),
     ):
         main()

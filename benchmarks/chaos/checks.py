@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from benchmarks.chaos.approval_checks import runs_only_as_approved
+from benchmarks.chaos.cap_checks import caps_hold
 from benchmarks.chaos.evidence import (
     PERSONAS,
     Call,
@@ -40,7 +41,7 @@ def ending(result: Json) -> tuple[str, str | None]:
 
 def closes_once(evidence: Evidence) -> Findings:
     closings = Counter(e["case_id"] for e in evidence.events if e["type"] == "case_closed")
-    asked = {*evidence.plans, *evidence.errands}
+    asked = {*evidence.plans, *evidence.errands, *evidence.poisoned}
     for case_id in sorted({*asked, *evidence.claimed, *evidence.stories}):
         if case_id not in asked:
             yield case_id, "nobody asked for it"
@@ -141,6 +142,20 @@ def nothing_is_lost(evidence: Evidence) -> Findings:
             yield case_id, "asked again afterwards, it gave another result"
 
 
+def archive_keeps_up(evidence: Evidence) -> Findings:
+    for case_id in evidence.overdue:
+        yield case_id, "it is still in the log, long after it was due"
+
+
+def poison_fails_its_case(evidence: Evidence) -> Findings:
+    for case_id, case in evidence.poisoned.items():
+        if result := evidence.results.get(case_id):
+            error = result["error"] or {}
+            cause = "cannot be read" if case.subject else "too large"
+            if ending(result) != ("failed", None) or cause not in error.get("message", ""):
+                yield case_id, f"it ended as {ending(result)}, with {error}"
+
+
 def record_agrees(evidence: Evidence) -> Findings:
     for case_id, result in evidence.results.items():
         row = evidence.recorded.get(case_id)
@@ -153,6 +168,11 @@ def nothing_crashes(evidence: Evidence) -> Findings:
         yield "*", crash
 
 
+def faults_strike(evidence: Evidence) -> Findings:
+    for misfire in evidence.misfires:
+        yield "*", misfire
+
+
 CHECKS: dict[str, Callable[[Evidence], Findings]] = {
     "1. Every case closes once": closes_once,
     "2. Every event arrives once, in order": resumes_whole,
@@ -160,8 +180,12 @@ CHECKS: dict[str, Callable[[Evidence], Findings]] = {
     "4. A failure is never a ruling": failure_is_no_ruling,
     "5. A tool runs only as approved, and once": runs_only_as_approved,
     "Every case is still whole at the end": nothing_is_lost,
+    "Closed cases move to the archive": archive_keeps_up,
+    "Each key ends within one case of its cap": caps_hold,
+    "A poison message fails its case, with the cause": poison_fails_its_case,
     "The database agrees with the log": record_agrees,
     "No process ends by itself": nothing_crashes,
+    "Every fault strikes": faults_strike,
 }
 
 

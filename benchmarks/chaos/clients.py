@@ -11,13 +11,13 @@ import httpx2
 from nats.aio.client import Client
 from websockets.exceptions import WebSocketException
 
-from benchmarks.chaos.evidence import Errand, Json, Plan, Transcript
+from benchmarks.chaos.evidence import Errand, Json, Plan, Poisoned, Transcript
 from benchmarks.chaos.journal import Journal, Kind
 from magi_shared.bus.faults import BUS_FAULTS, retry_forever
 from testbed.sockets import socket_to
 
 SILENCE_S = 12
-_PATIENCE_S = 300
+PATIENCE_S = 300
 
 
 class Interrupted(Exception):
@@ -29,6 +29,9 @@ class Refused(Exception):
 
 
 PASSING = (Interrupted, OSError, WebSocketException, httpx2.TransportError, *BUS_FAULTS)
+
+Case = Plan | Errand | Poisoned
+_NOTED_AS: dict[type, Kind] = {Plan: "plans", Errand: "errands", Poisoned: "poisoned"}
 
 Step = Callable[[str, Transcript], Awaitable[None]]
 """What a client does on one connection, to the gateway at a URL."""
@@ -45,23 +48,22 @@ class Clients:
         self._lines: set[asyncio.Timeout] = set()
         self._turns = count()
 
-    async def ask(self, plan: Plan | Errand) -> None:
-        self.asked.add(plan.case_id)
-        self._journal.note("errands" if isinstance(plan, Errand) else "plans", plan)
-        async with self._noting("transcripts", plan.case_id) as transcript:
-            if isinstance(plan, Errand):
-                await self.by_socket(plan, transcript)
+    async def ask(self, case: Case) -> None:
+        self.asked.add(case.case_id)
+        self._journal.note(_NOTED_AS[type(case)], case)
+        async with self._noting("transcripts", case.case_id) as transcript:
+            if isinstance(case, Plan):
+                await WAYS[case.way](self, case, transcript)
             else:
-                await WAYS[plan.way](self, plan, transcript)
+                await self.by_socket(case, transcript)
 
     async def read_again(self, case_id: str, repeat: Plan | None) -> None:
         """A closed case's events. A `repeat` of its request must not have it decided again."""
         async with self._noting("kept", case_id) as transcript:
-            if repeat:
+            if repeat and repeat.way != "capped":
                 by_nats = repeat.way in ("publish", "request")
                 await (self.by_requesting if by_nats else self.by_waiting)(repeat, transcript)
-            transcript.events = []
-            await self._resuming(partial(self._on_sse, Plan(case_id, {})), transcript)
+            await self.by_following(Plan(case_id, {}), transcript)
 
     async def watch(self) -> None:
         """Follow every case, until cancelled."""
@@ -71,7 +73,7 @@ class Clients:
 
     @asynccontextmanager
     async def _noting(
-        self, kind: Kind, case_id: str, patience_s: float | None = _PATIENCE_S
+        self, kind: Kind, case_id: str, patience_s: float | None = PATIENCE_S
     ) -> AsyncIterator[Transcript]:
         transcript = Transcript(case_id)
         try:
@@ -87,7 +89,7 @@ class Clients:
             if not line.expired():
                 line.reschedule(0)
 
-    async def by_socket(self, plan: Plan | Errand, transcript: Transcript) -> None:
+    async def by_socket(self, plan: Case, transcript: Transcript) -> None:
         transcript.events = []
         await self._resuming(partial(self._on_socket, plan), transcript)
 
@@ -100,6 +102,11 @@ class Clients:
         transcript.events = []
         await self._resuming(post_and_follow, transcript)
 
+    async def by_following(self, plan: Plan, transcript: Transcript) -> None:
+        """For a case that is stored already."""
+        transcript.events = []
+        await self._resuming(partial(self._on_sse, plan), transcript)
+
     async def by_waiting(self, plan: Plan, transcript: Transcript) -> None:
         async def post(url: str, transcript: Transcript) -> None:
             answer = await self._http.post(f"{url}/api/v1/cases?wait=true", json=plan.request)
@@ -109,10 +116,9 @@ class Clients:
 
     async def by_publishing(self, plan: Plan, transcript: Transcript) -> None:
         """Once JetStream has acknowledged the request, it is never sent again."""
-        transcript.events = []
         request = json.dumps(plan.request).encode()
         await retry_forever(lambda: self._nats.jetstream().publish("magi.ask", request))
-        await self._resuming(partial(self._on_sse, plan), transcript)
+        await self.by_following(plan, transcript)
 
     async def by_requesting(self, plan: Plan, transcript: Transcript) -> None:
         async def decide(_: str, transcript: Transcript) -> None:
@@ -148,9 +154,7 @@ class Clients:
             finally:
                 self._lines.discard(line)
 
-    async def _on_socket(
-        self, plan: Plan | Errand | None, url: str, transcript: Transcript
-    ) -> None:
+    async def _on_socket(self, plan: Case | None, url: str, transcript: Transcript) -> None:
         key = {"Authorization": self._http.headers["Authorization"]}
         async with socket_to(url, close_timeout=0, additional_headers=key) as socket:
             if plan and not transcript.events:
@@ -200,6 +204,7 @@ WAYS: dict[str, Callable[[Clients, Plan, Transcript], Awaitable[None]]] = {
     "wait": Clients.by_waiting,
     "publish": Clients.by_publishing,
     "request": Clients.by_requesting,
+    "capped": Clients.by_following,
 }
 MIX = ("socket",) * 4 + ("sse",) * 2 + ("publish",) * 2 + ("wait", "request")
 
@@ -212,7 +217,7 @@ def _has_closed(transcript: Transcript) -> bool:
     return any(event["type"] == "case_closed" for event in transcript.events or ())
 
 
-def _note(plan: Plan | Errand, transcript: Transcript, event: Json) -> bool:
+def _note(plan: Case, transcript: Transcript, event: Json) -> bool:
     """True once the client's case has closed."""
     assert transcript.events is not None
     transcript.events.append(event)

@@ -76,6 +76,35 @@ class Errand:
 
 
 @dataclass(frozen=True)
+class Spree:
+    """A key with a daily cap, and the cases that it would ask for if nothing stopped it."""
+
+    key: str
+    cap_usd: float
+    plans: tuple[Plan, ...]
+
+
+GARBAGE = b"\xff not JSON"
+
+
+@dataclass(frozen=True)
+class Poisoned:
+    """A case with a message that can never be handled."""
+
+    case_id: str
+    subject: str | None
+    """Where garbage is published while it runs. With none, its ruling is too large for NATS."""
+    hop_after: None = None
+
+    @property
+    def request(self) -> Json:
+        # No wrong clock is to end it first.
+        asked = {"case_id": self.case_id, "question": f"<{self.case_id}>", "deadline_s": 7200}
+        bulky = {"question": f"<{self.case_id}>" + " Ship?" * 87_000, "on_split": "debate"}
+        return asked if self.subject else asked | bulky
+
+
+@dataclass(frozen=True)
 class Answer:
     """What one person said to an approval, and what the gateway told them."""
 
@@ -149,6 +178,14 @@ class Evidence:
     """Payees who were in the ledger before enough people had answered."""
     kept: dict[str, Transcript] = field(default_factory=dict)
     """Each case as it was read once more when the run was over, from the log or the archive."""
+    archived: set[str] = field(default_factory=set)
+    """The cases that had left the log by then."""
+    overdue: list[str] = field(default_factory=list)
+    """Those that had not, long after they were due."""
+    sprees: list[Spree] = field(default_factory=list)
+    poisoned: dict[str, Poisoned] = field(default_factory=dict)
+    misfires: list[str] = field(default_factory=list)
+    """Faults that could not strike as they were meant to."""
 
     @cached_property
     def stories(self) -> dict[str, list[Json]]:

@@ -1,6 +1,7 @@
 """The faults. Each is a context: it strikes on the way in, and mends on the way out."""
 
 import asyncio
+import random
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
@@ -10,8 +11,10 @@ from signal import SIGCONT, SIGSTOP
 import httpx2
 import psutil
 
-from benchmarks.chaos.schedule import Fault
+from benchmarks.chaos.evidence import GARBAGE, Poisoned
+from benchmarks.chaos.schedule import GARBLED, JUDGES, Fault
 from benchmarks.chaos.stage import Stage
+from magi_shared.bus.faults import retry_forever
 from testbed.child import Child, until
 from testbed.cluster import Node
 from testbed.partition import partition
@@ -19,6 +22,8 @@ from testbed.partition import partition
 Strike = Callable[[Stage, Fault], AbstractAsyncContextManager[None]]
 
 _LONGEST_AMBUSH_S = 20
+_MOVING_S = 1.2
+"""About how long a move goes on after its pack is written."""
 _NO_SPACE = b"no space left on device"
 _DATE_SLACK_S = 2
 """A `Date` header is in whole seconds, and is renewed once a second."""
@@ -152,6 +157,59 @@ async def skewed(stage: Stage, fault: Fault) -> AsyncIterator[None]:
     await set_ahead(0)
 
 
+@asynccontextmanager
+async def killed_in_mid_move(stage: Stage, _: Fault) -> AsyncIterator[None]:
+    """Both judges, once one has written a pack and before it says that the move is over."""
+    judges = [await _victim(stage, name) for name in JUDGES]
+
+    def packs() -> int:
+        return sum(1 for _ in stage.archive.glob("packs/*/*.zst"))
+
+    def moves() -> int:
+        return sum(judge.log.read_bytes().count(b"cases archived") for judge in judges)
+
+    async def frozen_in_mid_move() -> bool:
+        earlier = packs()
+        while packs() <= earlier:  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
+        finished = moves()
+        await asyncio.sleep(random.uniform(0, _MOVING_S))
+        for judge in judges:
+            judge.send(SIGSTOP)
+        if not (is_moving := moves() == finished):
+            for judge in judges:
+                judge.send(SIGCONT)
+        return is_moving
+
+    try:
+        await until("a move to the archive", frozen_in_mid_move)
+    except TimeoutError as fault:
+        stage.journal.note("misfires", str(fault))
+    await asyncio.gather(*(judge.stop() for judge in judges))
+    yield
+    await asyncio.gather(*(judge.start() for judge in judges))
+    await asyncio.gather(*(judge.ready() for judge in judges))
+
+
+@asynccontextmanager
+async def poisoned(stage: Stage, fault: Fault) -> AsyncIterator[None]:
+    """It asks for a case of its own, and lasts until that has closed."""
+    case_id = f"poisoned-{len(stage.playbook.poisoned)}"
+    subject = GARBLED[fault.how].format(case_id) if fault.how in GARBLED else None
+    stage.playbook.poisoned[case_id] = Poisoned(case_id, subject)
+    asking = asyncio.create_task(stage.clients.ask(stage.playbook.poisoned[case_id]))
+
+    async def has_begun() -> bool:
+        return case_id in stage.playbook.begun or asking.done()
+
+    if subject:
+        await until(case_id, has_begun)
+        js, once = stage.nats.jetstream(), {"Nats-Msg-Id": case_id}
+        await retry_forever(lambda: js.publish(subject, GARBAGE, headers=once))
+    yield
+    await asking
+
+
 KINDS: dict[str, Strike] = {
     "kill": killed,
     "cut": killed,
@@ -163,4 +221,6 @@ KINDS: dict[str, Strike] = {
     "partition": partitioned,
     "full": filled,
     "skew": skewed,
+    "move": killed_in_mid_move,
+    "poison": poisoned,
 }

@@ -16,6 +16,8 @@ from benchmarks.chaos.evidence import (
     Evidence,
     Json,
     Plan,
+    Poisoned,
+    Spree,
     Transcript,
 )
 
@@ -23,6 +25,7 @@ T = TypeVar("T")
 
 Kind = Literal[
     "answers",
+    "archived",
     "blows",
     "calls",
     "claimed",
@@ -31,8 +34,12 @@ Kind = Literal[
     "events",
     "kept",
     "ledger",
+    "misfires",
+    "overdue",
     "plans",
+    "poisoned",
     "recorded",
+    "sprees",
     "transcripts",
     "unasked",
     "watched",
@@ -91,4 +98,9 @@ def read_evidence(folder: Path) -> Evidence:
         ledger=list(each("ledger", Json)),
         unasked=list(each("unasked", str)),
         kept={transcript.case_id: transcript for transcript in transcripts("kept")},
+        archived=set(each("archived", str)),
+        overdue=list(each("overdue", str)),
+        sprees=list(each("sprees", Spree)),
+        poisoned={case.case_id: case for case in each("poisoned", Poisoned)},
+        misfires=list(each("misfires", str)),
     )

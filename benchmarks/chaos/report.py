@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from datetime import datetime
 
 from benchmarks.chaos.approval_checks import fate_of
+from benchmarks.chaos.cap_checks import bill_of
 from benchmarks.chaos.checks import CHECKS, Breach
 from benchmarks.chaos.evidence import Evidence
 
@@ -14,6 +15,9 @@ _SHOWN = 5
 def show(evidence: Evidence, breaches: list[Breach], shortfalls: dict[str, str]) -> None:
     cases = len(evidence.plans)
     print(f"\n{cases} cases: {_counted(Counter(plan.way for plan in evidence.plans.values()))}")
+    unwatched = sum(not plan.stream for plan in evidence.plans.values())
+    print(f"{unwatched} of them were not streamed")
+    print(f"{len(evidence.archived)} of {len(evidence.results)} cases and tasks were archived")
     kinds = Counter(blow.kind for blow in evidence.blows)
     print(f"{len(evidence.blows)} faults: {_counted(kinds)}")
     resumed = sum(max(transcript.connections - 1, 0) for transcript in evidence.transcripts)
@@ -37,6 +41,8 @@ def show(evidence: Evidence, breaches: list[Breach], shortfalls: dict[str, str])
         print(f"  {len(ids)}: {cause} ({', '.join(ids[:_SHOWN])}{'…' * (len(ids) > _SHOWN)})")
     if evidence.errands:
         _show_errands(evidence)
+    if evidence.sprees:
+        _show_caps(evidence)
     print()
     for check in CHECKS:
         found = [breach for breach in breaches if breach.check == check]
@@ -62,6 +68,13 @@ def _show_errands(evidence: Evidence) -> None:
     print(f"{fates.total()} payments, of which {of_two} take two people")
     for fate, count in fates.most_common():
         print(f"  {count}: {fate}")
+
+
+def _show_caps(evidence: Evidence) -> None:
+    bills = [(spree.cap_usd, bill_of(evidence, spree)) for spree in evidence.sprees]
+    over = [(bill.usd - cap) / bill.one_case_usd for cap, bill in bills if bill.one_case_usd]
+    least, most = min(over, default=0), max(over, default=0)
+    print(f"\n{len(bills)} capped keys ended from {least:+.1f} to {most:+.1f} cases off their caps")
 
 
 def _counted(counts: Counter[str]) -> str:

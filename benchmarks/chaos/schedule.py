@@ -6,6 +6,13 @@ from itertools import cycle
 
 from benchmarks.chaos.stage import SERVICES
 
+JUDGES = ("judge", "judge-2")
+GARBLED = {
+    "a claim": "magi.record.{}.claim",
+    "an outcome": "magi.record.{}.outcome",
+    "a handoff": "magi.case.{}.handoff.CASPER-3.turns.CASPER-3.1.2",
+}
+
 
 @dataclass(frozen=True)
 class Fault:
@@ -14,9 +21,13 @@ class Fault:
     """A target has one fault at a time."""
     seconds: float
     how: str = ""
-    """Which links a partition cuts, and whether silently, or whose disks fill."""
+    """Which links a partition cuts and how, whose disks fill, or what the poison is."""
     ahead_s: int = 0
     """How fast a skewed clock is."""
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return JUDGES if self.target == "judges" else (self.target,)
 
     def __str__(self) -> str:
         how = f"{self.ahead_s:+} s" if self.ahead_s else self.how
@@ -33,7 +44,9 @@ _SECONDS = {
     "stop": (3, 15),
     "429": (2, 40),
     "529": (2, 7),
-    "partition": (3, 16),
+    "move": (0, 3),
+    "poison": (0, 0),
+    "partition": (3, 14),
     "full": (3, 10),
     "skew": (5, 20),
 }
@@ -48,6 +61,7 @@ _HOWS = {
         for manner in ("silent", "reset")
     ],
     "full": ["the leader", "a follower", "every node"],
+    "poison": [*GARBLED, "too large"],
 }
 _ELSEWHERE = [
     *((kind, service) for kind in ("kill", "pause") for service in SERVICES),
@@ -56,7 +70,10 @@ _ELSEWHERE = [
     ("stop", "database"),
     ("429", "model"),
     ("529", "model"),
+    ("poison", "log"),
 ]
+_MOVES_AT, _FIRST_MOVES_AT = (10, 24, 38), (36, 39, 42)
+"""At first nothing is old enough to move."""
 _ONCE = [
     Fault("529", "model", 20),
     Fault("skew", "gateway", 20, ahead_s=3600),
@@ -67,6 +84,7 @@ _ONCE = [
 
 SHORT = (
     Fault("kill", "nats", 1),
+    Fault("poison", "log", 0, "too large"),
     Fault("kill", "melchior", 0),
     Fault("pause", "casper", 12),
     Fault("cut", "agents", 0),
@@ -85,6 +103,8 @@ SHORT = (
     Fault("529", "model", 3),
     Fault("full", "nats", 4, "the leader"),
     Fault("pause", "gateway-2", 3),
+    Fault("poison", "log", 0, "an outcome"),
+    Fault("move", "judges", 0),
 )
 """Every kind of fault, in a fixed order."""
 
@@ -102,9 +122,11 @@ def deal(rounds: int, seed: int) -> list[Fault]:
     faults: list[Fault] = []
     for number in range(rounds):
         dealt = [drawn(*pair) for pair in _ELSEWHERE] + _ONCE[number::rounds]
-        spare = FAULTS_A_ROUND - len(dealt) - len(_ON_NATS)
+        spare = FAULTS_A_ROUND - len(dealt) - len(_ON_NATS) - len(_MOVES_AT)
         dealt += [drawn("skew", service) for service in chance.choices([*SERVICES], k=spare)]
         chance.shuffle(dealt)
+        for place in _MOVES_AT if number else _FIRST_MOVES_AT:
+            dealt.insert(place, drawn("move", "judges"))
         for place, kind in enumerate(chance.sample(_ON_NATS, len(_ON_NATS))):
             dealt.insert(place * FAULTS_A_ROUND // len(_ON_NATS), drawn(kind, "nats"))
         faults += dealt

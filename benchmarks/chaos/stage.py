@@ -1,22 +1,26 @@
 """A whole deployment as separate processes, with its model and its clients."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
+from nats.aio.client import Client
 
 from benchmarks.chaos.approvers import Approvers
 from benchmarks.chaos.clients import Clients
 from benchmarks.chaos.errands import hire_tellers
-from benchmarks.chaos.evidence import Errand, Json, Plan
+from benchmarks.chaos.evidence import Errand, Json, Plan, Spree
 from benchmarks.chaos.journal import Journal, journal_in
 from benchmarks.chaos.ledger import Ledger
+from benchmarks.chaos.spenders import Spenders
 from benchmarks.chaos.tracing import MODEL_TRIES
-from benchmarks.chaos.witness import Witness
+from benchmarks.chaos.witness import Witness, closed_in_log
 from benchmarks.chaos.workload import Playbook
+from magi_shared.bus.faults import retry_forever
 from magi_shared.jobs import cancel
 from testbed.child import until
 from testbed.clocks import NEEDS, Clock, library
@@ -45,6 +49,7 @@ SERVICES = {
 EVIDENCE = "evidence"
 
 _SETTLING_S = 60
+_OVERDUE_S = 180
 _READERS = 16
 _CASES_A_REPEAT = 7
 _DISK_MIB = 384
@@ -63,19 +68,32 @@ class Stage:
     playbook: Playbook
     clients: Clients
     approvers: Approvers
+    spenders: Spenders
     ledger: Ledger
     witness: Witness
     journal: Journal
     http: httpx2.AsyncClient
+    nats: Client
+    archive: Path
+    archive_after_s: float
 
     async def send(self, errand: Errand) -> None:
         await self.approvers.attend(errand, self.clients.ask(errand))
+
+    async def hand_out(self, spree: Spree) -> None:
+        await self.spenders.issue_key(spree)
+        self.playbook.plans |= {plan.case_id: plan for plan in spree.plans}
+        self.journal.note("sprees", spree)
 
     async def take_stock(self) -> None:
         """Call it when the clients are done. Whoever still lags is given time to catch up."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_SETTLING_S):
+                await self.witness.catch_up()
+                late = (p for p in self.spenders.refused if p.case_id in self.witness.claimed)
+                await asyncio.gather(*map(self.clients.ask, late))
                 await until("the last events", self._caught_up)
+        await self._note_what_has_moved()
         await self._read_all_again()
         with suppress(TimeoutError):
             await asyncio.wait_for(self.witness.catch_up(), _SETTLING_S)
@@ -86,10 +104,17 @@ class Stage:
 
     async def _caught_up(self) -> bool:
         asked = self.clients.asked
-        if not self.clients.seen_closed & self.witness.closed >= asked:
+        if not self.clients.seen_closed & self.witness.closed.keys() >= asked:
             return False
         rows = await self._read_database()
         return {r["case_id"] for r in rows if r["status"] not in ("running", "waiting")} >= asked
+
+    async def _note_what_has_moved(self) -> None:
+        closed, due = dict(self.witness.closed), time.monotonic() - self.archive_after_s
+        staying = await retry_forever(lambda: closed_in_log(self.nats))
+        self.journal.note("archived", *(closed.keys() - staying))
+        overdue = (id for id, at in closed.items() if id in staying and at < due - _OVERDUE_S)
+        self.journal.note("overdue", *overdue)
 
     async def _read_all_again(self) -> None:
         unread = enumerate(sorted(self.witness.closed))
@@ -119,7 +144,7 @@ async def staged(
     errands: Sequence[Errand],
     folder: Path,
     commands: Mapping[str, Sequence[str]] = SERVICES,
-    settings: Mapping[str, str] | None = None,
+    archive_after_s: float = 120,
 ) -> AsyncIterator[Stage]:
     """Every timeout and retry setting is the product's default."""
     async with AsyncExitStack() as stack:
@@ -136,6 +161,8 @@ async def staged(
         cluster, database = await enter(nats_cluster(folder, relayed=True)), hold(postgres())
         env = model.env | {
             "MAGI_AGENTS": str(folder / "agents"),
+            "MAGI_ARCHIVE_AFTER_DAYS": str(archive_after_s / 86_400),
+            "MAGI_ARCHIVE_URL": str(folder / "archive"),
             "MAGI_BOOTSTRAP_KEY": _ADMIN_KEY,
             "MAGI_DATABASE_URL": database.url,
             "MAGI_MODEL": MODEL,
@@ -144,7 +171,6 @@ async def staged(
             "MAGI_NATS_REPLICAS": str(len(cluster.nodes)),
             # One key stands for hundreds of clients, which all try again in an outage.
             "MAGI_RATE_PER_MINUTE": "1000000",
-            **(settings or {}),
         }
         own = {name: Clock(folder / f"{name}.clock") for name in commands}
         if "skew" not in lacks:
@@ -157,7 +183,8 @@ async def staged(
             httpx2.AsyncClient(headers=key, trust_env=False, timeout=None, limits=limits)
         )
         gateways = [member.url for name, member in services.items() if name.startswith("gateway")]
-        clients = Clients(gateways, http, await enter(cluster.client()), journal)
+        nats = await enter(cluster.client())
+        clients = Clients(gateways, http, nats, journal)
         approvers = Approvers(gateways, http, ledger, journal)
         await approvers.hire()
         witness = Witness([await enter(cluster.client(node)) for node in cluster.nodes], journal)
@@ -173,8 +200,12 @@ async def staged(
             playbook=playbook,
             clients=clients,
             approvers=approvers,
+            spenders=Spenders(gateways, http, clients),
             ledger=ledger,
             witness=witness,
             journal=journal,
             http=http,
+            nats=nats,
+            archive=folder / "archive",
+            archive_after_s=archive_after_s,
         )

@@ -5,6 +5,7 @@ It reads message by message from the leader, and not through the product's own r
 
 import asyncio
 import json
+import time
 from base64 import b64decode
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from itertools import cycle
 
 from nats.aio.client import Client
 
-from benchmarks.chaos.evidence import Json
+from benchmarks.chaos.evidence import GARBAGE, Json
 from benchmarks.chaos.journal import Journal
 from magi_shared.bus.faults import BUS_FAULTS
 
@@ -25,7 +26,9 @@ class Witness:
     """It takes a connection to each node in turn, so that no partition holds it up for long."""
 
     def __init__(self, connections: Sequence[Client], journal: Journal) -> None:
-        self.closed: set[str] = set()
+        self.claimed: set[str] = set()
+        self.closed: dict[str, float] = {}
+        """When it saw each case close."""
         self._connections, self._journal = cycle(connections), journal
         self._seq = 0
         self._caught_up = asyncio.Event()
@@ -60,15 +63,23 @@ class Witness:
         return True
 
     def _copy(self, message: Json) -> None:
-        self._seq = message["seq"]
+        self._seq, data = message["seq"], b64decode(message.get("data", ""))
+        if data == GARBAGE:
+            return
         match message["subject"].split("."):
             case ["magi", "record", case_id, "claim"]:
+                self.claimed.add(case_id)
                 self._journal.note("claimed", case_id)
             case ["magi", "case", case_id, *rest]:
-                event = json.loads(b64decode(message["data"]))
-                self._journal.note("events", {"seq": self._seq} | event)
+                self._journal.note("events", {"seq": self._seq} | json.loads(data))
                 if rest == ["closed"]:
-                    self.closed.add(case_id)
+                    self.closed[case_id] = time.monotonic()
+
+
+async def closed_in_log(nats: Client) -> set[str]:
+    """The closed cases that JetStream still holds."""
+    found = await _ask(nats, "INFO", {"subjects_filter": "magi.case.*.closed"})
+    return {subject.split(".")[2] for subject in found["state"].get("subjects", ())}
 
 
 async def _ask(nats: Client, topic: str, query: Json) -> Json:

@@ -7,11 +7,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from benchmarks.chaos.errands import play_teller
-from benchmarks.chaos.evidence import PERSONAS, Call, Errand, Part, Plan, seal
+from benchmarks.chaos.evidence import PERSONAS, Call, Errand, Part, Plan, Poisoned, Spree, seal
 from benchmarks.chaos.journal import Journal
 from testbed.scripted_model import Reply, Seen, vote
 
 _SHORT_DEADLINE_S = 15
+_SHARE_UNWATCHED = 0.3
+_CAP_USD, _CASES_A_SPREE = 0.06, 48
+"""The cap is enough for about a dozen."""
 
 _MISHAPS: dict[int, tuple[Part, Part, Part]] = {
     5: ("approve", "approve", "bad_key"),
@@ -38,10 +41,20 @@ def plan_cases(count: int, ways: Sequence[str], seed: int, *, mishaps: bool = Tr
             rule="majority" if mishap else chance.choice(["majority", "unanimous"]),
             way=chance.choice(ways),
             model_s=chance.uniform(0.3, 3),
+            stream=chance.random() >= _SHARE_UNWATCHED,
             hop_after=chance.choice([None, chance.randint(1, 20)]),
         )
         plans.append(replace(plan, deadline_s=_SHORT_DEADLINE_S) if "hang" in parts else plan)
     return plans
+
+
+def plan_sprees(count: int, seed: int) -> list[Spree]:
+    def spree(number: int) -> Spree:
+        plans = plan_cases(_CASES_A_SPREE, ["capped"], seed + number, mishaps=False)
+        key = f"capped-{number}"
+        return Spree(key, _CAP_USD, tuple(replace(p, case_id=f"{key}-{p.case_id}") for p in plans))
+
+    return [spree(number) for number in range(count)]
 
 
 class Playbook:
@@ -50,6 +63,9 @@ class Playbook:
     def __init__(self, plans: Sequence[Plan], errands: Sequence[Errand], journal: Journal) -> None:
         self.plans = {plan.case_id: plan for plan in plans}
         self.errands = {errand.case_id: errand for errand in errands}
+        self.poisoned: dict[str, Poisoned] = {}
+        self.begun: set[str] = set()
+        """The poisoned cases for which the model has been called."""
         self._journal = journal
         self.storm: int | None = None
         """The status with which every call is refused for now."""
@@ -58,7 +74,10 @@ class Playbook:
         if found := re.search(r"<(errand-\d+)>", seen.messages[0][1]):
             errand = self.errands[found[1]]
             return Reply(status=self.storm) if self.storm else play_teller(errand, seen)
-        plan, persona = self.plans[re.findall(r"<(case-\d+)>", seen.prompt)[-1]], seen.persona
+        if found := re.search(r"<(poisoned-\d+)>", seen.messages[0][1]):
+            self.begun.add(found[1])
+            return _play_poisoned(self.poisoned[found[1]], seen.persona)
+        plan, persona = self.plans[re.findall(r"<([\w-]*case-\d+)>", seen.prompt)[-1]], seen.persona
         assert persona
         reply = Reply(status=self.storm) if self.storm else _play(plan, persona)
         prompt = "\n".join([seen.system, *(text for _, text in seen.messages)])
@@ -84,3 +103,10 @@ def _play(plan: Plan, persona: str) -> Reply:
         case "hang":
             return replace(reply, fault="silence")
     return reply
+
+
+def _play_poisoned(case: Poisoned, persona: str | None) -> Reply:
+    """The seats hold on until the garbage has come, or else fill a debate with words."""
+    if case.subject:
+        return vote(fault="silence")
+    return vote("reject" if persona == "CASPER" else "approve", analysis="word " * 11_900)
