@@ -8,7 +8,16 @@ from itertools import product
 import pytest
 
 from benchmarks.chaos.checks import breaches, tally
-from benchmarks.chaos.evidence import PERSONAS, Blow, Call, Evidence, Plan, Transcript, seal
+from benchmarks.chaos.evidence import (
+    PERSONAS,
+    Blow,
+    Call,
+    Evidence,
+    Plan,
+    Poisoned,
+    Transcript,
+    seal,
+)
 from benchmarks.chaos.faults import KINDS
 from benchmarks.chaos.journal import journal_in, read_evidence
 from benchmarks.chaos.schedule import SHORT, deal
@@ -98,6 +107,8 @@ DAMAGE = {
     "it gave another result": lambda e: e.kept["a"].result.update(status="failed"),
     "the recorder has None": lambda e: e.recorded.clear(),
     "the recorder has ('completed', 'held')": lambda e: e.recorded["a"].update(verdict="held"),
+    "it is still in the log": lambda e: e.overdue.append("a"),
+    "in vain for a move": lambda e: e.misfires.append("Waited in vain for a move"),
     "judge ended": lambda e: e.crashes.append("judge ended"),
 }
 
@@ -190,6 +201,21 @@ def test_a_wrong_clock_excuses_only_the_deadline_that_it_took_up(blow, excused):
     evidence.blows.append(blow)
     cause = "a wrong clock that took up the deadline" if excused else UNTRACED
     assert shortfalls(evidence) == {"a": cause}
+
+
+@pytest.mark.parametrize(
+    ("ends", "message", "is_breach"),
+    [
+        ({"status": "failed", "final": None}, "magi.record.a.claim cannot be read", False),
+        ({"status": "failed", "final": None}, "No answer within the deadline", True),
+        ({"status": "completed"}, "magi.record.a.claim cannot be read", True),
+    ],
+)
+def test_a_poisoned_case_must_fail_with_its_cause_and_no_ruling(ends, message, is_breach):
+    evidence = run()
+    evidence.poisoned["a"] = Poisoned("a", "magi.record.a.claim")
+    evidence.events[-1]["data"].update(ends, error={"message": message})
+    assert ("A  it ended as" in found(evidence)) is is_breach
 
 
 def test_evidence_that_is_read_from_disk_shows_the_same_breach(tmp_path):
