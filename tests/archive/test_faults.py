@@ -226,3 +226,9 @@ async def test_an_archive_serves_one_log_and_no_later_format(bare, deploy, tmp_p
 def test_a_place_that_is_no_folder_or_bucket_is_refused(url):
     with pytest.raises(ValueError, match="full path, or s3://"):
         Settings(archive_url=url)
+
+
+async def test_a_seat_with_nothing_to_write_sends_no_batch_to_a_replicated_log(archiving):
+    log = (await archiving("judge")).bus.log
+    log.batches.in_use = True
+    assert await log.append_together([]) is None

@@ -47,7 +47,7 @@ class ArchivedLog(Log):
         return seq
 
     async def append_together(self, writes: Sequence[Write]) -> int | None:
-        key = keys.key_of(writes[0].subject) if self.batches.in_use else None
+        key = keys.key_of(writes[0].subject) if writes and self.batches.in_use else None
         whole = key and await self._whereabouts.is_whole(key)
         return await super().append_together(writes) if whole else None
 
