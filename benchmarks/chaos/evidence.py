@@ -85,6 +85,8 @@ class Spree:
 
 
 GARBAGE = b"\xff not JSON"
+LARGEST_MESSAGE = 64 << 10
+"""The run sets this limit on the log, since no model can fill the default one."""
 
 
 @dataclass(frozen=True)
@@ -99,9 +101,7 @@ class Poisoned:
     @property
     def request(self) -> Json:
         # No wrong clock is to end it first.
-        asked = {"case_id": self.case_id, "question": f"<{self.case_id}>", "deadline_s": 7200}
-        bulky = {"question": f"<{self.case_id}>" + " Ship?" * 87_000, "on_split": "debate"}
-        return asked if self.subject else asked | bulky
+        return {"case_id": self.case_id, "question": f"<{self.case_id}>", "deadline_s": 7200}
 
 
 @dataclass(frozen=True)

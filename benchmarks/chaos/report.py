@@ -74,7 +74,10 @@ def _show_caps(evidence: Evidence) -> None:
     bills = [(spree.cap_usd, bill_of(evidence, spree)) for spree in evidence.sprees]
     over = [(bill.usd - cap) / bill.one_case_usd for cap, bill in bills if bill.one_case_usd]
     least, most = min(over, default=0), max(over, default=0)
-    print(f"\n{len(bills)} capped keys ended from {least:+.1f} to {most:+.1f} cases off their caps")
+    print(
+        f"\n{len(bills)} capped keys: their results cost from {least:+.1f} to {most:+.1f} cases "
+        "against their caps, without the calls that were cut short"
+    )
 
 
 def _counted(counts: Counter[str]) -> str:

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import httpx2
@@ -13,7 +13,7 @@ from nats.aio.client import Client
 from benchmarks.chaos.approvers import Approvers
 from benchmarks.chaos.clients import Clients
 from benchmarks.chaos.errands import hire_tellers
-from benchmarks.chaos.evidence import Errand, Json, Plan, Spree
+from benchmarks.chaos.evidence import LARGEST_MESSAGE, Errand, Json, Plan, Spree
 from benchmarks.chaos.journal import Journal, journal_in
 from benchmarks.chaos.ledger import Ledger
 from benchmarks.chaos.spenders import Spenders
@@ -138,6 +138,12 @@ class Stage:
         return rows
 
 
+async def _limit_messages(nats: Client) -> None:
+    js = nats.jetstream()
+    config = (await js.stream_info("CASES")).config
+    await js.update_stream(replace(config, max_msg_size=LARGEST_MESSAGE))
+
+
 @asynccontextmanager
 async def staged(
     plans: Sequence[Plan],
@@ -184,6 +190,7 @@ async def staged(
         )
         gateways = [member.url for name, member in services.items() if name.startswith("gateway")]
         nats = await enter(cluster.client())
+        await retry_forever(lambda: _limit_messages(nats))
         clients = Clients(gateways, http, nats, journal)
         approvers = Approvers(gateways, http, ledger, journal)
         await approvers.hire()

@@ -7,7 +7,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from benchmarks.chaos.errands import play_teller
-from benchmarks.chaos.evidence import PERSONAS, Call, Errand, Part, Plan, Poisoned, Spree, seal
+from benchmarks.chaos.evidence import (
+    LARGEST_MESSAGE,
+    PERSONAS,
+    Call,
+    Errand,
+    Part,
+    Plan,
+    Poisoned,
+    Spree,
+    seal,
+)
 from benchmarks.chaos.journal import Journal
 from testbed.scripted_model import Reply, Seen, vote
 
@@ -76,7 +86,7 @@ class Playbook:
             return Reply(status=self.storm) if self.storm else play_teller(errand, seen)
         if found := re.search(r"<(poisoned-\d+)>", seen.messages[0][1]):
             self.begun.add(found[1])
-            return _play_poisoned(self.poisoned[found[1]], seen.persona)
+            return _play_poisoned(self.poisoned[found[1]])
         plan, persona = self.plans[re.findall(r"<([\w-]*case-\d+)>", seen.prompt)[-1]], seen.persona
         assert persona
         reply = Reply(status=self.storm) if self.storm else _play(plan, persona)
@@ -105,8 +115,6 @@ def _play(plan: Plan, persona: str) -> Reply:
     return reply
 
 
-def _play_poisoned(case: Poisoned, persona: str | None) -> Reply:
-    """The seats hold on until the garbage has come, or else fill a debate with words."""
-    if case.subject:
-        return vote(fault="silence")
-    return vote("reject" if persona == "CASPER" else "approve", analysis="word " * 11_900)
+def _play_poisoned(case: Poisoned) -> Reply:
+    """The seats hold on for the garbage, or else cast votes that fit only one at a time."""
+    return vote(fault="silence") if case.subject else vote(analysis="a" * (LARGEST_MESSAGE // 2))
