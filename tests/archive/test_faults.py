@@ -111,6 +111,16 @@ async def test_a_request_that_stalls_while_its_id_is_decided_and_moved_is_refuse
         assert await late is None
 
 
+async def test_a_log_that_has_lost_its_mark_still_knows_of_the_archive(bare):
+    await store_closed(bare, "one")
+    await bare.bus.log.append(subjects.behind("another"), b"")
+    await bare.bus.log.append(subjects.pending("another", "junk"), b"not JSON")
+    await move(bare, "one")
+    await bare.bus.log.purge(subjects.ARCHIVE_MARK)
+    async with connect(bare.settings, "later") as later:
+        assert not await later.cases.append_state(claim("one", "Again?"))
+
+
 async def test_of_requests_that_come_at_once_for_one_id_one_is_stored(bare):
     tries = [bare.bus.cases.append_state(claim("one", "Ship it?")) for _ in range(10)]
     assert sum(map(bool, await asyncio.gather(*tries))) == 1

@@ -29,7 +29,7 @@ async def save(bus: Bus, file: BackupFile) -> int:
 
 async def take_place(bus: Bus, manifest: Manifest) -> None:
     """Never the archive that the backup came from, which has gone on without it."""
-    if not manifest.packs:
+    if not _has_archive(manifest):
         return
     mend = "Set MAGI_ARCHIVE_URL to a new folder or prefix, and they are restored there"
     if not bus.archive:
@@ -45,7 +45,7 @@ async def take_place(bus: Bus, manifest: Manifest) -> None:
 async def restore(bus: Bus, file: BackupFile, manifest: Manifest) -> None:
     """Once the streams are back."""
     await Log(bus.rpc).purge(subjects.ARCHIVE)
-    if not (manifest.packs and bus.archive):
+    if not (_has_archive(manifest) and bus.archive):
         return
     archive = Archive(bus.archive.objects, _new_id(manifest))
     ends = {stream.name: int(stream.state["last_seq"]) for stream in manifest.streams}
@@ -53,8 +53,14 @@ async def restore(bus: Bus, file: BackupFile, manifest: Manifest) -> None:
         await archive.put_pack(number, _as_of(Pack.decoded(file.pack(number)), ends))
     await archive.index_the_rest()
     await bus.archive.provision()
-    await bus.archive.shut_out_the_unaware()
+    await bus.archive.shut_out_the_unaware(archive.id)
     await bus.archive.set_mark(Mark(id=archive.id, through=manifest.last_seq), after=0)
+
+
+def _has_archive(manifest: Manifest) -> bool:
+    """The first move may have begun before the snapshot or after it."""
+    marked = (streams.HAS_ARCHIVE in (s.config.get("metadata") or {}) for s in manifest.streams)
+    return manifest.packs > 0 or any(marked)
 
 
 def _as_of(pack: Pack, ends: dict[str, int]) -> Pack:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from nats.js.errors import APIError
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from magi_shared.bus import streams, subjects
 from magi_shared.bus.archive import keys
@@ -104,15 +104,16 @@ async def _closing(log: Log, after: int, horizon: int) -> tuple[set[str], int]:
 
 
 def _case_in(entry: Entry) -> str | None:
-    parts = entry.subject.split(".")
-    if parts[1] in ("case", "record"):
-        return parts[2]
-    if parts[1] == "pending":
-        return None if from_json(entry.data)["kind"] == "audit" else parts[2]
-    return parts[5] if parts[1] == "conversation" and parts[4] == "turn" else None
+    match entry.subject.split(".")[1:]:
+        case ["case" | "record", case_id, *_] | ["conversation", _, _, "turn", case_id]:
+            return case_id
+        case ["pending", case_id, _] if b'"kind":"audit"' not in entry.data:
+            return case_id
+    return None
 
 
 def _holds_back(entry: Entry, *, closes: bool, swept: int) -> bool:
+    """A case stays while it is open, is still listed as waiting, or is still being erased."""
     if entry.subject.startswith("magi.record."):
         kind = entry.subject.rpartition(".")[2]
         return (kind == "claim" and not closes) or (kind == "deleted" and entry.seq > swept)

@@ -62,8 +62,10 @@ class Archiving:
                     next_sweep = time.monotonic() + usual
                 await self.hurry()
                 telemetry.ARCHIVE_FAILING.set(0)
-            except BUS_FAULTS as fault:
-                structlog.get_logger().warning("cases cannot be archived", fault=str(fault))
+            except Exception as fault:  # Whatever it is, the alert must show it.
+                expected = isinstance(fault, BUS_FAULTS)
+                log = structlog.get_logger()
+                log.warning("cases cannot be archived", fault=str(fault), exc_info=not expected)
                 telemetry.ARCHIVE_FAILING.set(1)
                 await asyncio.sleep(min(usual, _PAUSE_AFTER_FAULT_S))
 
@@ -128,7 +130,7 @@ class Archiving:
     async def _begin(self) -> Archive:
         await self._require_all_aware()
         archive = await self._link.begin()
-        await self._link.shut_out_the_unaware()
+        await self._link.shut_out_the_unaware(archive.id)
         await self._require_all_aware()  # Another may have started just before.
         return archive
 

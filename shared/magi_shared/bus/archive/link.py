@@ -51,8 +51,12 @@ class Link:
         return self._in_use
 
     async def mark(self) -> StoredMark | None:
-        entry = await self._log.last(subjects.ARCHIVE_MARK)
-        return StoredMark(entry.seq, Mark.model_validate_json(entry.data)) if entry else None
+        while not (entry := await self._log.last(subjects.ARCHIVE_MARK)):
+            if not (id := (await self._stream("INFO"))["metadata"].get(streams.HAS_ARCHIVE)):
+                return None
+            # It went with the log's tail, as in a power cut. The archive must not be forgotten.
+            await self.set_mark(Mark(id=id, through=await self._log.last_seq()), after=0)
+        return StoredMark(entry.seq, Mark.model_validate_json(entry.data))
 
     async def moved_through(self) -> int:
         found = await self.mark()
@@ -96,11 +100,11 @@ class Link:
             wider = [*config["subjects"], subjects.ARCHIVE]
             await self._stream("UPDATE", config | {"subjects": wider})
 
-    async def shut_out_the_unaware(self) -> None:
+    async def shut_out_the_unaware(self, id: str) -> None:
         """From now on a release or a replica that would not look in the archive cannot start."""
         config = await self._stream("INFO")
         format = max(streams.ARCHIVING_FORMAT, int(config["metadata"]["magi.format"]))
-        marked = config["metadata"] | {"magi.format": str(format), streams.HAS_ARCHIVE: "true"}
+        marked = config["metadata"] | {"magi.format": str(format), streams.HAS_ARCHIVE: id}
         await self._stream("UPDATE", config | {"metadata": marked})
 
     async def _stream(self, action: str, config: object = None) -> dict[str, Any]:

@@ -60,9 +60,6 @@ class Objects:
     async def in_thread(self, call: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._threads, call)
 
-    def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
-
     async def head(self, id: str) -> Head:
         return self._head_in(await self.get(_HEAD), id)
 
