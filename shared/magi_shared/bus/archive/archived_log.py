@@ -7,7 +7,7 @@ Open cases therefore never need the archive.
 
 import time
 from collections import deque
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing
 
 from magi_shared.bus import subjects
@@ -17,7 +17,6 @@ from magi_shared.bus.batches import Write
 from magi_shared.bus.jetstream_rpc import JetStreamRpc
 from magi_shared.bus.log import Entry, Log
 from magi_shared.bus.streams import CASES
-from magi_shared.contract.request import is_id
 
 _CHUNK, _CHUNK_BYTES = 500, 2 << 20
 
@@ -86,23 +85,28 @@ class ArchivedLog(Log):
                 after = end or 0
 
     async def purge(self, subject: str, *, before: int | None = None) -> None:
-        await self._remove(self.live.purge, subject, before)
+        await self._unreserve(subject)
+        await self.live.purge(subject, before=before)
+        await self._remove_moved(subject, before)
 
     async def erase(self, subject: str, *, before: int | None = None) -> None:
-        await self._remove(self.live.erase, subject, before)
+        await self._unreserve(subject)
+        await self.live.erase(subject, before=before)
+        if self._stream == CASES and (moved := await self._archived(subject)):
+            await self._link.hurry_past(moved[-1].seq)
+        await self._remove_moved(subject, before)
 
-    async def _remove(
-        self, from_jetstream: Callable[..., Awaitable[None]], subject: str, before: int | None
-    ) -> None:
-        key = keys.key_of(subject)
-        if key and keys.matching(subject, [Entry(0, subjects.state(key, "claim"), b"")]):
+    async def _unreserve(self, subject: str) -> None:
+        """A claim's reservation goes before the claim does. See `_claim`."""
+        if (key := keys.key_of(subject)) and subject == subjects.state(key, "claim"):
             await self.live.purge(subjects.reservation(key))
-        await from_jetstream(subject, before=before)
+
+    async def _remove_moved(self, subject: str, before: int | None) -> None:
+        """With `before` it may be the tidying of an open case, which must not need the archive."""
+        key = keys.key_of(subject)
         if not key or (before and await self._whereabouts.is_whole(key)):
             return
         if archive := await self._link.archive():
-            if is_id(key) and (moved := keys.matching(subject, await archive.get(key))):
-                await self._link.hurry_past(moved[-1].seq)
             await archive.remove(key, subject, before)
 
     async def _claim(self, case_id: str, data: bytes) -> int | None:
