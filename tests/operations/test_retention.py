@@ -3,7 +3,8 @@ from datetime import timedelta
 
 import pytest
 
-from magi_judge.housekeeping.retention import Retention
+from magi._runtime.nats_server import nats_server
+from magi_judge.housekeeping.retention import ENTRIES_IN_A_BLOCK, Retention
 from magi_shared.bus import subjects
 from magi_shared.contract.base import now
 from magi_shared.contract.events import CaseClosed
@@ -12,6 +13,7 @@ from magi_shared.domain.case_state import Claim, Tombstone
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import connect
 from testbed.servers import empty_nats
+from testbed.traces import files_with
 from tests.waiting import eventually
 
 
@@ -21,10 +23,10 @@ async def bus():
         yield bus
 
 
-async def store(bus, case_id, days_ago, *, closed=True):
+async def store(bus, case_id, days_ago, *, closed=True, question="Ship it?"):
     then = now() - timedelta(days=days_ago)
     about = {"case_id": case_id, "owner": "local", "conversation_id": case_id, "ts": then}
-    claim = Claim(**about, request=Request(question="Ship it?"), request_sha256="")
+    claim = Claim(**about, request=Request(question=question), request_sha256="")
     seq = await bus.cases.append_state(claim)
     if closed:
         await bus.cases.end_early(seq, claim, claim.result_so_far())
@@ -68,3 +70,21 @@ async def test_the_judge_deletes_a_case_when_its_time_comes(deploy):
 
     await eventually(deleted)
     assert (await magi.http.get(f"/api/v1/cases/{case_id}")).status_code == 404
+
+
+async def test_a_case_is_overwritten_unless_its_whole_block_is_about_to_expire(tmp_path):
+    async with (
+        nats_server(tmp_path, port=None, fsync=False) as server,
+        connect(Settings(nats_url=server.url), "test") as bus,
+    ):
+        await store(bus, "in-bulk", 31, question="Buy plugh?")
+        for _ in range(ENTRIES_IN_A_BLOCK):
+            await bus.nats.publish("magi.conversation.filler")
+        await store(bus, "alone", 31, question="Buy xyzzy?")
+        await store(bus, "young", 1)
+
+        await Retention(bus, 30).sweep()
+
+        assert not await bus.cases.opened("in-bulk")
+        assert files_with(tmp_path, "plugh")
+        assert not files_with(tmp_path, "xyzzy")

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from pydantic import SecretStr
 
-from magi._runtime import lost_cases, policy_marker, services, spool
+from magi._runtime import deletions, lost_cases, policy_marker, services, spool
 from magi._runtime.nats_server import nats_server
 from magi._runtime.server_file import ServerFile, written
 from magi_gateway.demo.playlist import Playlist
@@ -79,6 +79,7 @@ async def stack(
         else:
             if settings.embedded_store:
                 await running.enter_async_context(lost_cases.watching(bus, data_dir))
+                running.push_async_callback(deletions.finish, bus)
             await spool.collect(bus, data_dir)
             await policy_marker.keep_marked(bus, data_dir)
         # The gateway starts last, and stops before its HTTP server so as to end the streams.

@@ -14,6 +14,7 @@ from magi_recorder.database import Database
 from magi_recorder.precedents.copying import Copying
 from magi_recorder.precedents.library import Library
 from magi_recorder.projection import Projection
+from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.contract.errors import Refusal, explain
 from magi_shared.contract.history import Progress
 from magi_shared.stores.connection import Bus
@@ -23,6 +24,7 @@ Q = TypeVar("Q", bound=BaseModel)
 
 _POLL_S = 1
 _PATIENCE_S = 2
+_LAST_PASS_S = 5
 
 
 class Recorder:
@@ -56,6 +58,14 @@ class Recorder:
                 await self._note_fault(refusal)
             passed.set()
             await at_most(_POLL_S, self._wanted)
+
+    async def finish(self) -> None:
+        """One last pass, so that what has just been deleted does not stay in the database."""
+        if self._migrated:
+            with suppress(Refusal, *BUS_FAULTS):
+                async with asyncio.timeout(_LAST_PASS_S):
+                    await self._projection.catch_up()
+                    await self._precedents.catch_up()
 
     async def answer(
         self, kind: type[Q], read: Callable[[AsyncConnection, Q], Awaitable[BaseModel]], body: bytes

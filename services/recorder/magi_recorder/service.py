@@ -61,5 +61,6 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
             background_tasks=[recorder.follow, library.follow],
             not_ready=lambda: recorder.not_ready,
         )
+        await recorder.finish()
     finally:
         await database.disconnect()

@@ -14,7 +14,7 @@ from pydantic_core import to_json
 from magi_shared.bus.batches import Batches, Write, expecting
 from magi_shared.bus.faults import StaleRead, retry_forever
 from magi_shared.bus.jetstream_rpc import TIMEOUT_S, JetStreamRpc
-from magi_shared.bus.streams import CASES, WORK
+from magi_shared.bus.streams import CASES, JOBS, WORK
 
 _WRONG_LAST_SEQUENCE = 10071
 _ANOTHER_WRITE_IN_FLIGHT = 10164
@@ -22,7 +22,7 @@ _NO_SUCH_MESSAGE = 10037
 _ALREADY_DELETED = ("not found", "no message found", "deleted message", "EOF")
 """By its words, since one error code stands for these and for a failure of the disk."""
 _BLOCK_BYTES, _PAD_BYTES = 8_000_000, 500_000
-_PADDING = {CASES: "magi.conversation.padding", WORK: "magi.work.padding"}
+_PADDING = {CASES: "magi.conversation.padding", WORK: "magi.work.padding", JOBS: "magi.job.padding"}
 _PAGE, _PAGE_BYTES = 500, 2 << 20
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import timedelta
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
@@ -14,6 +15,7 @@ from magi_shared.bus.faults import BUS_FAULTS, StaleRead
 from magi_shared.bus.log import Log
 from magi_shared.bus.shared_reads import SharedReads
 from magi_shared.bus.signals import Signals
+from magi_shared.contract.base import now
 from magi_shared.contract.errors import Refusal
 from magi_shared.contract.events import (
     EVENT,
@@ -40,6 +42,10 @@ from magi_shared.waiting import at_most
 
 M = TypeVar("M", bound=BaseModel)
 
+RETENTION = "(retention)"
+
+_HEAD_START = timedelta(seconds=1)
+"""For retention to purge a case, before anybody else starts to overwrite it entry by entry."""
 _RECHECK_S = 2
 _SMALL_CLAIM_BYTES = 16_000
 _small_claim = lru_cache(512)(Claim.model_validate_json)
@@ -224,8 +230,11 @@ class Cases:
         outcome = outcome.model_copy(update={"signed": signed})
         return outcome.result if await self.append_state(outcome, after=seq) else None
 
-    async def delete(self, case_id: str, *, by: str) -> None:
-        """Remove a closed case, whole, and leave a tombstone."""
+    async def delete(self, case_id: str, *, by: str, overwrite: bool = True) -> None:
+        """Remove a closed case, whole, and leave a tombstone.
+
+        Without `overwrite` its events stay on the disk until those around them have gone too.
+        """
         while (stored := await self.latest_state(case_id)) and not isinstance(
             stored.state, Tombstone
         ):
@@ -240,26 +249,33 @@ class Cases:
                 by=by,
             )
             if deleted_at := await self.append_state(tombstone, after=seq):
-                await self.erase(tombstone, deleted_at)
+                await self._audit.catch_up(deleted_at)
+                await self.purge(tombstone, overwrite=overwrite)
                 return
 
     async def erase(self, tombstone: Tombstone, seq: int) -> None:
-        """`seq` is the tombstone's. What the case shows of people goes into the audit log first."""
+        """Finish the deletion whose tombstone is at `seq`.
+
+        What the case shows of people goes into the audit log first.
+        """
+        if tombstone.by == RETENTION and now() - tombstone.ts < _HEAD_START:
+            await asyncio.sleep(_HEAD_START.total_seconds())
         await self._audit.catch_up(seq)
         await self.purge(tombstone)
 
-    async def purge(self, tombstone: Tombstone) -> None:
-        case_id = tombstone.case_id
+    async def purge(self, tombstone: Tombstone, *, overwrite: bool = True) -> None:
+        """The outcome goes last, so a case that still has one is not wholly gone."""
+        case_id, remove = tombstone.case_id, self._log.erase if overwrite else self._log.purge
         for subject in (
             subjects.turn(tombstone.owner, tombstone.conversation_id, case_id),
             subjects.state(case_id, "claim"),
-            subjects.state(case_id, "outcome"),
             subjects.pending(case_id, "*"),
             subjects.case(case_id),
         ):
-            await self._log.purge(subject)
+            await remove(subject)
         await Attachments(self._work).release(case_id)
-        await self._work.purge(subjects.work(case_id))
+        await self._work.erase(subjects.work(case_id))
+        await remove(subjects.state(case_id, "outcome"))
 
     async def until_closed(
         self, case_id: str, *, or_waiting: bool = False, just_seen_open: bool = False

@@ -119,7 +119,7 @@ class Items:
 
     async def erase(self, removed: Removed) -> None:
         for status in KINDS[removed.was].statuses():
-            await self._log.purge(subjects.item(removed.id, removed.was, status))
+            await self._log.erase(subjects.item(removed.id, removed.was, status))
 
 
 def not_found(kind: str, id: str) -> Refusal:

@@ -1,8 +1,9 @@
 """Jobs on the bus: what was ordered, how far it has come, and its rows and files."""
 
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Sequence
+from contextlib import aclosing
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from pydantic import Field
 
@@ -15,6 +16,8 @@ from magi_shared.contract.jobs import FORMAT, JobFile, JobProgress, JobRow
 from magi_shared.contract.request import is_id
 
 _PART_BYTES = 512 * 1024
+_MOST_ROWS_ERASED = 1000
+"""More would take minutes to overwrite, and fill blocks of their own, which NATS drops."""
 
 Stop = Literal["soon", "now"]
 """Whether the cases that are open are waited for."""
@@ -110,7 +113,7 @@ class JobStore:
             yield entry.seq, JobRow.model_validate_json(entry.data)
 
     async def put_report(self, job_id: str, report: bytes) -> None:
-        await self._log.purge(subjects.job(job_id, "part.*"))
+        await self._log.erase(subjects.job(job_id, "part.*"))
         for start in range(0, len(report), _PART_BYTES):
             await self._put_part(job_id, start, report[start : start + _PART_BYTES])
 
@@ -124,7 +127,14 @@ class JobStore:
         }
         for file_id in set(job.files) - shared:
             await self.delete_file(file_id)
-        await self._log.purge(subjects.job(job.id, ">"))
+        rows = [subjects.job(job.id, f"{which}.*") for which in get_args(Rows)]
+        if await self._has_more_than(_MOST_ROWS_ERASED, rows):
+            for subject in rows:
+                await self._log.purge(subject)
+        # The order goes last, so that a deletion that was cut short can be asked for again.
+        for subject in (*rows, subjects.job(job.id, "part.*"), subjects.job(job.id, ">")):
+            await self._log.erase(subject)
+        await self._log.shed_purged()  # The stream has dropped each row's earlier versions.
 
     async def put_file(self, id: str, name: str, owner: str, body: AsyncIterable[bytes]) -> JobFile:
         shelf, size, held = _shelf(id), 0, bytearray()
@@ -148,7 +158,7 @@ class JobStore:
         return self._parts(_shelf(file.id))
 
     async def delete_file(self, file_id: str) -> None:
-        await self._log.purge(subjects.job(_shelf(file_id), ">"))
+        await self._log.erase(subjects.job(_shelf(file_id), ">"))
 
     async def drop_loose(self, before: datetime) -> None:
         """Files that no job names, and jobs that were never queued, if they are that old."""
@@ -157,7 +167,15 @@ class JobStore:
         for entry in begun:
             name = subjects.case_id_in(entry.subject)
             if name not in used and datetime.fromisoformat(entry.data.decode()) < before:
-                await self._log.purge(subjects.job(name, ">"))
+                await self._log.erase(subjects.job(name, ">"))
+
+    async def _has_more_than(self, most: int, patterns: Sequence[str]) -> bool:
+        for pattern in patterns:
+            async with aclosing(self._log.read(pattern)) as entries:
+                async for _ in entries:
+                    if (most := most - 1) < 0:
+                        return True
+        return False
 
     async def _put_part(self, shelf: str, start: int, part: bytes) -> None:
         await self._log.add(subjects.job(shelf, f"part.{start}"), part)

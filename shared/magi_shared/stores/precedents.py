@@ -81,4 +81,4 @@ class PrecedentStore:
         return found
 
     async def _replace(self, subject: str, data: bytes) -> None:
-        await self._log.purge(subject, before=await self._log.add(subject, data))
+        await self._log.erase(subject, before=await self._log.add(subject, data))

@@ -66,10 +66,10 @@ class LabelStore:
 
     async def put(self, label: Label) -> None:
         seq = await self._log.add(label_of(label.case_id), label.model_dump_json().encode())
-        await self._log.purge(label_of(label.case_id), before=seq)
+        await self._log.erase(label_of(label.case_id), before=seq)
 
     async def remove(self, case_id: str) -> None:
-        await self._log.purge(label_of(case_id))
+        await self._log.erase(label_of(case_id))
 
     async def since(self, after: int = 0) -> AsyncIterator[tuple[int, Label]]:
         """Oldest first. Where a case comes twice, the later label has replaced the earlier."""
