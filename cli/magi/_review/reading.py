@@ -78,6 +78,7 @@ def read_change(
 
 
 def text_of(data: bytes) -> str:
+    """Never as UTF-16: its mark before a script would hide lines that a shell still runs."""
     return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
 

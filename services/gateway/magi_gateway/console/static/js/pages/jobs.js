@@ -1,6 +1,6 @@
 // Ordering a job, and those that have been ordered.
 
-import { html, useEffect, useState } from "/static/vendor/preact.js";
+import { html, useEffect } from "/static/vendor/preact.js";
 import { listJobs } from "../api/jobs.js";
 import { councilOf, hasEnded } from "../model/jobs.js";
 import { Badge } from "../components/badge.js";
@@ -23,19 +23,13 @@ const KINDS = ["batch", "evaluation", "calibration"];
 export function JobsPage({ filters }) {
   const { jobs: t, nav } = words.value;
   const list = usePages(listJobs, {});
-  // Reading the list again would take it back to its first page.
-  const [paged, setPaged] = useState(false);
-  function turn() {
-    setPaged(true);
-    list.more?.();
-  }
   const kind = KINDS.find((one) => one === filters.kind) ?? "batch";
   const kinds = KINDS.map((value) => ({ value, text: t.kinds[value] }));
   /** @param {string} kind */
   const pick = (kind) => go(pageLink("jobs", { ...filters, kind }), "replaceState");
   useTitle(nav.jobs);
   useEffect(() => {
-    if (paged || list.busy || list.items.every(hasEnded)) return;
+    if (list.busy || list.items.every(hasEnded)) return;
     const timer = setTimeout(list.reload, POLL_MS);
     return () => clearTimeout(timer);
   }, [list.busy]);
@@ -61,7 +55,7 @@ export function JobsPage({ filters }) {
           <//>
         `
       }
-      <${Paged} list=${{ ...list, more: list.more && turn }} empty=${t.none}
+      <${Paged} list=${list} empty=${t.none}
         >${list.items.map((job) => html`<${Row} key=${job.id} job=${job} />`)}<//
       >
     </div>
