@@ -108,7 +108,7 @@ class Cases:
 
     async def open_at_once(self, opening: CaseOpened, handoffs: Sequence[Handoff]) -> bool:
         """The opening with its handoffs. After False, append each by itself."""
-        return bool(await self._log.append_together([_once(e) for e in (opening, *handoffs)]))
+        return bool(await self._log.append_together([_once(opening), *map(_once, handoffs)]))
 
     async def decide(self, state: Claim | Outcome, *, after: int) -> bool:
         """`append_state`, and where the log takes batches, the events that close the case too."""
