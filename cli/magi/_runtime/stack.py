@@ -64,6 +64,8 @@ async def stack(
             )
             nats_url, until_lost = server.url, server.process.wait
             settings = settings.on_embedded(SecretStr(server.url), server.store)
+            if scratch:  # An archive belongs to one log.
+                settings = settings.model_copy(update={"archive_url": None})
         workers = [
             services.persona(settings) if name == "persona" else services.host(name, settings)
             for name in names
@@ -98,7 +100,7 @@ async def demo_stack(settings: Settings, playlist: Playlist | None = None) -> As
     """Recorded cases, on a private bus and in a folder that is thrown away."""
     with TemporaryDirectory(prefix="magi-demo-") as folder:
         apart = {"data_dir": Path(folder), "nats_url": (), "database_url": None, "fsync": False}
-        settings = settings.model_copy(update=apart)
+        settings = settings.model_copy(update=apart | {"archive_url": None})
         playlist = playlist or Playlist.of_the_demo()
         async with stack(settings, ["recorder"], lasting=False, demo=playlist) as running:
             yield running
