@@ -14,9 +14,9 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(400)]
 
 
 async def test_a_moved_case_shuts_out_the_first_release_and_leaves_no_trace_once_deleted(
-    today,
-    released,
-    tmp_path,  # noqa: F811
+    today,  # noqa: F811
+    released,  # noqa: F811
+    tmp_path,
 ):
     data, archive = tmp_path / "data", tmp_path / "archive"
     async with ScriptedModel() as model:
