@@ -14,6 +14,7 @@ from pathlib import Path
 from nats.aio.msg import Msg
 
 from magi_shared.bus import subjects
+from magi_shared.bus.archive.storage import ArchiveFault
 from magi_shared.bus.faults import BUS_FAULTS, until_heard
 from magi_shared.contract.request import is_id
 from magi_shared.jobs import cancel
@@ -70,12 +71,13 @@ def _read(data_dir: Path) -> list[str]:
 async def _lost_among(bus: Bus, noted: Sequence[str]) -> list[str]:
     """It is the end that goes, so the search stops at the newest case that is whole or deleted."""
     lost: list[str] = []
-    for case_id in reversed(noted):
-        if await bus.cases.closed_at(case_id):
-            break
-        if await bus.log.last(subjects.state(case_id, "deleted")):
-            break
-        lost.insert(0, case_id)
+    with suppress(ArchiveFault):  # It may have moved, and MAGI must start all the same.
+        for case_id in reversed(noted):
+            if await bus.cases.closed_at(case_id):
+                break
+            if await bus.log.last(subjects.state(case_id, "deleted")):
+                break
+            lost.insert(0, case_id)
     return lost
 
 

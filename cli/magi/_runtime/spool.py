@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from magi_shared.bus import subjects
+from magi_shared.bus.archive.storage import ArchiveFault
 from magi_shared.contract.errors import Refusal
 from magi_shared.stores import case_transfer
 from magi_shared.stores.connection import Bus
@@ -39,7 +40,7 @@ async def collect(bus: Bus, data_dir: Path) -> None:
         except case_transfer.Damaged:
             kept = path.replace(path.with_suffix(".damaged"))
             print(f"magi: A saved case is damaged, and is set aside as {kept}", file=sys.stderr)
-        except (Refusal, PermissionError, IsADirectoryError) as why:
+        except (Refusal, ArchiveFault, PermissionError, IsADirectoryError) as why:
             print(f"magi: {path} is left out of the history: {why}", file=sys.stderr)
     for path in folder.glob("*.part"):
         with suppress(FileNotFoundError):
