@@ -188,4 +188,6 @@ def test_utf16_is_read_and_no_edit_changes_a_files_encoding():
     assert text.text_of("café".encode("utf-16")) == "café"
     with pytest.raises(ToolError, match="only UTF-8 can be edited"):
         text.editable("café".encode("utf-16"))
+    with pytest.raises(ToolError, match="UTF-16"):
+        text.appended("café".encode("utf-16"), b"more")
     assert text.editable("café".encode("utf-8-sig")) == "\ufeffcafé"

@@ -34,6 +34,12 @@ def editable(data: bytes) -> str:
         raise ToolError("The file is UTF-16, and only UTF-8 can be edited. Write it anew") from None
 
 
+def appended(data: bytes, more: bytes) -> bytes:
+    """UTF-8 at the end of a file in any other encoding would spoil it."""
+    editable(data)
+    return data + more
+
+
 def page(text: str, offset: int, limit: int, column: int) -> str:
     """Numbered lines, and how to go on if there are more."""
     lines = _lines(text)

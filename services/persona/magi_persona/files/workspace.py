@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from magi_persona.files.mount import Mount, Parts
+from magi_persona.files.text import appended
 from magi_persona.runtime.interruptions import ToolError
 from magi_persona.runtime.run import Run
 from magi_shared.contract.files import clean, is_within
@@ -79,7 +80,7 @@ class Workspace:
         path = self.writable(path)
         if place := mounted(self._mounts, path):
             return await self._on_disk(
-                path, place, lambda old: old + data if append and old else data, token
+                path, place, lambda old: appended(old, data) if append and old else data, token
             )
         return await self._case_files.write(path, data, token, append=append)
 
