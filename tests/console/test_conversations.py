@@ -43,8 +43,11 @@ async def test_a_case_with_no_vote_shows_no_ruling_and_a_stopped_one_can_be_retr
 
     model.script = lambda _: vote(gate=asyncio.Event())
     await console.ask("Take all day?", until="In session")
-    await console.button("Stop").click()
+    await console.page.evaluate("scrollTo(0, 0)")
+    await console.button("Stop").press("Enter")
     await expect(console.outcome).to_have_text("Stopped")
+    await expect(console.box).to_be_focused()
+    assert await console.page.evaluate("scrollY") == 0
     model.script = default
     await console.turn.get_by_role("button", name="Retry").click()
     await expect(console.turns.locator(".outcome")).to_have_text(["Failed", "Stopped", "Approved"])

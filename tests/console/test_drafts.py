@@ -61,7 +61,11 @@ async def test_a_file_that_does_not_reach_its_task_is_named_and_the_others_do(vi
     )
     await expect(console.turn.locator(".files button")).to_have_text(["/first", "/second"])
     await expect(console.turn.get_by_role("alert")).to_have_text([re.compile(r"^back\\slash")])
+
+    await console.type(page.get_by_label("Message to the task"), "In euros")
+    await page.reload()
     await console.button("Stop").click()
+    await expect(console.turn).to_contain_text("before this message was sentIn euros")
 
 
 async def test_files_attached_for_a_task_go_with_a_question_in_another_mode(console, model):

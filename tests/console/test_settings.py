@@ -19,7 +19,7 @@ async def test_two_tabs_share_their_settings(console, model):
     await expect(console.page.get_by_label("Role").last).to_have_value("Auditor")
 
 
-async def test_a_budget_out_of_range_is_refused_in_the_form_and_blocks_no_question(console):
+async def test_a_setting_past_its_limit_is_refused_in_the_form_and_blocks_no_question(console):
     page, casper = console.page, console.card("CASPER-3")
     saved_before = '{"melchior": {"thinking_budget_tokens": 100000}}'
     await page.evaluate("text => localStorage['magi.v1.settings'] = text", saved_before)
@@ -29,6 +29,10 @@ async def test_a_budget_out_of_range_is_refused_in_the_form_and_blocks_no_questi
     await console.type(casper.get_by_label("Thinking budget"), "100000")
     await expect(casper.get_by_role("alert")).to_contain_text("whole number from 0 to 64,000")
     await casper.get_by_label("Extended thinking").uncheck()
+    await casper.get_by_label("Role").focus()
+    await page.keyboard.insert_text("Pasted. " * 30)
+    await expect(casper.get_by_label("Role")).to_have_value("Pasted. " * 30)
+    await expect(casper.get_by_role("alert").first).to_contain_text("over 200 characters")
 
     models = await casper.get_by_role("option").all_inner_texts()
     assert len(models) == len({text.split()[0] for text in models}) == 3

@@ -165,6 +165,9 @@ async def test_a_case_in_which_every_seat_failed_is_no_ruling_to_ask_about_or_to
     magi.model.script = lambda _: Reply(status=401)
     failed = await magi.client.ask("Sell it?", **talk)
     assert (failed.status, failed.final.verdict) == ("failed", "held")
+    exported = await magi.http.get(f"/api/v1/cases/{failed.case_id}/export?format=markdown")
+    assert "refused the key" in exported.text
+    assert "## Ruling" not in exported.text
     with pytest.raises(MagiError, match="has none"):
         await magi.client.ask("Why?", mode="followup", **talk)
 

@@ -8,7 +8,7 @@ from magi_gateway.export.escaping import inline, quoted
 from magi_gateway.export.exported import Exported
 from magi_shared.contract.history import Listed, votes_in
 from magi_shared.contract.request import as_text
-from magi_shared.contract.result import Final, Result, Vote
+from magi_shared.contract.result import Final, Result, Vote, voted_final
 from magi_shared.domain.wording import in_full, is_japanese, position
 
 COMMENT_CHARS = 65_536
@@ -76,8 +76,8 @@ class _Writer:
             yield from self._section("## What was judged", context)
         if result.error:
             yield from self._section("## Failure", f"{result.error.message} ({result.error.code})")
-        if result.final:
-            yield from self._section("## Ruling", (result.ruling or result.final).summary)
+        if final := voted_final(result):
+            yield from self._section("## Ruling", (result.ruling or final).summary)
         if result.votes or votes_in(result):
             yield "## Votes"
             yield from self._votes("###")

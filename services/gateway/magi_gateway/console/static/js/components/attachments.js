@@ -72,16 +72,15 @@ const Chip = ({ name, size, onRemove }) => html`
   </li>
 `;
 
-/** @param {{losses: LostFile[], onDismiss: (name: string) => void}} props */
-export const LostFiles = ({ losses, onDismiss }) =>
+/** @param {{losses: LostFile[], advice?: string, onDismiss: (name: string) => void}} props */
+export const LostFiles = ({ losses, advice, onDismiss }) =>
   losses.map(
     ({ name, why }) => html`
       <${Callout} key=${name} tone="caution" role="alert" title=${name}>
-        <div class="row spread">
-          <p>${why ?? words.value.composer.files.lost}</p>
-          <button type="button" class="quiet" onClick=${() => onDismiss(name)}>
-            ${words.value.dismiss}
-          </button>
+        <p>${why ?? words.value.composer.files.lost}</p>
+        ${advice && html`<p>${advice}</p>`}
+        <div class="row">
+          <button type="button" onClick=${() => onDismiss(name)}>${words.value.dismiss}</button>
         </div>
       <//>
     `,

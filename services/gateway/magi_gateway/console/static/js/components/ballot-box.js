@@ -141,7 +141,6 @@ function CriterionFields({ criterion, index }) {
       <${Field} label=${t.criterion}>
         <input
           dir="auto"
-          maxlength=${MOST.nameChars}
           pattern=".*\\S.*"
           required=${needed}
           value=${name}
@@ -151,7 +150,6 @@ function CriterionFields({ criterion, index }) {
       <${Field} label=${t.description}>
         <input
           dir="auto"
-          maxlength=${MOST.descriptionChars}
           value=${description}
           onInput=${typed((description) => change({ description }))}
         />

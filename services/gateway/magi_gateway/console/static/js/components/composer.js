@@ -1,6 +1,7 @@
 // The box in which the user asks.
 
 import { html, useEffect, useLayoutEffect, useState } from "/static/vendor/preact.js";
+import { MOST } from "../model/limits.js";
 import { isOpen, isStored } from "../model/turn.js";
 import { ask, stop } from "../state/actions.js";
 import { owner, turns } from "../state/conversation.js";
@@ -55,11 +56,7 @@ export function Composer({ conversationId = "" }) {
 
   useLayoutEffect(() => takeDraftTo(conversationId), [conversationId]);
 
-  // On a touch screen the keyboard would cover the answers.
-  useEffect(() => {
-    if (matchMedia("(pointer: coarse)").matches) return;
-    document.getElementById("question")?.focus({ preventScroll: true });
-  }, []);
+  useEffect(focusQuestion, []);
 
   /** @param {On<HTMLElement>} event */
   async function submit(event) {
@@ -96,7 +93,7 @@ export function Composer({ conversationId = "" }) {
       ${context !== null && html`<${ContextBox} text=${context} />`}
       <${DraftFiles} />
       <${LostFiles} losses=${refused.value} onDismiss=${dismiss} />
-      ${breach && html`<${Callout} tone="caution" role="alert" title=${breach.name}><p>${words.value.limits[breach.rule]}</p><//>`}
+      ${breach && html`<${Callout} tone="caution" role="alert" title=${breach.name?.slice(0, MOST.nameChars)}><p>${words.value.limits[breach.rule]}</p><//>`}
       <${Addressee} mode=${mode} />
       ${votes && html`<${ChoiceHint} question=${question} />`}
       <textarea
@@ -126,7 +123,7 @@ export function Composer({ conversationId = "" }) {
         <${FilePicker} label=${t.attach} onFiles=${attach}><${Icon} name="clip" /><//>
         ${Options && html`<${OptionsButton} changes=${Object.keys(changed).length} />`}
         <div class="row end">
-          ${running && mayControl(owner.value) && html`<${Action} look="shrinks" icon="stop" label=${t.stop} run=${stop} />`}
+          ${running && mayControl(owner.value) && html`<${Action} look="shrinks" icon="stop" label=${t.stop} run=${() => stop().then(focusQuestion)} />`}
           ${mode !== "task" && !supplies.value.length && html`<${TalkButton} mode=${mode} />`}
           <button
             class="primary shrinks"
@@ -138,6 +135,12 @@ export function Composer({ conversationId = "" }) {
       </div>
     </form>
   `;
+}
+
+/** But not on a touch screen, where the keyboard would cover the answers. */
+function focusQuestion() {
+  if (matchMedia("(pointer: coarse)").matches) return;
+  document.getElementById("question")?.focus({ preventScroll: true });
 }
 
 /** @param {string} name */

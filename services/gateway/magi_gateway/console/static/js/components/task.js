@@ -7,14 +7,16 @@ import { branch } from "../state/actions.js";
 import { owner } from "../state/conversation.js";
 import { fail } from "../state/notices.js";
 import { mayControl } from "../state/permissions.js";
+import { keepReason, reasons } from "../state/reasons.js";
 import { isDemo } from "../state/server.js";
 import { count, dollars, words } from "../i18n/language.js";
 import { Action } from "./action.js";
 import { Entries, Stream } from "./entries.js";
-import { sends } from "./fields.js";
+import { sends, typed } from "./fields.js";
 import { Files } from "./files.js";
 import { Icon } from "./icon.js";
 import { Markdown } from "./markdown.js";
+import { Callout } from "./messages.js";
 import { Assessment, Plan, Subagents } from "./plan.js";
 import { Activity, beforeAnswer, isLive, SeatHeader } from "./seat.js";
 import { fits } from "./validity.js";
@@ -49,7 +51,7 @@ export function TaskView({ turn, seat }) {
             ${seat.answer === null && html`<${Activity} seat=${seat} turn=${turn} />`}
             ${controls && html`<${Controls} turn=${turn} seat=${seat} />`}
           </div>
-          ${steerable && html`<${Message} id=${turn.id} />`}
+          ${steerable ? html`<${Message} id=${turn.id} />` : html`<${Unheard} id=${turn.id} />`}
         </footer>
       </div>
       <div class="panels">
@@ -122,6 +124,24 @@ function Controls({ turn, seat }) {
   `;
 }
 
+/** What is being typed to a task is kept as a card's reason is. @param {string} id */
+const typedTo = (id) => reasons.value[`task:${id}`] ?? "";
+
+/** @param {string} id @param {string} text */
+const typeTo = (id, text) => keepReason(`task:${id}`, text);
+
+/** @param {{id: string}} props */
+function Unheard({ id }) {
+  const t = words.value;
+  if (!typedTo(id).trim()) return null;
+  return html`
+    <${Callout} tone="caution" title=${t.turn.unheard}>
+      <p class="verbatim" dir="auto">${typedTo(id)}</p>
+      <div class="row"><button onClick=${() => typeTo(id, "")}>${t.dismiss}</button></div>
+    <//>
+  `;
+}
+
 /** @param {{id: string}} props */
 function Message({ id }) {
   const t = words.value.task;
@@ -133,9 +153,9 @@ function Message({ id }) {
     const field = box.current;
     const content = field?.value.trim();
     if (!field || !content || !fits(field, MOST_CHARS)) return;
-    field.value = "";
+    typeTo(id, "");
     sendMessage(id, content).catch((error) => {
-      field.value = [content, field.value].filter(Boolean).join("\n");
+      typeTo(id, [content, typedTo(id)].filter(Boolean).join("\n"));
       fail(error);
     });
   }
@@ -149,6 +169,8 @@ function Message({ id }) {
         enterkeyhint="send"
         aria-label=${t.message}
         placeholder=${t.messageHint}
+        value=${typedTo(id)}
+        onInput=${typed((text) => typeTo(id, text))}
         onKeyDown=${(/** @type {KeyboardEvent} */ event) => sends(event) && send(event)}
       />
       <button aria-label=${t.sendMessage}><${Icon} name="send" /></button>

@@ -69,7 +69,7 @@ export function TurnView({ turn }) {
     <article ref=${element} class="turn" id="case-${id}" data-mode=${turn.mode}>
       <${Asked} turn=${turn} />
       <${Setback} turn=${turn} />
-      ${(isOpen(turn) || !isStored(turn)) && html`<${LostFiles} losses=${lostFrom(id)} onDismiss=${(/** @type {string} */ name) => dismissLoss(id, name)} />`}
+      ${(isOpen(turn) || !isStored(turn)) && html`<${LostFiles} losses=${lostFrom(id)} advice=${t.composer.files.missed} onDismiss=${(/** @type {string} */ name) => dismissLoss(id, name)} />`}
       ${notice && html`<${Callout} tone="caution">${notice}<//>`}
       <${Waits} turn=${turn} />
       ${
@@ -167,7 +167,7 @@ function About({ id }) {
   const ruling = turns.value.find((turn) => turn.id === id);
   return (
     ruling &&
-    html`<a class="about" dir="auto" href=${caseLink(id)}
+    html`<a class="quoted" dir="auto" href=${caseLink(id)}
       >${words.value.turn.about(ruling.question)}</a
     >`
   );
@@ -188,7 +188,7 @@ function Setback({ turn }) {
         !isStored(turn) &&
         html`
           <button onClick=${() => edit(turn)}>${t.turn.edit}</button>
-          <button class="quiet" onClick=${() => discard(turn.id)}>${t.turn.discard}</button>
+          <button onClick=${() => discard(turn.id)}>${t.turn.discard}</button>
         `
       }
     <//>

@@ -1,4 +1,4 @@
-// What the server would refuse in a draft, found before it is sent. Pure.
+// What the server would refuse in a draft or a setting, found before it is sent. Pure.
 
 export const MOST = {
   fileBytes: 16 << 20,
@@ -9,6 +9,9 @@ export const MOST = {
   nameChars: 80,
   descriptionChars: 2000,
   weight: 1_000_000,
+  role: 200,
+  role_description: 10_000,
+  thinking_budget_tokens: 64_000,
 };
 
 const SNAPSHOT = /^[\w-]{1,64}(@\d{1,6})?$/;
@@ -40,4 +43,12 @@ export function breachInTask({ budget_usd = 1, max_steps = 1, snapshot, success_
   if (success_criteria.filter((line) => line.trim()).length > MOST.criteria) {
     return { rule: "criteria" };
   }
+}
+
+/** @param {string} field Of a persona's settings. @param {unknown} value */
+export function isWithinLimit(field, value) {
+  if (field === "role" || field === "role_description")
+    return [...String(value)].length <= MOST[field];
+  if (typeof value !== "number") return true;
+  return Number.isInteger(value) && value >= 0 && value <= MOST.thinking_budget_tokens;
 }

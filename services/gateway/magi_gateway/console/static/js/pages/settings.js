@@ -1,12 +1,13 @@
 // Each persona's role, description, model and thinking. An empty field is the server's own.
 
-import { html, useState } from "/static/vendor/preact.js";
+import { html } from "/static/vendor/preact.js";
 import { getModels } from "../api/catalogue.js";
 import { useLoaded, useTitle } from "../components/hooks.js";
 import { Callout, Failure, Loading } from "../components/messages.js";
 import { Readiness } from "../components/readiness.js";
+import { MOST, isWithinLimit } from "../model/limits.js";
 import { personas } from "../state/server.js";
-import { MOST_THINKING, configOf, configure } from "../state/settings.js";
+import { configOf, configure } from "../state/settings.js";
 import { count, named, stock, words } from "../i18n/language.js";
 
 const DEFAULT_BUDGET = 4000;
@@ -51,18 +52,10 @@ function Persona({ agent, models: catalogue }) {
     (/** @type {On<HTMLInputElement>} */ event) =>
       configure(agent.name, { ...config, [field]: read(event.currentTarget) });
 
-  /** A budget that cannot be saved stays in its box, and the default applies meanwhile. */
-  const [unfit, setUnfit] = useState(/** @type {string | null} */ (null));
-  /** @param {HTMLInputElement} input */
-  function readBudget({ value, validity }) {
-    setUnfit(validity.valid ? null : value);
-    return value && validity.valid ? Number(value) : undefined;
-  }
-
-  function reset() {
-    setUnfit(null);
-    configure(agent.name, {});
-  }
+  /** @param {"role" | "role_description" | "thinking_budget_tokens"} field @param {(most: string) => string} objection */
+  const check = (field, objection) =>
+    !isWithinLimit(field, config[field] ?? "") &&
+    html`<${Callout} tone="caution" role="alert">${objection(count(MOST[field]))}<//>`;
 
   /** @param {string | null} id */
   function describe(id) {
@@ -77,31 +70,27 @@ function Persona({ agent, models: catalogue }) {
         <h2>${agent.title}</h2>
         <button
           class="quiet"
-          disabled=${!Object.keys(config).length && unfit === null}
-          onClick=${reset}
+          disabled=${!Object.keys(config).length}
+          onClick=${() => configure(agent.name, {})}
         >
           ${t.reset}
         </button>
       </div>
       <label class="field">
         <span>${t.role}</span>
-        <input
-          maxlength="200"
-          placeholder=${stock(agent.role)}
-          value=${config.role ?? ""}
-          onInput=${set("role")}
-        />
+        <input placeholder=${stock(agent.role)} value=${config.role ?? ""} onInput=${set("role")} />
       </label>
+      ${check("role", t.tooLong)}
       <label class="field">
         <span>${t.description}</span>
         <textarea
           rows="10"
-          maxlength="10000"
           placeholder=${unwrapped(stock(agent.role_description))}
           value=${config.role_description ?? ""}
           onInput=${set("role_description")}
         />
       </label>
+      ${check("role_description", t.tooLong)}
       <label class="field">
         <span>${t.model}</span>
         <select value=${chosen ?? ""} onChange=${set("model_id")}>
@@ -116,14 +105,13 @@ function Persona({ agent, models: catalogue }) {
         <input
           type="number"
           min="0"
-          max=${MOST_THINKING}
+          max=${MOST.thinking_budget_tokens}
           placeholder=${DEFAULT_BUDGET}
-          aria-invalid=${unfit !== null}
-          value=${unfit ?? config.thinking_budget_tokens ?? ""}
-          onInput=${set("thinking_budget_tokens", readBudget)}
+          value=${config.thinking_budget_tokens ?? ""}
+          onInput=${set("thinking_budget_tokens", (input) => input.valueAsNumber)}
         />
       </label>
-      ${unfit !== null && html`<${Callout} tone="caution" role="alert">${t.unfitBudget(count(MOST_THINKING))}<//>`}
+      ${check("thinking_budget_tokens", t.unfitBudget)}
       <small class="muted">${thinks ? t.budgetHint : t.cannotThink}</small>
       <label class="check">
         <input

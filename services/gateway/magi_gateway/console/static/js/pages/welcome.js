@@ -39,7 +39,7 @@ function Unsent() {
   if (!requests.length) return null;
   return html`
     <${Callout} tone="caution" title=${words.value.statuses.unsent}>
-      ${requests.map(({ case_id, question }) => html`<a class="about" dir="auto" href=${caseLink(case_id)}>${question}</a>`)}
+      ${requests.map(({ case_id, question }) => html`<a class="quoted" dir="auto" href=${caseLink(case_id)}>${question}</a>`)}
     <//>
   `;
 }

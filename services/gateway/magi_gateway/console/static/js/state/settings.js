@@ -1,7 +1,6 @@
 import { computed } from "/static/vendor/preact.js";
+import { isWithinLimit } from "../model/limits.js";
 import { sharedByTabs } from "../stored.js";
-
-export const MOST_THINKING = 64_000;
 
 const saved = sharedByTabs("settings", /** @type {Record<string, AgentConfig>} */ ({}));
 const owner = sharedByTabs("settingsOwner", "");
@@ -10,22 +9,19 @@ const setAside = sharedByTabs(
   /** @type {Record<string, typeof saved.value>} */ ({}),
 );
 
-/** What the user has changed, and nothing else, in the shape of a request's `agent_configs`. */
-export const settings = computed(() => changesIn(saved.value));
+/**
+ * What the user has changed, and nothing else, in the shape of a request's `agent_configs`.
+ * A value past its limit stays in the form and out of this, or every question would be refused.
+ */
+export const settings = computed(() => only(saved.value, isWithinLimit));
 
-/** Empty and false are the server's own. It would refuse every question for a budget out of range. @param {unknown} value */
-const isChange = (value) =>
-  typeof value === "number"
-    ? value >= 0 && value <= MOST_THINKING
-    : Boolean(value && String(value).trim());
-
-/** @param {Record<string, AgentConfig>} configs @returns {Record<string, AgentConfig>} */
-function changesIn(configs) {
-  const changed = Object.entries(configs).flatMap(([name, config]) => {
-    const fields = Object.entries(config).filter(([, value]) => isChange(value));
+/** @param {Record<string, AgentConfig>} configs @param {(field: string, value: unknown) => boolean} keeps @returns {Record<string, AgentConfig>} */
+function only(configs, keeps) {
+  const kept = Object.entries(configs).flatMap(([name, config]) => {
+    const fields = Object.entries(config).filter(([field, value]) => keeps(field, value));
     return fields.length ? [[name, Object.fromEntries(fields)]] : [];
   });
-  return Object.fromEntries(changed);
+  return Object.fromEntries(kept);
 }
 
 /** Each person who uses this browser has their own. @param {string} next */
@@ -40,9 +36,10 @@ export function handSettingsTo(next) {
 }
 
 /** @param {string} name @returns {AgentConfig} */
-export const configOf = (name) => settings.value[name.toLowerCase()] ?? {};
+export const configOf = (name) => saved.value[name.toLowerCase()] ?? {};
 
-/** @param {string} name @param {AgentConfig} config */
+/** Fields that are empty or false go back to the server's own. @param {string} name @param {AgentConfig} config */
 export function configure(name, config) {
-  saved.value = changesIn({ ...saved.value, [name.toLowerCase()]: config });
+  const configs = { ...saved.value, [name.toLowerCase()]: config };
+  saved.value = only(configs, (_, value) => value === 0 || Boolean(value && String(value).trim()));
 }

@@ -60,14 +60,14 @@ export const asking = {
       empty: "This file is empty.",
       tooLarge: "This file is over 16 MiB, which is the most that a task takes.",
       lost: "The page was reloaded before this file was sent. Add it again.",
+      missed: "The task does not have this file.",
     },
   },
 
   limits: {
     attachments: "A question can have at most 20 attachments.",
     options: "A choice can have at most 200 options.",
-    longName:
-      "A name can have at most 80 characters. Put the rest after a colon, as its description.",
+    longName: "A name can have at most 80 characters. Put the rest in its description.",
     longDescription: "A description can have at most 2,000 characters.",
     abstain: "This cannot be a name, because it stands for a seat that failed.",
     twice: "This name is there twice. Letter case and width make no difference.",
@@ -155,6 +155,7 @@ export const asking = {
     noQuestion: "(The request could not be read)",
     edit: "Edit the question",
     discard: "Discard",
+    unheard: "The task ended before this message was sent",
     /** @param {string} question */
     about: (question) => `About: ${question}`,
     parent: "Opened by another case",
@@ -215,7 +216,9 @@ export const asking = {
     thinking: "Extended thinking between tool calls",
     budgetHint: "A budget of 0 asks for as little thinking as the model allows.",
     /** @param {string} most */
-    unfitBudget: (most) => `Not saved. The budget must be a whole number from 0 to ${most}.`,
+    unfitBudget: (most) => `This is not used. The budget must be a whole number from 0 to ${most}.`,
+    /** @param {string} most */
+    tooLong: (most) => `This is not used, because it is over ${most} characters long.`,
     cannotThink: "This model has no extended thinking.",
     budget: "Thinking budget (tokens)",
     reset: "Reset",
