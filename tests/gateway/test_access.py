@@ -5,7 +5,7 @@ import httpx2
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from magi import Client, MagiError
+from magi import Client
 from testbed.scripted_model import vote
 from testbed.sockets import socket_to
 from tests.waiting import eventually
@@ -159,12 +159,13 @@ async def test_when_full_new_cases_are_refused_and_open_ones_finish(deploy, limi
     magi.model.script = lambda _: vote(gate=gate)
 
     async def refused():
-        try:
-            accepted.append(await magi.client.submit("Ship it?"))
-        except MagiError as error:
-            return error
+        answer = await magi.http.post(CASES, content="Ship it?")
+        if answer.status_code == 503:
+            return answer.text
+        accepted.append(answer.json()["case_id"])
+        return None
 
-    assert says in (await eventually(refused)).message
+    assert says in await eventually(refused)
     gate.set()
     assert {(await magi.client.wait(case_id)).approved for case_id in accepted} == {True}
 
