@@ -32,6 +32,10 @@ class _Outage(Exception):
     """A failure that is worth waiting out."""
 
 
+class _Busy(_Outage):
+    """A limit that will pass in a moment, as when a cap is reserved for other cases."""
+
+
 class Connection:
     def __init__(
         self,
@@ -131,12 +135,16 @@ class Connection:
             problem = ErrorBody.model_validate_json(await response.aread()).error
             error = MagiError(problem.code, problem.message)
             passing = passing and "Retry-After" in response.headers
+        if status == 429 and response.headers.get("Retry-After") == "1":
+            raise _Busy(error.message)
         raise _Outage(error.message) if passing else error
 
     async def _sit_out(self, fault: Exception, since: float) -> None:
         """An address that has never answered is more likely wrong than restarting."""
         waited = time.monotonic() - since
         if not self._reached or waited >= self._patience_s:
+            if isinstance(fault, _Busy):
+                raise MagiError("rate_limited", str(fault))
             cause = str(fault) or type(fault).__name__
             raise MagiError("unavailable", f"MAGI at {self._place} is unavailable: {cause}")
         await asyncio.sleep(min(0.1 + waited / 4, 2) * random.uniform(0.5, 1))

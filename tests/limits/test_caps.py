@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 
+from magi import Client
 from magi_shared.bus import subjects
 from magi_shared.contract.base import now
 from magi_shared.domain.reservations import Paid, Reservation, Reservations
@@ -55,6 +56,13 @@ async def test_while_the_rest_is_reserved_a_new_case_is_put_off_and_a_repeat_is_
     gate.set()
     await magi.bus.cases.until_closed("running")
     assert (await ask(magi, key, case_id="next")).json()["final"]
+
+
+async def test_clients_that_ask_at_once_wait_for_their_turn_under_the_cap(magi):
+    key = await new_key(magi, "ci", daily_usd=0.1)
+    async with Client(magi.url, api_key=key["key"]) as client:
+        results = await asyncio.gather(*(client.ask("Ship it?") for _ in range(4)))
+    assert [result.approved for result in results] == [True] * 4
 
 
 async def test_calls_that_a_cancellation_cuts_short_count(magi):

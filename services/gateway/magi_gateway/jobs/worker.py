@@ -57,7 +57,8 @@ class JobWorker:
         self._leaving = False
 
     def queue(self) -> Queue:
-        return Queue("jobs", subjects.job("*", "order"), self._take, stream=streams.JOBS)
+        """An order is never dropped: a job that cannot run marks itself as failed."""
+        return Queue("jobs", subjects.job("*", "order"), self._take, stream=streams.JOBS, tries=None)
 
     def leave(self) -> None:
         """A job would outlast any drain, so it goes back to the queue at once."""
