@@ -58,6 +58,7 @@ async def test_while_the_rest_is_reserved_a_new_case_is_put_off_and_a_repeat_is_
     assert (await ask(magi, key, case_id="next")).json()["final"]
 
 
+@pytest.mark.slow
 async def test_clients_that_ask_at_once_wait_for_their_turn_under_the_cap(magi):
     key = await new_key(magi, "ci", daily_usd=0.1)
     async with Client(magi.url, api_key=key["key"]) as client:

@@ -52,6 +52,7 @@ async def test_a_paused_agent_s_backlog_puts_off_its_own_work_and_no_other(magi)
     assert (await magi.client.wait("first")).status == "completed"
 
 
+@pytest.mark.slow
 async def test_turns_behind_a_waiting_case_read_nothing_and_refuse_no_gate(magi):
     waits = await admitted(magi, question="Ship it? [CASPER:reject]", on_split="human")
     await magi.bus.cases.until_closed(waits, or_waiting=True)

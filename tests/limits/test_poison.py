@@ -121,6 +121,7 @@ async def test_a_handler_that_always_raises_fails_its_case_and_one_that_recovers
     assert ("ZeroDivisionError" in message, "secret" in message) == (True, False)
 
 
+@pytest.mark.slow
 async def test_cases_close_while_spend_cannot_be_counted_and_it_is_counted_later(
     magi, key, break_stream
 ):
@@ -158,6 +159,7 @@ async def test_a_policy_that_cannot_be_read_fails_the_case_and_approves_nothing(
     assert "policy of default cannot be read" in (await asking)["message"]
 
 
+@pytest.mark.slow
 async def test_a_person_s_ruling_closes_without_trust_and_becomes_a_label_later(
     magi, key, break_stream
 ):

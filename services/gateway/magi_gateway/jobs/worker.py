@@ -58,7 +58,9 @@ class JobWorker:
 
     def queue(self) -> Queue:
         """An order is never dropped: a job that cannot run marks itself as failed."""
-        return Queue("jobs", subjects.job("*", "order"), self._take, stream=streams.JOBS, tries=None)
+        return Queue(
+            "jobs", subjects.job("*", "order"), self._take, stream=streams.JOBS, tries=None
+        )
 
     def leave(self) -> None:
         """A job would outlast any drain, so it goes back to the queue at once."""
