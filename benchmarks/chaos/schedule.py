@@ -74,13 +74,13 @@ _ELSEWHERE = [
 ]
 _MOVES_AT, _FIRST_MOVES_AT = (10, 24, 38), (36, 39, 42)
 """At first nothing is old enough to move."""
-_ONCE = [
-    Fault("529", "model", 20),
-    Fault("skew", "gateway", 20, ahead_s=3600),
-    Fault("skew", "gatekeeper", 4, ahead_s=-3600),
-    Fault("skew", "melchior", 4, ahead_s=3600),
-]
-"""These outlast the retries, or any deadline, and so cost the cases that they meet."""
+_ONCE = {
+    3: Fault("skew", "gateway", 20, ahead_s=3600),
+    5: Fault("skew", "gatekeeper", 1, ahead_s=-3600),
+    6: Fault("skew", "melchior", 1, ahead_s=3600),
+    8: Fault("529", "model", 20),
+}
+"""By round. These outlast any deadline or the retries, which a run of few cases cannot afford."""
 
 SHORT = (
     Fault("kill", "nats", 1),
@@ -121,7 +121,8 @@ def deal(rounds: int, seed: int) -> list[Fault]:
 
     faults: list[Fault] = []
     for number in range(rounds):
-        dealt = [drawn(*pair) for pair in _ELSEWHERE] + _ONCE[number::rounds]
+        dealt = [drawn(*pair) for pair in _ELSEWHERE]
+        dealt += [_ONCE[number]] if number in _ONCE else []
         spare = FAULTS_A_ROUND - len(dealt) - len(_ON_NATS) - len(_MOVES_AT)
         dealt += [drawn("skew", service) for service in chance.choices([*SERVICES], k=spare)]
         chance.shuffle(dealt)
