@@ -13,10 +13,7 @@ def library() -> Path | None:
 
 
 class Clock:
-    """A process follows it within a second. Its monotonic clock stays true.
-
-    Such a process cannot call `time.sleep`, which libfaketime 0.9.10 fails with EINVAL.
-    """
+    """A process follows it within a second. Its monotonic clock stays true."""
 
     def __init__(self, file: Path) -> None:
         self._file = file
@@ -32,6 +29,7 @@ class Clock:
             "FAKETIME_DONT_FAKE_MONOTONIC=1",
             "FAKETIME_FORCE_MONOTONIC_FIX=0",
             "NO_FAKE_STAT=1",
+            f"PYTHONPATH={Path(__file__).with_name('clock_site')}",
             *command,
         ]
 

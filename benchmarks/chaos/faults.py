@@ -166,7 +166,8 @@ async def killed_in_mid_move(stage: Stage, _: Fault) -> AsyncIterator[None]:
         return sum(1 for _ in stage.archive.glob("packs/*/*.zst"))
 
     def moves() -> int:
-        return sum(judge.log.read_bytes().count(b"cases archived") for judge in judges)
+        logs = [judge.log.read_bytes() for judge in judges]
+        return sum(log.count(b"cases archived") + log.count(b"cannot be archived") for log in logs)
 
     async def frozen_in_mid_move() -> bool:
         earlier = packs()

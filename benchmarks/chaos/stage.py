@@ -110,11 +110,16 @@ class Stage:
         return {r["case_id"] for r in rows if r["status"] not in ("running", "waiting")} >= asked
 
     async def _note_what_has_moved(self) -> None:
+        """An archive that the faults have held up is given time to catch up."""
         closed, due = dict(self.witness.closed), time.monotonic() - self.archive_after_s
-        staying = await retry_forever(lambda: closed_in_log(self.nats))
+        old = {case_id for case_id, at in closed.items() if at < due - _OVERDUE_S}
+        give_up_at = time.monotonic() + _OVERDUE_S
+        while old & (staying := await retry_forever(lambda: closed_in_log(self.nats))):
+            if time.monotonic() > give_up_at:
+                break
+            await asyncio.sleep(2)
         self.journal.note("archived", *(closed.keys() - staying))
-        overdue = (id for id, at in closed.items() if id in staying and at < due - _OVERDUE_S)
-        self.journal.note("overdue", *overdue)
+        self.journal.note("overdue", *(old & staying))
 
     async def _read_all_again(self) -> None:
         unread = enumerate(sorted(self.witness.closed))
