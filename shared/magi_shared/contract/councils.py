@@ -41,7 +41,9 @@ class Council(Frozen, BallotTerms, Oversight):
         (), exclude_if=unset, description="The order in which the seats are asked"
     )
     findings: bool = Field(False, exclude_if=unset, description="It reviews a change to code")
-    focus: dict[str, str] = Field({}, exclude_if=unset, description="In a review, by seat")
+    focus: dict[str, str] = Field(
+        default_factory=dict, exclude_if=unset, description="In a review, by seat"
+    )
     redact: tuple[Literal["secrets"], ...] = Field(
         (), exclude_if=unset, description="What is masked before a request is stored"
     )

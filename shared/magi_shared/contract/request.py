@@ -169,7 +169,9 @@ class Request(Strict, BallotTerms):
         description="False if nobody watches: a seat's words are stored whole, when it is done",
     )
     metadata: Metadata = Field(
-        {}, exclude_if=unset, description="Yours, to find the case by. No model sees it"
+        default_factory=dict,
+        exclude_if=unset,
+        description="Yours, to find the case by. No model sees it",
     )
     review: ReviewOptions | None = Field(
         None, exclude_if=unset, description="For a council that gives findings"

@@ -61,9 +61,13 @@ class Vote(Frozen):
     scores: dict[str, Score] | None = Field(None, description="On a rubric, by criterion")
     score: float | None = Field(None, description="What its scores come to, from 0 to 1")
     findings: list[Finding] = Field(
-        [], exclude_if=unset, description="In a round of a review, as the seat gave them"
+        default_factory=list,
+        exclude_if=unset,
+        description="In a round of a review, as the seat gave them",
     )
-    checks: list[Check] = Field([], exclude_if=unset, description="Of other seats' findings")
+    checks: list[Check] = Field(
+        default_factory=list, exclude_if=unset, description="Of other seats' findings"
+    )
 
     @property
     def answer(self) -> str:
@@ -139,7 +143,9 @@ class Final(Frozen):
     findings: list[Finding] = Field([], description="Those with a second voice, worst first")
     review: Review | None = Field(None, description="The rest of a code review")
     precedents: list[Cited] = Field(
-        [], exclude_if=unset, description="Those that the seats were shown, or that decided"
+        default_factory=list,
+        exclude_if=unset,
+        description="Those that the seats were shown, or that decided",
     )
     without_precedents: bool = Field(
         False, exclude_if=unset, description="The council has them, and they could not be consulted"

@@ -50,15 +50,22 @@ class AgentRegistry:
     def __init__(self, js: JetStreamContext) -> None:
         self._cards = Bucket(js, AGENTS, Card)
         self._ready: dict[str, tuple[float, Card]] = {}
+        self._being_read: set[str] = set()
+        """While one caller reads a card again, the others make do with the last a little longer."""
 
     async def register(self, card: Card) -> None:
         await self._cards.put(card.name, card)
 
     async def card(self, agent: str) -> Card | None:
         read_at, card = self._ready.get(agent, (0.0, None))
-        if card and time.monotonic() - read_at < _FRESH_S:
+        fresh_s = _FRESH_S * (2 if agent in self._being_read else 1)
+        if card and time.monotonic() - read_at < fresh_s:
             return card
-        card = await self._cards.get(agent)
+        self._being_read.add(agent)
+        try:
+            card = await self._cards.get(agent)
+        finally:
+            self._being_read.discard(agent)
         if card and card.state == "ready":
             self._ready[agent] = time.monotonic(), card
         return card and card.as_of_now()
