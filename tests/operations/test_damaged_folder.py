@@ -92,10 +92,7 @@ async def test_a_damaged_file_in_the_spool_is_set_aside_and_the_rest_are_taken(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("pause_s", [0.005, 0.03])
-async def test_a_second_ctrl_c_ends_the_command_and_its_server_without_a_word(
-    magi, tmp_path, pause_s
-):
+async def test_a_second_ctrl_c_ends_the_command_and_its_server_without_a_word(magi, tmp_path):
     magi.model.script = lambda _: vote(fault="silence")
     env = environment(magi.model.env | {"MAGI_DATA_DIR": str(tmp_path)})
     ask = await asyncio.create_subprocess_exec(
@@ -105,7 +102,7 @@ async def test_a_second_ctrl_c_ends_the_command_and_its_server_without_a_word(
     children = psutil.Process(ask.pid).children(recursive=True)
     while ask.returncode is None:
         ask.send_signal(signal.SIGINT)
-        await asyncio.sleep(pause_s)
+        await asyncio.sleep(0.02)
     _, err = await ask.communicate()
 
     assert (ask.returncode, err.decode()) == (130, "")

@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import re
 from asyncio.subprocess import PIPE
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import httpx2
 import pytest
+from nats.js.errors import APIError
 
 from magi import Client, MagiError
 from magi._client import client_over
@@ -58,6 +60,10 @@ def command(model, disk):
         return process.returncode, out.decode(), " ".join(err.decode().split())
 
     return command
+
+
+def names_the_disk(message):
+    return bool(re.search("disk of .* is full|its disk filled up", message))
 
 
 def faults_in(diagnosis):
@@ -121,27 +127,28 @@ async def test_magi_up_names_a_full_disk_and_recovers_with_its_open_case(model, 
             await eventually(lambda: model.call_count == 3)
             disk.fill()
             gate.set()
-            assert "disk" in await readiness(http, 503)
+            assert names_the_disk(await readiness(http, 503))
             refused = await http.post("/api/v1/cases", json=LARGE)
-            assert (refused.status_code, "disk" in refused.text) == (503, True)
+            assert (refused.status_code, names_the_disk(refused.text)) == (503, True)
             (asked, _, said), (_, diagnosis, _) = await asyncio.gather(
                 command("ask", "Ship it?"), command("doctor", "--json")
             )
-            assert (asked, "disk" in said) == (4, True)
-            assert any("disk" in fault["detail"] for fault in faults_in(diagnosis))
+            assert (asked, names_the_disk(said)) == (4, True)
+            assert any(names_the_disk(fault["detail"]) for fault in faults_in(diagnosis))
 
             model.script = default
             disk.free()
             await readiness(http, 200)
             assert (await client.wait(open_case)).final.verdict == "approved"
             assert (await client.ask(**LARGE)).status == "completed"
+            assert "starting nats-server again" in (disk.path / "data" / "nats.log").read_text()
 
 
 @pytest.mark.slow
 async def test_a_command_alone_exits_4_if_the_disk_is_full_or_fills(model, disk, command):
     disk.fill()
     code, _, said = await command("ask", "Ship it?")
-    assert (code, "disk" in said, model.call_count) == (4, True, 0)
+    assert (code, names_the_disk(said), model.call_count) == (4, True, 0)
 
     disk.free()
     gate = asyncio.Event()
@@ -151,7 +158,7 @@ async def test_a_command_alone_exits_4_if_the_disk_is_full_or_fills(model, disk,
     disk.fill()
     gate.set()
     code, _, said = await asking
-    assert (code, "disk" in said, "Traceback" in said) == (4, True, False)
+    assert (code, names_the_disk(said), "Traceback" in said) == (4, True, False)
 
 
 @pytest.fixture
@@ -176,7 +183,7 @@ async def test_an_outside_server_s_full_disk_is_named_until_it_is_restarted(
     disk.fill()
     for _ in range(2):
         refused = await magi.http.post("/api/v1/cases", json=LARGE)
-        assert (refused.status_code, "disk" in refused.text) == (503, True)
+        assert (refused.status_code, names_the_disk(refused.text)) == (503, True)
     disk.free()
     assert "restart nats-server" in await readiness(magi.http, 503)
     _, diagnosis, _ = await command("doctor", "--json", MAGI_NATS_URL=url)
@@ -186,3 +193,18 @@ async def test_an_outside_server_s_full_disk_is_named_until_it_is_restarted(
     await server.start()
     await readiness(magi.http, 200)
     assert (await magi.client.ask(**LARGE)).status == "completed"
+
+
+@pytest.mark.slow
+async def test_an_outside_server_at_its_storage_limit_is_named(outside, deploy):
+    magi = await deploy("gateway", nats_url=outside[1])
+    for size in (500_000, 10_000):
+        with suppress(APIError):
+            while True:
+                await magi.bus.work.add("magi.work.filler", bytes(size))
+
+    refused = await magi.http.post("/api/v1/cases", json=LARGE)
+    assert (refused.status_code, "max_file_store" in refused.text) == (503, True)
+
+    await magi.bus.work.purge("magi.work.filler")
+    assert (await magi.http.post("/api/v1/cases", json=LARGE)).is_success

@@ -14,7 +14,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from magi_shared import telemetry
 from magi_shared.bus.archive.storage import ArchiveFault
-from magi_shared.bus.disk import Disk, DiskFull
+from magi_shared.bus.disk import LASTING_SILENCE, Disk, DiskFull
 from magi_shared.bus.faults import BUS_FAULTS
 from magi_shared.bus.streams import stream_names
 from magi_shared.contract.errors import ErrorBody, Refusal, RefusalCode, explain
@@ -36,7 +36,7 @@ _JSON = (b"content-type", b"application/json")
 BUS_DOWN = Refusal(
     "unavailable",
     "NATS did not answer in time, and this may or may not have been stored. "
-    "It is safe to repeat with the same case_id",
+    f"It is safe to repeat with the same case_id. {LASTING_SILENCE}",
     retry_after_s=1,
 )
 _ARCHIVE_DOWN = Refusal(

@@ -65,7 +65,7 @@ async def wire(
     yield Service(
         queues=[worker.queue()],
         on_stopping=worker.leave,
-        not_ready=disk.fault,
+        not_ready=disk.not_ready,
         app=application(service, jobs, disk),
         background_tasks=[
             service.log_reader.follow,

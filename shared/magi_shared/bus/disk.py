@@ -10,6 +10,7 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from pydantic_core import to_json
 
@@ -20,8 +21,12 @@ from magi_shared.contract.errors import Refusal
 
 _RESERVED_SHARE, _LARGEST_RESERVE = 0.02, 256 << 20
 _CHECK_S = 2
+_CLUSTER_UNAVAILABLE = 10008
 _NO_SUCH_ENTRY = to_json({"seq": 1 << 60, "no_erase": True})
 _DISK_ERRORS = ("no space left on device", "disk quota exceeded", "not enough space on the disk")
+
+NO_LEADER = "The case log has no leader: most NATS servers are down, cut off or out of disk"
+LASTING_SILENCE = "If this lasts, most NATS servers are down, cut off or out of disk"
 
 
 class DiskFull(Refusal):
@@ -46,6 +51,12 @@ def shortage_in(folder: Path) -> str | None:
     )
 
 
+def _has_no_leader(info: dict[str, Any]) -> bool:
+    if error := info.get("error"):
+        return bool(error.get("err_code") == _CLUSTER_UNAVAILABLE)
+    return info["config"]["num_replicas"] > 1 and not info.get("cluster", {}).get("leader")
+
+
 class Disk:
     """`folder` is the store of an embedded server. Another server's disk cannot be measured."""
 
@@ -53,6 +64,11 @@ class Disk:
         self._rpc, self._folder = rpc, folder
         self._failed_writes: dict[str, str | None] = {}
         self._checked_at = time.monotonic()
+        self.leaderless = False
+        """All that a cluster shows of its servers' disks. It is also true during an election."""
+
+    def not_ready(self) -> str | None:
+        return self.fault() or (NO_LEADER if self.leaderless else None)
 
     def fault(self) -> str | None:
         """Why no new case can be stored, as far as is known without asking the server."""
@@ -104,6 +120,8 @@ class Disk:
 
     async def _failed_write(self, stream: str) -> str | None:
         info = await self._rpc.call(f"$JS.API.STREAM.INFO.{stream}")
+        if stream == CASES:
+            self.leaderless = _has_no_leader(info)
         if "error" in info or info["config"]["num_replicas"] > 1:
             # A replica that cannot write drops out of its group, and tells no client why.
             return None

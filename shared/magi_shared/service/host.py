@@ -15,6 +15,7 @@ from starlette.types import ASGIApp
 
 from magi_shared import telemetry
 from magi_shared.bus.archive.roll_call import answer_roll_calls
+from magi_shared.bus.disk import LASTING_SILENCE
 from magi_shared.bus.faults import BUS_FAULTS, retry_forever, until_heard
 from magi_shared.jobs import Jobs, cancel
 from magi_shared.service.worker import Queue, Worker
@@ -149,7 +150,7 @@ class Host:
                         await self._declare(bus, [queue])
                 self._queue_fault = None
             except BUS_FAULTS as fault:
-                self._queue_fault = f"A queue cannot be read: {fault!r}"
+                self._queue_fault = f"A queue cannot be read: {fault!r}. {LASTING_SILENCE}"
             await asyncio.sleep(_CHECK_S)
 
 

@@ -99,7 +99,10 @@ async def _on_the_bus(settings: Settings) -> AsyncIterator[Finding]:
                 "One whose disk filled needs room, then a restart",
             )
         except BUS_FAULTS as error:
-            mend = "Read the server's log. In a cluster, most servers must be up"
+            mend = (
+                "Read the server's log. In a cluster, most servers must be up. "
+                "One whose disk filled needs room, then a restart"
+            )
             yield fault("bus", f"JetStream did not answer: {error}", mend)
 
 
