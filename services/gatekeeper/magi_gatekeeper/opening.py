@@ -74,7 +74,7 @@ class Opening:
     async def _open(self, claim: Claim) -> None:
         cases, opening = self._bus.cases, claim.opened_event()
         if not (claim.waiting or claim.route or claim.deadline or claim.mode == "auto"):
-            handoffs = [handoff(claim, seat, opening.deadline) for seat in claim.called]
+            handoffs = (handoff(claim, seat, opening.deadline) for seat in claim.called)
             if await cases.open_at_once(opening, handoffs):
                 structlog.get_logger().info("case opened")
                 return

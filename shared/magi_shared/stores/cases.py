@@ -1,7 +1,7 @@
 """The case log in the terms of the domain."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import lru_cache
@@ -56,7 +56,7 @@ class StoredState(NamedTuple):
     state: CaseState
 
 
-def claim_in(data: bytes) -> Claim:
+def _claim_in(data: bytes) -> Claim:
     """The gatekeeper, each seat and the judge all read the same claim, often in one process."""
     return _small_claim(data) if len(data) < _SMALL_CLAIM_BYTES else Claim.model_validate_json(data)
 
@@ -73,8 +73,10 @@ class Cases:
 
     async def latest_state(self, case_id: str) -> StoredState | None:
         """The case's latest record."""
-        entry = await self._log.last(subjects.state(case_id, "*"))
-        return StoredState(entry.seq, CASE_STATE.validate_json(entry.data)) if entry else None
+        if not (entry := await self._log.last(subjects.state(case_id, "*"))):
+            return None
+        read = _claim_in if entry.subject.endswith(".claim") else CASE_STATE.validate_json
+        return StoredState(entry.seq, read(entry.data))
 
     async def open_claim(self, case_id: str) -> tuple[int, Claim] | None:
         """For a case known to be stored: its claim and sequence, while there is work to do."""
@@ -82,7 +84,7 @@ class Cases:
             raise StaleRead
         if entry.subject != subjects.state(case_id, "claim"):
             return None
-        claim = claim_in(entry.data)
+        claim = _claim_in(entry.data)
         require_known(claim.needs)
         return entry.seq, claim
 
@@ -106,9 +108,11 @@ class Cases:
         stored = await self._log.append(subjects.of(event), event.model_dump_json().encode())
         return stored is not None
 
-    async def open_at_once(self, opening: CaseOpened, handoffs: Sequence[Handoff]) -> bool:
+    async def open_at_once(self, opening: CaseOpened, handoffs: Iterable[Handoff]) -> bool:
         """The opening with its handoffs. After False, append each by itself."""
-        return bool(await self._log.append_together([_once(opening), *map(_once, handoffs)]))
+        return self._log.batches.in_use and bool(
+            await self._log.append_together([_once(opening), *map(_once, handoffs)])
+        )
 
     async def decide(self, state: Claim | Outcome, *, after: int) -> bool:
         """`append_state`, and where the log takes batches, the events that close the case too."""
