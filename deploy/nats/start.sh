@@ -23,4 +23,21 @@ if [ -n "${NATS_PEERS-}" ]; then
   export ROUTE_PASSWORD ROUTES
 fi
 
+free_mib() { df -Pk /data | awk 'NR == 2 { print int($4 / 1024) }'; }
+
+# After a write has failed, nats-server stores nothing more until it starts again. So once a disk
+# that was full has room, this stops it, and the container's restart policy does the rest.
+restart_after_full_disk() {
+  was_full=false
+  while sleep 1 && kill -0 $$; do
+    if [ "$(free_mib)" -lt 16 ]; then
+      was_full=true
+    elif $was_full && [ "$(free_mib)" -ge 32 ]; then
+      kill $$
+      return
+    fi
+  done
+}
+
+restart_after_full_disk >/dev/null 2>&1 &
 exec nats-server "$@"
