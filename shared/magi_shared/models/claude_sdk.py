@@ -93,7 +93,7 @@ def _for_anthropic(endpoint: Endpoint) -> _Client:
 
 
 def _for_bedrock(endpoint: Endpoint) -> _Client:
-    from botocore.exceptions import BotoCoreError  # type: ignore[import-untyped]
+    from botocore.exceptions import BotoCoreError
 
     try:
         return anthropic.AsyncAnthropicBedrock(
