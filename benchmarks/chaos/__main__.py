@@ -50,6 +50,7 @@ async def play(
     sprees: Sequence[Spree],
     faults: Sequence[Fault],
     beat_s: float,
+    window: int,
 ) -> None:
     """A fault to a beat. It strikes half way through the beat's cases, and may last into others."""
     busy: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -75,13 +76,22 @@ async def play(
         for target in fault.targets:
             busy[target].release()
 
+    def next_fault() -> Fault:
+        """One whose target is still busy lets another within the `window` go first."""
+        free = (f for f in to_come[:window] if not any(busy[t].locked() for t in f.targets))
+        to_come.remove(fault := next(free, to_come[0]))
+        return fault
+
+    to_come = list(faults)
     async with asyncio.TaskGroup() as tasks:
-        for beat, fault in enumerate(faults):
+        for beat in range(len(faults)):
+            fault = next_fault()
             for target in fault.targets:
                 await busy[target].acquire()
             tasks.create_task(strike(fault))
             share = plans[len(plans) * beat // len(faults) : len(plans) * (beat + 1) // len(faults)]
-            for plan in share:
+            opening = time.monotonic()
+            for number, plan in enumerate(share, 1):
                 await room.acquire()
                 asking = tasks.create_task(stage.clients.ask(plan))
                 asking.add_done_callback(lambda _: room.release())
@@ -89,7 +99,7 @@ async def play(
                     tasks.create_task(stage.send(next(errands)))
                 if spree := spree_at.get(plan.case_id):
                     tasks.create_task(stage.spenders.spend(spree))
-                await asyncio.sleep(beat_s / len(share))
+                await asyncio.sleep(opening + beat_s * number / len(share) - time.monotonic())
 
 
 def _share_of_errands_completed(evidence: Evidence) -> float:
@@ -109,11 +119,11 @@ def check(folder: Path) -> bool:
 async def run(options: argparse.Namespace, folder: Path) -> bool:
     if options.short:
         plans, faults = plan_cases(150, MIX, options.seed), list(SHORT)
-        beat_s, archive_after_s = 2, 40
+        beat_s, window, archive_after_s = 2, 1, 40
     else:
         plans = plan_cases(1000 * options.rounds, MIX, options.seed)
         faults = deal(options.rounds, options.seed)
-        beat_s, archive_after_s = 3, 120
+        beat_s, window, archive_after_s = 3, 4, 120
     errands = plan_errands(len(plans) // _CASES_AN_ERRAND, options.seed)
     sprees = plan_sprees(max(len(plans) // _CASES_A_SPREE, 2), options.seed)
     broken = {
@@ -124,7 +134,7 @@ async def run(options: argparse.Namespace, folder: Path) -> bool:
         _say_what_is_left_out(stage)
         for spree in sprees:
             await stage.hand_out(spree)
-        await play(stage, plans, sprees, faults, beat_s)
+        await play(stage, plans, sprees, faults, beat_s, window)
         await stage.take_stock()
     passed = check(folder)
     _say_what_is_left_out(stage)
