@@ -10,7 +10,7 @@ JUDGES = ("judge", "judge-2")
 GARBLED = {
     "a claim": "magi.record.{}.claim",
     "an outcome": "magi.record.{}.outcome",
-    "a handoff": "magi.case.{}.handoff.CASPER-3.turns.CASPER-3.1.2",
+    "a handoff": "magi.case.{}.handoff.CASPER.turns.CASPER-3.1.2",
 }
 
 
