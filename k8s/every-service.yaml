@@ -33,6 +33,8 @@ spec:
           env:
             - name: MAGI_NATS_PASSWORD
               valueFrom: {secretKeyRef: {name: magi, key: NATS_PASSWORD}}
+            - name: MAGI_ARCHIVE_S3_SECRET
+              valueFrom: {secretKeyRef: {name: magi, key: MAGI_ARCHIVE_S3_SECRET, optional: true}}
           ports:
             - {name: http, containerPort: 8000}
           startupProbe:
