@@ -4,7 +4,7 @@ import json
 import pytest
 
 from magi_gateway.streaming import log_reader
-from magi_shared.bus import subjects
+from magi_shared.bus import streams, subjects
 from testbed.deployment import deployed
 from tests.waiting import eventually
 
@@ -50,6 +50,21 @@ async def test_a_paused_agent_s_backlog_puts_off_its_own_work_and_no_other(magi)
     first, second = [await magi.bus.cases.closed_at(name) for name in ("first", "second")]
     assert first < second
     assert (await magi.client.wait("first")).status == "completed"
+
+
+async def test_a_full_store_spends_no_id_of_a_published_request(deploy):
+    bus = (await deploy("gatekeeper", max_store_bytes=3000)).bus
+    ballast = await bus.work.add(subjects.work("ballast", "part"), bytes(3000))
+    await bus.js.publish(subjects.ASK, b'{"question": "Ship it?", "case_id": "patient"}')
+
+    async def handled():
+        queue = await bus.js.consumer_info(streams.ASK, "gatekeeper-asks")
+        return queue.num_redelivered or await bus.cases.latest_state("patient")
+
+    await eventually(handled)
+    assert not await bus.cases.latest_state("patient")
+    await bus.work.delete(ballast, erase=False)
+    assert (await eventually(lambda: bus.cases.last_claim("patient"))).request
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ import pytest
 from magi_judge import policy_reading, vote_counter
 from magi_shared import telemetry
 from magi_shared.bus import streams, subjects
+from magi_shared.contract.items import Note, Removed
 from magi_shared.service import worker
 from testbed.deployment import deployed
 from testbed.scripted_model import default, vote
@@ -119,6 +120,31 @@ async def test_a_handler_that_always_raises_fails_its_case_and_one_that_recovers
     assert (await ask(magi, key)).json()["final"]
     message = (await failure(magi, key, case_id="always"))["message"]
     assert ("ZeroDivisionError" in message, "secret" in message) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        Note.model_construct(id="X-1", kind="invoice"),
+        Removed.model_construct(id="X-1", was="invoice", owner="local"),
+    ],
+    ids=["made", "removed"],
+)
+async def test_an_item_of_a_later_release_waits_for_a_gatekeeper_of_that_release(
+    deploy, monkeypatch, item
+):
+    monkeypatch.setattr(worker, "_AFTER_A_FAULT_S", 0.001)
+    bus, before = (await deploy("gatekeeper")).bus, poisoned("routing-items")
+    subject = subjects.item("X-1", "invoice", "due")
+    await bus.log.add(subject, item.model_dump_json(warnings=False).encode())
+
+    async def tried_often_or_given_up():
+        queue = await bus.js.consumer_info(streams.CASES, "routing-items")
+        return queue.delivered.consumer_seq > 7 or poisoned("routing-items") > before
+
+    await eventually(tried_often_or_given_up)
+    assert poisoned("routing-items") == before
+    assert await bus.log.last(subject)
 
 
 @pytest.mark.slow

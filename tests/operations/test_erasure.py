@@ -102,6 +102,25 @@ async def test_a_deleted_record_job_or_label_leaves_nothing(started, tmp_path):
 
 
 @pytest.mark.slow
+async def test_a_deleted_precedent_leaves_nothing_and_its_neighbour_stays(started, tmp_path):
+    at = "councils/default/precedents"
+    async with started() as (_, http, _):
+        kept = {"question": "Keep plugh?", "answer": "approve"}
+        gone = {"question": "Buy xyzzy?", "context": "xyzzy", "answer": "reject"}
+        for reason in ("xyzzy broke", "xyzzy broke twice"):
+            await call(http, "POST", at, json={"precedents": [gone | {"reason": reason}, kept]})
+            listed = (await call(http, "GET", at)).json()["precedents"]
+        assert {"records.sqlite"} < set(files_with(tmp_path, "xyzzy"))
+
+        [id] = (each["id"] for each in listed if "xyzzy" in str(each))
+        await call(http, "DELETE", f"{at}/{id}")
+        [left] = (await call(http, "GET", at)).json()["precedents"]
+
+        assert files_with(tmp_path, "xyzzy") == []
+        assert "plugh" in str(left)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("finished_by", ["the judge", "the shutdown"])
 async def test_a_deletion_that_got_no_further_than_its_tombstone_is_finished(
     started, tmp_path, finished_by

@@ -59,7 +59,8 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
                 Queue("resuming-cues", subjects.cue("*", ">"), resuming.on_cue),
                 Queue("resuming-waits", subjects.seat("*", "*", "*", "wait"), resuming.on_wait),
                 Queue("routing-classify", unread, routing.classify, slots=16),
-                Queue("routing-items", subjects.ITEMS, routing.on_item),
+                # No deadline would end the wait of an item that was dropped.
+                Queue("routing-items", subjects.ITEMS, routing.on_item, tries=None),
                 Queue("routing-outcomes", subjects.state("*", "outcome"), routing.on_outcome),
             ],
             endpoints=[

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 
 from magi_shared import telemetry
-from magi_shared.bus.disk import Disk
+from magi_shared.bus.disk import Disk, DiskFull
 from magi_shared.contract.errors import Refusal
 from magi_shared.domain.case_state import Claim
 from magi_shared.settings import Settings
@@ -43,10 +43,9 @@ class Capacity:
         await self._disk.require_room()
         await self.sample()
         if self._stored_bytes >= self._settings.max_store_bytes:
-            raise Refusal(
-                "unavailable",
+            raise DiskFull(
                 "The store is full. Open cases will finish; for new ones, delete old cases, "
-                "move them to an archive with MAGI_ARCHIVE_URL, or raise MAGI_MAX_STORE_BYTES",
+                "move them to an archive with MAGI_ARCHIVE_URL, or raise MAGI_MAX_STORE_BYTES"
             )
 
     async def sample(self) -> None:

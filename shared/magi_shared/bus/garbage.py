@@ -8,12 +8,12 @@ from magi_shared.bus.log import Entry
 
 
 def is_garbage(data: bytes) -> bool:
-    """Every release stamps its events, states and items with the time."""
+    """Every release stamps its events and states with the time, and its items with a format."""
     try:
         fields = from_json(data)
     except ValueError:
         return True
-    return not (isinstance(fields, dict) and ("ts" in fields or "created" in fields))
+    return not (isinstance(fields, dict) and fields.keys() & {"ts", "created", "format"})
 
 
 def passed_over(reader: str, entry: Entry) -> bool:
