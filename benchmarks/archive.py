@@ -44,7 +44,7 @@ from testbed.scripted_model import Reply, ScriptedModel, Seen, vote
 
 ORIGINALS, YOUNG, AT_ONCE = 200, 1000, 4000
 SIZES, THROUGH_LOG = (10_000, 500_000), 40_000
-DECISIONS, OLD_CASES, REPEATS = 20, 15, 5
+DECISIONS, OLD_CASES, REPEATS = 20, 15, 12
 MOST_RATIO, MOST_SHARE = 1.2, 0.2
 
 _WORDS = re.findall(
@@ -204,25 +204,46 @@ def copy_rows(folder: Path, size: int, span: int, bookmark: Bookmark) -> None:
         database.execute("UPDATE magi_bookmark SET seq = ?, subject = ?, sha256 = ?", bookmark)
 
 
-async def use(client: Client, size: int) -> tuple[float, float]:
-    """The times for a decision, whose id is looked up, and for reading an archived case whole."""
-    deciding, reading = [], []
-    for _ in range(DECISIONS):
-        start = time.perf_counter()
-        assert (await client.ask("Ship it?")).approved
-        deciding.append(time.perf_counter() - start)
-    for number in range(0, size - YOUNG, (size - YOUNG) // OLD_CASES):
-        start = time.perf_counter()
-        events = [event async for event in client.events(id_of(number))]
-        reading.append(time.perf_counter() - start)
-        assert events[-1].result
-    return 1000 * median(deciding), 1000 * median(reading)
+async def measure(folder: Path, size: int, env: Mapping[str, str]) -> dict[str, float]:
+    start = time.perf_counter()
+    with magi_up(folder, env={**env, "MAGI_ARCHIVE_URL": str(folder / "archive")}) as up:
+        pid = up.process.pid
+        found = {"start-up, s": time.perf_counter() - start, "start-up, s of CPU": cpu_seconds(pid)}
+        async with Client(up.url) as client:
+            await client.ask("Ship it?")
+            before, reading = cpu_seconds(pid), []
+            for _ in range(DECISIONS):  # The client names each id, so each is looked up.
+                assert (await client.ask("Ship it?")).approved
+            await asyncio.sleep(5)  # The judge has then looked for cases to move.
+            found["CPU a decision, ms"] = 1000 * (cpu_seconds(pid) - before) / DECISIONS
+            for number in range(0, size - YOUNG, (size - YOUNG) // OLD_CASES):
+                start = time.perf_counter()
+                events = [event async for event in client.events(id_of(number))]
+                reading.append(time.perf_counter() - start)
+                assert events[-1].result
+        found["reading an archived case, ms"] = 1000 * median(reading)
+        return found | {"memory, MiB": resident_mib(pid)}
+
+
+async def compare(folder: Path, small: int, large: int, env: Mapping[str, str]) -> bool:
+    found: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for size in (small, large) * REPEATS:
+        for name, value in (await measure(folder / str(size), size, env)).items():
+            found[name][size].append(value)
+    met = []
+    for name, by_size in found.items():
+        # A busy machine only ever adds to a time.
+        few, many = (
+            median(by_size[size]) if "memory" in name else min(by_size[size])
+            for size in (small, large)
+        )
+        met.append(at_most(f"{name}: {many:.3g} over {few:.3g}", many / few, MOST_RATIO))
+    return all(met)
 
 
 async def trial(folder: Path) -> bool:
     small, large = sizes = [int(size) for size in sys.argv[1:3] or SIZES]
     through_log = int(sys.argv[3]) if sys.argv[3:] else THROUGH_LOG
-    found: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     async with ScriptedModel(script) as model:
         await decide_originals(folder / "originals", model.env)
         model.script = lambda _: vote()
@@ -230,30 +251,8 @@ async def trial(folder: Path) -> bool:
         for size in sizes:
             shutil.copytree(folder / "originals", folder / str(size))
             shares.append(await fill(folder / str(size), size, through_log))
-        for size in sizes * REPEATS:
-            env = model.env | {"MAGI_ARCHIVE_URL": str(folder / str(size) / "archive")}
-            start = time.perf_counter()
-            with magi_up(folder / str(size), env=env) as up:
-                found["start-up, s"][size].append(time.perf_counter() - start)
-                found["start-up, s of CPU"][size].append(cpu_seconds(up.process.pid))
-                async with Client(up.url) as client:
-                    deciding, reading = await use(client, size)
-                await asyncio.sleep(5)  # The judge has then looked for cases to move.
-                found["memory, MiB"][size].append(resident_mib(up.process.pid))
-                found["a decision, ms"][size].append(deciding)
-                found["reading an archived case, ms"][size].append(reading)
-    met = [at_most("the archive's size over the log's", max(shares), MOST_SHARE)]
-    for name, by_size in found.items():
-        # A busy machine only ever adds to a time.
-        few, many = (
-            median(by_size[size]) if "memory" in name else min(by_size[size])
-            for size in (small, large)
-        )
-        if name.endswith(", ms"):
-            print(f"{name}: {many:.3g} against {few:.3g}")
-        else:
-            met.append(at_most(f"{name}: {many:.3g} over {few:.3g}", many / few, MOST_RATIO))
-    return all(met)
+        is_small = at_most("the archive's size over the log's", max(shares), MOST_SHARE)
+        return await compare(folder, small, large, model.env) and is_small
 
 
 if __name__ == "__main__":
