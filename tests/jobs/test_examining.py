@@ -103,3 +103,13 @@ async def test_others_labels_are_shown_only_to_a_key_that_may_read_them(magi, ad
     own = await narrow.ended(await narrow.start("evaluation", all_labels=True))
     assert "No case of this council has a label" in own["error"]["message"]
     assert (await narrow.http.get("labels/export?council=solo&all_labels=1")).status_code == 404
+
+
+async def test_a_key_that_may_only_read_has_no_case_asked_again(magi, admin, person):
+    asked = {"question": "Ship it?", "council": "solo"}
+    case_id = (await admin.http.post("cases?wait=true", json=asked)).json()["case_id"]
+    await admin.http.post(f"cases/{case_id}/label", json={"verdict": "reject"})
+    reader = await person("di", scopes=["read-all"])
+    job = await reader.ended(await reader.start("evaluation", all_labels=True, ask_again=True))
+    assert len(magi.model.calls) == 1
+    assert "the scope ask" in job["error"]["message"]

@@ -64,6 +64,7 @@ class CaseService:
         self, caller: Caller, request: Request, candidate: Council | None = None
     ) -> Admitted:
         """For a request that has been counted against the caller's rate."""
+        caller.require("ask")
         cap = self._quotas.daily_usd(caller)
         return await self.admission.admit(
             request, caller.owner, caller.account, daily_usd=cap, candidate=candidate
