@@ -71,6 +71,7 @@ def state(case_id: str, kind: Literal["claim", "outcome", "deleted", "*"]) -> st
 
 
 def reservation(case_id: str) -> str:
+    """Of an id, while the archive is asked whether it is in use."""
     return f"magi.archive.{case_id}.claim"
 
 
@@ -126,6 +127,7 @@ def spend(key_id: str, day: str) -> str:
 
 
 def reserved(key_id: str) -> str:
+    """Of a daily cap, for the cases that are running."""
     return f"magi.reserved.{key_id}"
 
 

@@ -8,7 +8,7 @@ from typer import Argument
 from magi._cli.options import DataDir, EnvFile, settings_from
 
 if TYPE_CHECKING:
-    from magi._ops.backup.archive import Manifest
+    from magi._ops.backup.backup_file import Manifest
     from magi_shared.settings import Settings
 
 
@@ -40,17 +40,17 @@ def restore(
 
 
 async def save_to(file: Path, settings: "Settings") -> "Manifest":
-    from magi._ops.backup import archive, saving, target
+    from magi._ops.backup import backup_file, saving, target
 
-    with archive.writing(file) as unfinished:
+    with backup_file.writing(file) as unfinished:
         async with target.bus_at(settings, restoring=False) as bus:
             return await saving.save(bus, unfinished)
 
 
 async def restore_from(file: Path, settings: "Settings") -> "Manifest":
-    from magi._ops.backup import archive, restoring, target
+    from magi._ops.backup import backup_file, restoring, target
 
-    with archive.reading(file) as (checked, manifest):
+    with backup_file.reading(file) as (checked, manifest):
         async with target.bus_at(settings, restoring=True) as bus:
             replicas = settings.nats_replicas if settings.nats_url else 1
             await restoring.restore(bus, checked, manifest, replicas)

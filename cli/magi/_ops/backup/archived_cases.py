@@ -2,8 +2,7 @@
 
 import hashlib
 
-from magi._ops.backup.archive import Archive as BackupFile
-from magi._ops.backup.archive import Manifest
+from magi._ops.backup.backup_file import BackupFile, Manifest
 from magi_shared.bus import streams, subjects
 from magi_shared.bus.archive import keys
 from magi_shared.bus.archive.archive import Archive

@@ -6,7 +6,7 @@ from functools import partial
 from nats.js.api import ConsumerConfig, StreamInfo
 
 from magi._ops.backup import archived_cases, snapshots
-from magi._ops.backup.archive import Archive, Manifest, Position, SavedStream
+from magi._ops.backup.backup_file import BackupFile, Manifest, Position, SavedStream
 from magi._ops.backup.target import existing_streams
 from magi_shared.bus import streams, subjects
 from magi_shared.bus.bucket import Bucket
@@ -26,7 +26,7 @@ _FILLED_AT_START = (f"KV_{streams.AGENTS}", f"KV_{streams.COUNCILS}", _KEYS, str
 new key is entered in the audit log."""
 
 
-async def restore(bus: Bus, archive: Archive, manifest: Manifest, replicas: int) -> None:
+async def restore(bus: Bus, backup: BackupFile, manifest: Manifest, replicas: int) -> None:
     found = await existing_streams(bus)
     _require_version(bus, manifest)
     if streams.RESTORING not in found:
@@ -45,10 +45,10 @@ async def restore(bus: Bus, archive: Archive, manifest: Manifest, replicas: int)
     for stream in sorted(manifest.streams, key=lambda stream: stream.name != _KEYS):
         if stream.name in found:
             await bus.js.delete_stream(stream.name)
-        await _restore_stream(bus, archive, stream, replicas)
+        await _restore_stream(bus, backup, stream, replicas)
         if stream.name == _KEYS:
             await _keep(keys, made_here)
-    await archived_cases.restore(bus, archive, manifest)
+    await archived_cases.restore(bus, backup, manifest)
     for tombstone in manifest.deleted_meanwhile:
         await _delete_again(bus, tombstone)
     await _spend_approvals(bus)
@@ -92,10 +92,10 @@ async def _require_stopped(bus: Bus, found: dict[str, StreamInfo]) -> None:
         )
 
 
-async def _restore_stream(bus: Bus, archive: Archive, stream: SavedStream, replicas: int) -> None:
+async def _restore_stream(bus: Bus, backup: BackupFile, stream: SavedStream, replicas: int) -> None:
     # Where the stream lived in the old cluster means nothing in this one.
     config = stream.config | {"name": stream.name, "num_replicas": replicas, "placement": None}
-    with archive.snapshot(stream.name) as snapshot:
+    with backup.snapshot(stream.name) as snapshot:
         await snapshots.upload(bus.nats, config, stream.state, snapshot)
     while not _is_replicated(await _settled(bus, stream.name)):  # noqa: ASYNC110
         await asyncio.sleep(0.05)

@@ -8,7 +8,7 @@ request that has left ASK is in CASES. After a restore some work is done again, 
 from nats.js.api import DeliverPolicy, RetentionPolicy, StreamInfo
 
 from magi._ops.backup import archived_cases, snapshots
-from magi._ops.backup.archive import Archive, Manifest, Position, SavedStream
+from magi._ops.backup.backup_file import BackupFile, Manifest, Position, SavedStream
 from magi._ops.backup.target import existing_streams
 from magi_shared.bus import streams, subjects
 from magi_shared.contract.errors import Refusal
@@ -18,7 +18,7 @@ from magi_shared.stores.connection import Bus
 _MOVABLE = (DeliverPolicy.ALL, DeliverPolicy.BY_START_SEQUENCE)
 
 
-async def save(bus: Bus, archive: Archive) -> Manifest:
+async def save(bus: Bus, backup: BackupFile) -> Manifest:
     found = await existing_streams(bus)
     if streams.RESTORING in found:
         raise Refusal("conflict", "A restore has not finished here, so there is nothing to save")
@@ -28,10 +28,10 @@ async def save(bus: Bus, archive: Archive) -> Manifest:
     queues = {name: await _positions(bus, info) for name, info in found.items()}
     saved = []
     for name in found:
-        with archive.new_snapshot(name) as snapshot:
+        with backup.new_snapshot(name) as snapshot:
             config, state = await snapshots.download(bus.nats, name, snapshot)
         saved.append(SavedStream(name=name, config=config, state=state, queues=queues[name]))
-    packs = await archived_cases.save(bus, archive)
+    packs = await archived_cases.save(bus, backup)
     tombstones = bus.log.read(subjects.state("*", "deleted"), began_at)
     version = bus.nats.connected_server_version
     metadata = found[streams.CASES].config.metadata or {}
@@ -42,7 +42,7 @@ async def save(bus: Bus, archive: Archive) -> Manifest:
         packs=packs,
         deleted_meanwhile=[Tombstone.model_validate_json(entry.data) async for entry in tombstones],
     )
-    archive.finish(manifest)
+    backup.finish(manifest)
     return manifest
 
 

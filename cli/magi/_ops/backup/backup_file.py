@@ -1,4 +1,4 @@
-"""The backup file: a ZIP archive of one JetStream snapshot for each stream, and a manifest."""
+"""The backup file: a ZIP of each stream's snapshot, the archive's packs, and a manifest."""
 
 import os
 import tempfile
@@ -55,7 +55,7 @@ class Manifest(Frozen):
         return int(next(s for s in self.streams if s.name == streams.CASES).state["last_seq"])
 
 
-class Archive:
+class BackupFile:
     def __init__(self, zipped: ZipFile) -> None:
         self._zipped = zipped
 
@@ -76,7 +76,7 @@ class Archive:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Archive]:
+def writing(path: Path) -> Iterator[BackupFile]:
     """`path` keeps what it had until the new file is whole and on disk. Its mode is 600."""
     path = path.resolve()
     if not path.parent.is_dir():
@@ -87,7 +87,7 @@ def writing(path: Path) -> Iterator[Archive]:
     try:
         with os.fdopen(descriptor, "wb") as file:
             with ZipFile(file, "w") as zipped:
-                yield Archive(zipped)
+                yield BackupFile(zipped)
             file.flush()
             os.fsync(descriptor)
         Path(unfinished).replace(path)
@@ -96,22 +96,22 @@ def writing(path: Path) -> Iterator[Archive]:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[tuple[Archive, Manifest]]:
+def reading(path: Path) -> Iterator[tuple[BackupFile, Manifest]]:
     """Every byte is checked first, so that a bad file is refused before anything changes."""
     with path.open("rb") as file:
         try:
             zipped = ZipFile(file)
-            archive, manifest = Archive(zipped), _manifest(zipped)
+            backup, manifest = BackupFile(zipped), _manifest(zipped)
             for stream in manifest.streams:
-                with archive.snapshot(stream.name) as snapshot:
+                with backup.snapshot(stream.name) as snapshot:
                     while snapshot.read(1 << 20):  # The checksum is compared at the end.
                         pass
             for number in range(1, manifest.packs + 1):
-                archive.pack(number)
+                backup.pack(number)
         except _DAMAGE:
             message = f"{path} is damaged, cut short, or not a file that `magi backup` wrote"
             raise Refusal("invalid_request", message) from None
-        yield archive, manifest
+        yield backup, manifest
 
 
 def _manifest(zipped: ZipFile) -> Manifest:
