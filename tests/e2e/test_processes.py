@@ -8,11 +8,13 @@ from asyncio.subprocess import PIPE
 from collections import defaultdict
 from contextlib import ExitStack
 
+import httpx2
 import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed
 
 from magi import Client
+from testbed.fleet import fleet, serve
 from testbed.processes import MAGI, environment, magi_up
 from testbed.scripted_model import ScriptedModel, default, vote
 from testbed.sockets import socket_to
@@ -159,3 +161,22 @@ async def test_listening_beyond_loopback_without_keys_is_refused(start):
     server = await start("up", "--host=0.0.0.0", "--port=0", "--nats-port=0")
     out, err = await server.communicate()
     assert (server.returncode, out, b"--allow-anonymous" in err) == (4, b"", True)
+
+
+@pytest.mark.parametrize("alone", [False, True])
+async def test_a_gateway_that_gets_sigterm_tells_who_waits_to_ask_again(model, up, tmp_path, alone):
+    model.script = lambda _: vote(fault="silence")
+    whole = await up()
+    commands = {"gateway": serve("gateway")} if alone else {}
+    async with (
+        fleet(commands, tmp_path, {"MAGI_NATS_URL": whole.nats_url}) as members,
+        httpx2.AsyncClient(trust_env=False, timeout=60) as http,
+    ):
+        url, pid = (members["gateway"].url, members["gateway"].pid) if alone else (whole.url, None)
+        asked = asyncio.create_task(http.post(f"{url}/api/v1/cases?wait=true", content="Go?"))
+        await eventually(lambda: model.call_count == 3)
+        os.kill(pid or whole.process.pid, signal.SIGTERM)
+        answer = await asked
+    whole.process.kill()  # It would give its silent seats the time to drain.
+
+    assert (answer.status_code, answer.headers.get("Retry-After")) == (503, "1")

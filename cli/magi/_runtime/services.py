@@ -53,7 +53,7 @@ def gateway(
 
 @asynccontextmanager
 async def together(hosts: Sequence[Host]) -> AsyncIterator[None]:
-    """Start services side by side, and stop them side by side."""
+    """Start services side by side. They stop side by side and in good order, even on a signal."""
     started = asyncio.Barrier(len(hosts) + 1)
     stopping = asyncio.Event()
 

@@ -87,7 +87,7 @@ async def stack(
         # The gateway starts last, and stops before its HTTP server so as to end the streams.
         await running.enter_async_context(services.together(workers))
         http = await running.enter_async_context(AsyncExitStack())
-        await running.enter_async_context(gateway.running())
+        await running.enter_async_context(services.together([gateway]))
         await http.enter_async_context(serving(with_probes([gateway, *workers]), listener))
         server_file = ServerFile(url=url_of(listener), key=key, nats_url=nats_url, lasting=lasting)
         if not (scratch or demo):

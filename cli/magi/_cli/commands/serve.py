@@ -67,5 +67,5 @@ async def _serve(name: str, agents: list[str], settings: "Settings") -> None:
             host = services.host(name, settings)
         structlog.get_logger().info("listening", service=name, url=url_of(door))
         # Probes answer first, so that a service waiting for NATS is alive and not ready.
-        async with serving(with_probes([host]), door), host.running():
+        async with serving(with_probes([host]), door), services.together([host]):
             await asyncio.Event().wait()
