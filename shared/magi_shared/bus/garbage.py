@@ -8,12 +8,12 @@ from magi_shared.bus.log import Entry
 
 
 def is_garbage(data: bytes) -> bool:
-    """Every release stamps its events and states with the time, and its items with a format."""
+    """In every release an event has a time, a state has a kind, and an item has a format."""
     try:
         fields = from_json(data)
     except ValueError:
         return True
-    return not (isinstance(fields, dict) and fields.keys() & {"ts", "created", "format"})
+    return not (isinstance(fields, dict) and fields.keys() & {"ts", "kind", "created", "format"})
 
 
 def passed_over(reader: str, entry: Entry) -> bool:
