@@ -44,7 +44,7 @@ from testbed.scripted_model import Reply, ScriptedModel, Seen, vote
 
 ORIGINALS, YOUNG, AT_ONCE = 200, 1000, 4000
 SIZES, THROUGH_LOG = (10_000, 500_000), 40_000
-DECISIONS, OLD_CASES, REPEATS = 20, 15, 12
+DECISIONS, OLD_CASES, REPEATS = 20, 15, 25
 MOST_RATIO, MOST_SHARE = 1.2, 0.2
 
 _WORDS = re.findall(
