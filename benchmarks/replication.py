@@ -10,7 +10,7 @@ import argparse
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -20,6 +20,10 @@ from pydantic import SecretStr
 from benchmarks.capacity import WRITERS, made, write_chain
 from benchmarks.gauges import cpu_seconds
 from magi import Client
+from magi_shared.bus import subjects
+from magi_shared.bus.batches import Write
+from magi_shared.bus.streams import CASES
+from magi_shared.contract.request import new_id
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus, connect
 from testbed.cluster import Cluster, nats_cluster
@@ -29,6 +33,7 @@ from testbed.processes import scripted_model
 from testbed.scripted_model import API_KEY
 
 AT_ONCE = 200
+_BATCH_WRITERS, _THREES = 20, 100
 _SERVICES = {name: serve(name) for name in ("gatekeeper", "persona", "judge", "gateway")}
 _SYNCS = {"1s": "each second", "always": "every write"}
 
@@ -72,6 +77,25 @@ def settings_of(cluster: Cluster) -> Settings:
     return Settings(nats_url=tuple(map(SecretStr, cluster.urls)), nats_replicas=len(cluster.nodes))
 
 
+async def write_in_threes(bus: Bus, *, batched: bool) -> int:
+    """MAGI itself sends a lone server no batch, and this shows why."""
+    config = (await bus.js.stream_info(CASES)).config
+    await bus.js.update_stream(replace(config, allow_atomic=True))
+    bus.log.batches.in_use = batched
+
+    async def write() -> None:
+        for _ in range(_THREES):
+            case_id = new_id()
+            three = [Write(subjects.case(case_id, f"part.{n}"), bytes(400)) for n in range(3)]
+            if batched and not await bus.log.append_together(three):
+                raise RuntimeError("A batch was refused")
+            for subject, data, *_conditions in () if batched else three:
+                await bus.log.append(subject, data)
+
+    await asyncio.gather(*(write() for _ in range(_BATCH_WRITERS)))
+    return _BATCH_WRITERS * _THREES
+
+
 async def writes(folder: Path, size: int, sync: str, seconds: float) -> float:
     async with (
         nats_cluster(folder, size, sync=sync) as cluster,
@@ -84,6 +108,12 @@ async def writes(folder: Path, size: int, sync: str, seconds: float) -> float:
             return await bus.log.head()
 
         load = await under_load(cluster, bus, [], write)
+        singly, batched = [
+            await under_load(cluster, bus, [], partial(write_in_threes, bus, batched=batched))
+            for batched in (False, True)
+        ]
+    for name, three in (("in turn", singly), ("as one batch", batched)):
+        print(f"  Three writes {name} take {three.servers_cpu(1e6, 'µs')}")
     print(f"  {load.rate:,.0f} writes a second, each {load.servers_cpu(1e6, 'µs')}")
     return load.rate
 
