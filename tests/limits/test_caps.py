@@ -109,17 +109,15 @@ async def test_linked_cases_count_and_are_refused_once_the_cap_is_spent(magi):
     assert await magi.bus.spending.today(key["id"]) > result["usage"]["cost_usd"] + 0.02
 
 
-async def test_a_reservation_lapses_if_its_gateway_died_before_it_stored_the_case(magi):
+async def test_a_reservation_with_no_case_lapses_in_time_whatever_its_gateway_s_clock(
+    magi, monkeypatch
+):
     key = await new_key(magi, "ci", daily_usd=0.1)
+    lost = Reservation(kind="", size=1, usd=1, ts=now() - timedelta(hours=1))
+    await magi.bus.spending.put_reservations(key["id"], Reservations(held={"lost": lost}), 0)
 
-    async def left_behind(seconds_ago):
-        seq, _ = await magi.bus.spending.reservations(key["id"])
-        lost = Reservation(kind="", size=1, usd=1, ts=now() - timedelta(seconds=seconds_ago))
-        await magi.bus.spending.put_reservations(key["id"], Reservations(held={"lost": lost}), seq)
-
-    await left_behind(1)
     assert (await submit(magi, key)).status_code == 429
-    await left_behind(60)
+    monkeypatch.setattr("magi_shared.admission.daily_caps._STORED_WITHIN_S", 0)
     assert (await ask(magi, key)).json()["final"]
 
 

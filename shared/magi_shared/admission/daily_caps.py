@@ -6,9 +6,12 @@ those that no longer run, so no crash can leak one.
 
 import asyncio
 import random
+import time
 from collections import defaultdict
+from datetime import datetime
 
-from magi_shared.contract.base import now
+from cachetools import LRUCache
+
 from magi_shared.contract.errors import Refusal
 from magi_shared.domain.case_state import Claim, Outcome
 from magi_shared.domain.reservations import Reservation, Reservations, kind_of
@@ -26,6 +29,7 @@ class DailyCaps:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._first_seen: LRUCache[tuple[str, datetime], float] = LRUCache(10_000)
 
     async def reserve(self, claim: Claim, attached_bytes: int = 0) -> None:
         """Or raise a `Refusal`, with `retry_after_s` unless the cap is spent. Safe to repeat."""
@@ -67,7 +71,7 @@ class DailyCaps:
         for case_id, stored in zip(some, states, strict=True):
             held = book.held[case_id]
             match stored:
-                case None if not _has_lapsed(held):
+                case None if not self._has_lapsed(case_id, held):
                     pass
                 case StoredState(_, Outcome(key_id=key_id, result=result)) if key_id == account:
                     whole = result.status == "completed"
@@ -77,7 +81,7 @@ class DailyCaps:
                         continue
                     result = await self._bus.cases.result(claim)
                     usd = result.usage.cost_usd or 0
-                    if not result.waiting or _is_being_routed(claim, held):
+                    if not result.waiting or self._is_being_routed(claim, held):
                         landed += min(usd, held.usd)
                     else:
                         book = book.released(case_id, usd if claim.proposed else None)
@@ -85,14 +89,15 @@ class DailyCaps:
                     book = book.released(case_id)
         return book, landed
 
+    def _has_lapsed(self, case_id: str, held: Reservation) -> bool:
+        """Timed from when this process first met it, since its maker's clock may differ."""
+        since = self._first_seen.setdefault((case_id, held.ts), time.monotonic())
+        return time.monotonic() - since > _STORED_WITHIN_S
 
-def _has_lapsed(held: Reservation) -> bool:
-    return (now() - held.ts).total_seconds() > _STORED_WITHIN_S
-
-
-def _is_being_routed(claim: Claim, held: Reservation) -> bool:
-    """A case that waited for its route reserves again, for its new work, just before it goes on."""
-    return claim.mode == "auto" and held.kind != kind_of(claim) and not _has_lapsed(held)
+    def _is_being_routed(self, claim: Claim, held: Reservation) -> bool:
+        """A case that waited for its route reserves again for its new work, before it goes on."""
+        is_new = claim.mode == "auto" and held.kind != kind_of(claim)
+        return is_new and not self._has_lapsed(claim.case_id, held)
 
 
 def _put_off(cap: float, running: int) -> Refusal:
