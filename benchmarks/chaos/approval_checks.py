@@ -87,6 +87,11 @@ def _approvals(evidence: Evidence) -> Iterator[tuple[Json, list[Json]]]:
         requests = {
             one["approval_id"]: one for one in evidence.of_type(case_id, "approval_request")
         }
+        # A worker may die between listing a request and announcing it, and people answer the list.
+        calls = {one["tool_use_id"]: one for one in evidence.of_type(case_id, "tool_use")}
+        for one in responses:
+            if (id := one["approval_id"]) not in requests and one["tool_use_id"] in calls:
+                requests[id] = calls[one["tool_use_id"]] | {"approval_id": id}
         for id, request in requests.items():
             yield request, [one for one in responses if one["approval_id"] == id]
 

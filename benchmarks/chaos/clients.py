@@ -18,6 +18,8 @@ from testbed.sockets import socket_to
 
 SILENCE_S = 12
 PATIENCE_S = 300
+_PATIENCE_WITH_A_TASK_S = 900
+"""A task has a day, and yields to gates for as long as the model is throttled."""
 
 
 class Interrupted(Exception):
@@ -51,7 +53,8 @@ class Clients:
     async def ask(self, case: Case) -> None:
         self.asked.add(case.case_id)
         self._journal.note(_NOTED_AS[type(case)], case)
-        async with self._noting("transcripts", case.case_id) as transcript:
+        patience_s = PATIENCE_S if isinstance(case, Plan) else _PATIENCE_WITH_A_TASK_S
+        async with self._noting("transcripts", case.case_id, patience_s) as transcript:
             if isinstance(case, Plan):
                 await WAYS[case.way](self, case, transcript)
             else:

@@ -36,6 +36,14 @@ def test_a_call_that_was_cut_short_is_no_breach_if_it_is_reported_as_unknown(mad
     assert list(runs_only_as_approved(evidence)) == []
 
 
+@pytest.mark.parametrize("approved", [True, False])
+def test_a_request_that_was_never_announced_still_needs_its_approval(approved):
+    evidence = run()
+    evidence.events[2].update(approved=approved)
+    del evidence.events[1]
+    assert bool(list(runs_only_as_approved(evidence))) != approved
+
+
 DAMAGE = {
     "2 times, on 1 approvals": lambda e: e.ledger.append(e.ledger[0]),
     "1 times, on 0 approvals": lambda e: e.events[2].update(approved=False),
