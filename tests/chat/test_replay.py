@@ -35,6 +35,7 @@ def unmarked(message):
     return message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("client", ["v7-sse"])
 async def test_a_recording_replays_into_the_same_messages(open_chat, sdks, magi):
     bodies = {"Ship it?": {}, "pay locate": {"agent": "concierge"}, "pay": {"agent": "concierge"}}

@@ -114,6 +114,7 @@ async def test_rerouting_stops_the_agent_that_is_still_at_work(deployment, owner
     assert (await owner.records("bugs"), len(await owner.records("notes"))) == ([], 1)
 
 
+@pytest.mark.slow
 async def test_retrying_a_case_answers_its_card_and_makes_nothing_twice(deployment, owner):
     _, answer = await proposed(owner)
     deployment.model.script = lambda seen: Reply(status=401) if seen.step == 2 else company(seen)

@@ -1,13 +1,17 @@
 """People sign in to the console, in a real browser, through a real provider."""
 
 import re
+from contextlib import suppress
+from functools import partial
 
 import pytest
+from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import expect
 
 from tests.console.driver import PHONE, Console
 from tests.gateway.test_access import holding
 from tests.sign_in.conftest import ADMIN_KEY
+from tests.waiting import eventually
 
 pytestmark = pytest.mark.xdist_group("sign-in")
 
@@ -77,6 +81,11 @@ async def test_a_deploy_takes_two_people_and_the_asker_is_not_one_of_them(magi, 
     assert re.fullmatch(both, (await result())["final"]["by"])
 
 
+async def session_storage(tab):
+    with suppress(PlaywrightError):  # The tab may be reloading.
+        return await tab.page.evaluate("JSON.stringify(sessionStorage)")
+
+
 async def test_signing_out_reaches_every_tab_and_leaves_nothing_for_the_next_person(signed_in):
     first = await signed_in("ann")
     second = await another_tab(first)
@@ -88,7 +97,7 @@ async def test_signing_out_reaches_every_tab_and_leaves_nothing_for_the_next_per
     await first.button("Sign out").click()
     for tab in (first, second):
         await expect(tab.link(SINGLE_SIGN_ON)).to_have_attribute("href", re.compile("afresh=true"))
-        assert "private" not in await tab.page.evaluate("JSON.stringify(sessionStorage)")
+        assert "private" not in await eventually(partial(session_storage, tab))
     await sign_in(first, "bob")
     for tab in (first, second):
         await expect(account(tab)).to_contain_text("bob@")

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pydantic import SecretStr
+from structlog.contextvars import bound_contextvars
 
 from magi._runtime import deletions, lost_cases, policy_marker, services, spool
 from magi._runtime.nats_server import nats_server
@@ -88,7 +89,8 @@ async def stack(
         await running.enter_async_context(services.together(workers))
         http = await running.enter_async_context(AsyncExitStack())
         await running.enter_async_context(services.together([gateway]))
-        await http.enter_async_context(serving(with_probes([gateway, *workers]), listener))
+        with bound_contextvars(service="gateway"):  # For the lines that requests log.
+            await http.enter_async_context(serving(with_probes([gateway, *workers]), listener))
         server_file = ServerFile(url=url_of(listener), key=key, nats_url=nats_url, lasting=lasting)
         if not (scratch or demo):
             running.enter_context(written(data_dir, server_file))

@@ -65,7 +65,8 @@ async def _serve(name: str, agents: list[str], settings: "Settings") -> None:
             host = services.gateway(settings, door)
         else:
             host = services.host(name, settings)
-        structlog.get_logger().info("listening", service=name, url=url_of(door))
+        structlog.contextvars.bind_contextvars(service=name)
+        structlog.get_logger().info("listening", url=url_of(door))
         # Probes answer first, so that a service waiting for NATS is alive and not ready.
         async with serving(with_probes([host]), door), services.together([host]):
             await asyncio.Event().wait()
