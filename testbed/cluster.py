@@ -77,7 +77,8 @@ class Cluster:
     """With a `dead_end`, all that passes between two nodes goes through a relay of their own.
 
     Nodes tell each other where they listen, and would connect there directly. So each advertises
-    the dead end, a port that takes no connection.
+    the dead end, a port that takes no connection. Nor is a client told of the other nodes: one that
+    proves a cut must not move to the far side of it.
     """
 
     def __init__(self, folder: Path, size: int, sync: str | None, dead_end: int | None) -> None:
@@ -86,8 +87,9 @@ class Cluster:
 
         def routing(name: str) -> dict[str, object]:
             routes = [f"nats://127.0.0.1:{via.get((name, to), ports[to])}" for to in ports]
-            hidden = {"advertise": f"127.0.0.1:{dead_end}"} if dead_end else {}
-            return {"listen": f"127.0.0.1:{ports[name]}", "routes": routes, **hidden}
+            listed = {"listen": f"127.0.0.1:{ports[name]}", "routes": routes}
+            hidden = {"advertise": f"127.0.0.1:{dead_end}", "no_advertise": True}
+            return {**listed, **hidden} if dead_end else listed
 
         def link(a: str, b: str) -> Child:
             ways = f"{via[a, b]}:{ports[b]}", f"{via[b, a]}:{ports[a]}"
