@@ -87,7 +87,7 @@ class Cluster:
 
         def routing(name: str) -> dict[str, object]:
             routes = [f"nats://127.0.0.1:{via.get((name, to), ports[to])}" for to in ports]
-            listed = {"listen": f"127.0.0.1:{ports[name]}", "routes": routes}
+            listed: dict[str, object] = {"listen": f"127.0.0.1:{ports[name]}", "routes": routes}
             hidden = {"advertise": f"127.0.0.1:{dead_end}", "no_advertise": True}
             return {**listed, **hidden} if dead_end else listed
 

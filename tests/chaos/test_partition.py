@@ -16,6 +16,8 @@ async def test_a_leader_that_is_cut_off_is_replaced_and_a_cut_that_leaks_is_foun
         async with cluster.client() as nats:
             await nats.jetstream(timeout=30).add_stream(name="S", num_replicas=3)
         old = await cluster.leader("S")
+        async with cluster.client(old) as caller:
+            assert [server.geturl() for server in caller.servers] == [old.url]
         cut = [link for link in cluster.links if old.name in link]
 
         async def is_replaced():

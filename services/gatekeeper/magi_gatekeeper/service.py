@@ -34,6 +34,12 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
     admission, resuming = Admission(bus, settings), Resuming(bus)
     opening = Opening(bus, turns := Turns(bus))
     requests = NatsRequests(bus, admission)
+    of_open_cases = [
+        Queue("gatekeeper-claims", subjects.state("*", "claim"), opening.open),
+        Queue("gatekeeper-turns", subjects.behind("*"), opening.open_in_turn, settings.max_queue),
+        Queue("resuming-cues", subjects.cue("*", ">"), resuming.on_cue),
+        Queue("resuming-waits", subjects.seat("*", "*", "*", "wait"), resuming.on_wait),
+    ]
     pacers, share_pace = await shared_pacers(bus, settings)
     async with aclosing(Classifier(settings, pacers)) as classifier:
         routing = Dispatching(bus, admission, classifier, settings)
@@ -49,15 +55,7 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
                     stream=streams.ASK,
                     give_up=requests.give_up,
                 ),
-                Queue("gatekeeper-claims", subjects.state("*", "claim"), opening.open),
-                Queue(
-                    "gatekeeper-turns",
-                    subjects.behind("*"),
-                    opening.open_in_turn,
-                    settings.max_queue,
-                ),
-                Queue("resuming-cues", subjects.cue("*", ">"), resuming.on_cue),
-                Queue("resuming-waits", subjects.seat("*", "*", "*", "wait"), resuming.on_wait),
+                *(queue.looked_at_twice() for queue in of_open_cases),
                 Queue("routing-classify", unread, routing.classify, slots=16),
                 # No deadline would end the wait of an item that was dropped.
                 Queue("routing-items", subjects.ITEMS, routing.on_item, tries=None),

@@ -34,6 +34,12 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
             spans.case(Outcome.model_validate_json(message.data))
         return later
 
+    of_open_cases = [
+        Queue("judge-answers", subjects.seat("*", "*", "*", "done"), counter.count),
+        Queue("judge-deadlines", subjects.case("*", "opened"), deadlines.watch),
+        Queue("judge-expiry", subjects.PENDING, Expiry(bus).watch),
+        Queue("judge-outcomes", subjects.state("*", "outcome"), close),
+    ]
     days = settings.retention_days
     async with AsyncExitStack() as opened:
         outboxes = [
@@ -43,10 +49,7 @@ async def wire(bus: Bus, settings: Settings) -> AsyncIterator[Service]:
         outboxes += await opened.enter_async_context(notification_queues(bus, settings))
         yield Service(
             queues=[
-                Queue("judge-answers", subjects.seat("*", "*", "*", "done"), counter.count),
-                Queue("judge-deadlines", subjects.case("*", "opened"), deadlines.watch),
-                Queue("judge-expiry", subjects.PENDING, Expiry(bus).watch),
-                Queue("judge-outcomes", subjects.state("*", "outcome"), close),
+                *(queue.looked_at_twice() for queue in of_open_cases),
                 Queue(
                     "judge-tombstones",
                     subjects.state("*", "deleted"),

@@ -39,12 +39,13 @@ async def wire(bus: Bus, settings: Settings, *, agents: Sequence[Agent]) -> Asyn
             halting = partial(must_halt, agent)
             runner = AgentRunner(agent, bus, admission, pool, settings, halting)
             opened.push_async_callback(runner.aclose)
-            handle, name = HandoffWorker(bus, runner, settings).handle, agent.name
+            worker, name = HandoffWorker(bus, runner, settings), agent.name
+            queue = partial(Queue, handle=worker.handle, second_look=worker.handle_if_untaken)
             lane = partial(subjects.handoffs_to, name)
             queues += [
-                Queue(f"persona-{name}", lane("turns"), handle, settings.concurrency),
-                Queue(f"background-{name}", lane("background"), handle, settings.concurrency),
-                Queue(f"tasks-{name}", lane("tasks"), handle, settings.task_concurrency),
+                queue(f"persona-{name}", lane("turns"), slots=settings.concurrency),
+                queue(f"background-{name}", lane("background"), slots=settings.concurrency),
+                queue(f"tasks-{name}", lane("tasks"), slots=settings.task_concurrency),
             ]
         probe = ModelProbe(pool, settings)
         yield Service(

@@ -23,6 +23,7 @@ _ALREADY_DELETED = ("not found", "no message found", "deleted message", "EOF")
 """By its words, since one error code stands for these and for a failure of the disk."""
 _BLOCK_BYTES, _PAD_BYTES = 8_000_000, 500_000
 _PADDING = {CASES: "magi.conversation.padding", WORK: "magi.work.padding", JOBS: "magi.job.padding"}
+_NEVER_STORED = "magi.conversation.nothing"
 _PAGE, _PAGE_BYTES = 500, 2 << 20
 
 
@@ -111,6 +112,10 @@ class Log:
         """Fail unless the leader has got as far as `seq`. Ask before trusting what it lacks."""
         if await self.last_seq() < seq:
             raise StaleRead
+
+    async def require_quorum(self) -> None:
+        """Fail unless the leader can still write. Replicas must agree even to purge nothing."""
+        await self._js.purge_stream(self._stream, subject=_NEVER_STORED)
 
     async def last_seq(self) -> int:
         """Of the last entry that was ever stored, even if that has since been removed."""

@@ -18,6 +18,7 @@ from magi_shared.bus.archive.roll_call import answer_roll_calls
 from magi_shared.bus.disk import LASTING_SILENCE
 from magi_shared.bus.faults import BUS_FAULTS, retry_forever, until_heard
 from magi_shared.jobs import Jobs, cancel
+from magi_shared.service.second_look import SecondLook
 from magi_shared.service.worker import Queue, Worker
 from magi_shared.settings import Settings
 from magi_shared.stores.connection import Bus, connect
@@ -88,12 +89,15 @@ class Host:
     async def _working(self, bus: Bus, service: Service) -> AsyncIterator[None]:
         jobs = Jobs()
         await retry_forever(lambda: self._declare(bus, service.queues))
-        workers = [Worker(bus, queue, self._settings.ack_wait_s, jobs) for queue in service.queues]
+        ack_wait_s, replicated = self._settings.ack_wait_s, self._settings.nats_replicas > 1
+        workers = [Worker(bus, queue, ack_wait_s, jobs) for queue in service.queues]
+        doubted = [queue for queue in service.queues if queue.second_look and replicated]
         for endpoint in service.endpoints:
             self._serve(bus, endpoint, jobs)
         background_tasks = [
             *service.background_tasks,
             *(worker.hold for worker in workers),
+            *(SecondLook(bus, queue, ack_wait_s, jobs).run for queue in doubted),
             lambda: self._watch(bus, service.queues),
         ]
         await answer_roll_calls(bus.nats, self.name, bus.archive.objects if bus.archive else None)

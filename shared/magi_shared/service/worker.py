@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import structlog
 from cachetools import LRUCache
@@ -32,18 +32,26 @@ class RetryAfter:
     seconds: float
 
 
+Handler = Callable[[Msg], Awaitable[RetryAfter | None]]
+
+
 @dataclass(frozen=True)
 class Queue:
     """Durable work that replicas share. A handler writes first, and may see a message twice."""
 
     name: str
     subject: str
-    handle: Callable[[Msg], Awaitable[RetryAfter | None]]
+    handle: Handler
     slots: int = 64
     stream: str = CASES
     tries: int | None = 5
     """How often a handler may raise before its message is given up. Faults of the bus are free."""
     give_up: poison.GiveUp = poison.fail_case
+    second_look: Handler | None = None
+    """For an open case's entry that a cluster may have skipped. Each replica gets it at once."""
+
+    def looked_at_twice(self) -> "Queue":
+        return replace(self, second_look=self.handle)
 
     def consumer(self, ack_wait_s: float) -> ConsumerConfig:
         return ConsumerConfig(
@@ -69,6 +77,10 @@ class Worker:
     async def pull(self, nats: Client) -> None:
         """Nothing is pulled that cannot start at once, to time out in a buffer and run twice."""
         await Pull(nats, self._queue.stream, self._queue.name, self._take).run(self._room)
+
+    async def offer(self, message: Msg) -> None:
+        await self._room()
+        await self._take(message)
 
     async def _room(self) -> int:
         while (free := self._queue.slots - len(self._in_hand)) <= 0:

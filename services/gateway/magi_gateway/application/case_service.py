@@ -1,9 +1,9 @@
 """What a caller can do, whichever wire format it came in."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from magi_gateway.auth.api_keys import ApiKeys
 from magi_gateway.auth.caller import Caller
@@ -28,6 +28,8 @@ from magi_shared.stores.connection import Bus
 
 if TYPE_CHECKING:
     from magi_gateway.auth.sign_in import SignIn
+
+T = TypeVar("T")
 
 _SESSION_CHECK_S = 0.5
 
@@ -91,13 +93,26 @@ class CaseService:
     async def find(
         self, caller: Caller, case_id: str, *, to_decide: bool = False
     ) -> tuple[int, Claim | Outcome]:
-        match await self.bus.cases.latest_state(case_id) if is_id(case_id) else None:
-            case StoredState(seq, Claim() | Outcome() as state):
-                if caller.may_read(state.owner) or (
-                    caller.has("approve") and (to_decide or await self._has_say_in(caller, state))
-                ):
-                    return seq, state
+        async def read() -> tuple[int, Claim | Outcome] | None:
+            match await self.bus.cases.latest_state(case_id):
+                case StoredState(seq, Claim() | Outcome() as state):
+                    if caller.may_read(state.owner) or (
+                        caller.has("approve")
+                        and (to_decide or await self._has_say_in(caller, state))
+                    ):
+                        return seq, state
+            return None
+
+        if is_id(case_id) and (found := await self.look_for(read)):
+            return found
         raise Refusal("not_found", f"There is no case {quote(case_id)}")
+
+    async def look_for(self, read: Callable[[], Awaitable[T | None]]) -> T | None:
+        """A leader that is cut off answers for some seconds, and lacks what was stored since."""
+        if (found := await read()) or self.settings.nats_replicas == 1:
+            return found
+        await self.bus.log.require_quorum()
+        return await read()
 
     async def _has_say_in(self, caller: Caller, state: Claim | Outcome) -> bool:
         """They have had one, or may decide what waits in it, or what a council left to them."""

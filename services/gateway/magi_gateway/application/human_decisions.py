@@ -1,5 +1,7 @@
 """A person's word on what waits for one. The first answer wins, and may be said again."""
 
+from collections.abc import Container
+
 from magi_gateway.application.case_service import CaseService
 from magi_gateway.application.signing import Agreed, has_said, sign
 from magi_gateway.auth.caller import Caller
@@ -118,6 +120,14 @@ async def rule(
 
 async def _open(service: CaseService, caller: Caller, id: str, *kinds: Kind) -> Pending | Reply:
     """What waits under that id, or else the answer that it has had."""
+    if found := await service.look_for(lambda: _stored(service, caller, id, kinds)):
+        return found
+    raise Refusal("not_found", f"No {kinds[0]} {quote(id)} is waiting")
+
+
+async def _stored(
+    service: CaseService, caller: Caller, id: str, kinds: Container[Kind]
+) -> Pending | Reply | None:
     bus, parts = service.bus, split_id(id)
     match await bus.cases.latest_state(parts[0]) if parts else None:
         case StoredState(_, Claim() | Outcome() as state) if parts and (
@@ -133,7 +143,7 @@ async def _open(service: CaseService, caller: Caller, id: str, *kinds: Kind) -> 
                 if posted.pending.expires and posted.pending.expires <= now():
                     raise Refusal("conflict", "It has expired")
                 return posted.pending
-    raise Refusal("not_found", f"No {kinds[0]} {quote(id)} is waiting")
+    return None
 
 
 async def _answer(service: CaseService, pending: Pending, reply: Reply) -> Reply:

@@ -65,6 +65,12 @@ class HandoffWorker:
             return RetryAfter(0.1)
         return None
 
+    async def handle_if_untaken(self, message: Msg) -> RetryAfter | None:
+        """Replicas that all have the handoff must not keep taking the seat from each other."""
+        handoff = Handoff.model_validate_json(message.data)
+        untaken = await self._bus.cases.awaits_worker(handoff.case_id, handoff.seat, handoff.round)
+        return await self.handle(message) if untaken else None
+
     async def _work(
         self,
         handoff: Handoff,
