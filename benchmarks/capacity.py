@@ -1,4 +1,4 @@
-"""What more replicas give, what a decision stores, and how much one stream takes.
+"""What more replicas of the personas give, and what a decision stores.
 
 python -m benchmarks.capacity
 """
@@ -10,21 +10,18 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from benchmarks.gauges import cpu_seconds
 from magi import Client
 from magi._runtime.nats_server import nats_server
-from magi_shared.bus import subjects
 from magi_shared.bus.streams import CASES
 from magi_shared.contract.seats import COUNCIL
 from magi_shared.settings import Settings
-from magi_shared.stores.connection import Bus, connect
+from magi_shared.stores.connection import connect
 from testbed.fleet import fleet, run_in_folder, serve
 from testbed.processes import scripted_model
 from testbed.scripted_model import API_KEY
 
 SLOTS, CASES_A_SLOT = 2, 20
 LEAST_GAIN = 3.5
-WRITERS, WRITING_S, MESSAGE_BYTES = 200, 8, 400
 
 
 async def throughput(folder: Path, replicas: int, env: Mapping[str, str]) -> float:
@@ -51,38 +48,12 @@ async def throughput(folder: Path, replicas: int, env: Mapping[str, str]) -> flo
     return rate
 
 
-async def write_chain(bus: Bus, number: int, until: float) -> None:
-    """Conditional writes, each on top of the last, as a seat makes them."""
-    text, chain = (subjects.seat(str(number), "A", 1, step) for step in ("text", "*"))
-    last: int | None = 0
-    while last is not None and time.monotonic() < until:
-        last = await bus.log.append(text, bytes(MESSAGE_BYTES), after=last, chain=chain)
-
-
-async def top_out(folder: Path, *, fsync: bool) -> None:
-    """With no service running."""
-    async with (
-        nats_server(folder, port=0, fsync=fsync) as server,
-        connect(Settings(nats_url=(SecretStr(server.url),)), "capacity") as bus,
-    ):
-        until = time.monotonic() + WRITING_S
-        before = cpu_seconds(server.process.pid)
-        await asyncio.gather(*(write_chain(bus, number, until) for number in range(WRITERS)))
-        written, cpu = await bus.log.head(), cpu_seconds(server.process.pid) - before
-    print(
-        f"One stream, syncing {'every write' if fsync else 'each second'}: "
-        f"{written / WRITING_S:,.0f} writes a second, at {1e6 * cpu / written:.0f} µs of its CPU"
-    )
-
-
 def made(folder: Path) -> Path:
     folder.mkdir()
     return folder
 
 
 async def trial(folder: Path) -> bool:
-    for fsync in (False, True):
-        await top_out(made(folder / f"sync-{fsync}"), fsync=fsync)
     with scripted_model("--seconds=0.9", "--deltas=60") as model:
         env = {
             "ANTHROPIC_BASE_URL": model,

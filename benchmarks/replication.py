@@ -17,7 +17,7 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
-from benchmarks.capacity import WRITERS, made, write_chain
+from benchmarks.capacity import made
 from benchmarks.gauges import cpu_seconds
 from magi import Client
 from magi_shared.bus import subjects
@@ -32,7 +32,7 @@ from testbed.fleet import fleet, run_in_folder, serve
 from testbed.processes import scripted_model
 from testbed.scripted_model import API_KEY
 
-AT_ONCE = 200
+AT_ONCE, WRITERS, MESSAGE_BYTES = 200, 200, 400
 _BATCH_WRITERS, _THREES = 20, 100
 _SERVICES = {name: serve(name) for name in ("gatekeeper", "persona", "judge", "gateway")}
 _SYNCS = {"1s": "each second", "always": "every write"}
@@ -77,6 +77,14 @@ def settings_of(cluster: Cluster) -> Settings:
     return Settings(nats_url=tuple(map(SecretStr, cluster.urls)), nats_replicas=len(cluster.nodes))
 
 
+async def write_chain(bus: Bus, number: int, until: float) -> None:
+    """Conditional writes, each on top of the last, as a seat makes them."""
+    text, chain = (subjects.seat(str(number), "A", 1, step) for step in ("text", "*"))
+    last: int | None = 0
+    while last is not None and time.monotonic() < until:
+        last = await bus.log.append(text, bytes(MESSAGE_BYTES), after=last, chain=chain)
+
+
 async def write_in_threes(bus: Bus, *, batched: bool) -> int:
     """MAGI itself sends a lone server no batch, and this shows why."""
     config = (await bus.js.stream_info(CASES)).config
@@ -85,8 +93,8 @@ async def write_in_threes(bus: Bus, *, batched: bool) -> int:
 
     async def write() -> None:
         for _ in range(_THREES):
-            case_id = new_id()
-            three = [Write(subjects.case(case_id, f"part.{n}"), bytes(400)) for n in range(3)]
+            case_id, data = new_id(), bytes(MESSAGE_BYTES)
+            three = [Write(subjects.case(case_id, f"part.{n}"), data) for n in range(3)]
             if batched and not await bus.log.append_together(three):
                 raise RuntimeError("A batch was refused")
             for subject, data, *_conditions in () if batched else three:
