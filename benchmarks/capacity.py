@@ -3,7 +3,6 @@
 python -m benchmarks.capacity
 """
 
-import asyncio
 import time
 from collections.abc import Mapping
 from pathlib import Path
