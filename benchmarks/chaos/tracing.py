@@ -96,11 +96,11 @@ def _fault_between(
         if deadline - calls[-1].at < _LONGEST_PAUSE_S:
             return "a storm that outlasted the deadline"
     throttlings = [(b.start, b.end) for b in evidence.blows if b.kind == "429"]
+    # A seat that is waiting for its turn when time runs out says `rate_limited`.
     if code in ("rate_limited", "deadline_exceeded"):
         last_start = deadline - plan.model_s - _AFTER_THROTTLING_S
         if any(begins < deadline and ends > last_start for begins, ends in throttlings):
             return "a storm that outlasted the deadline"
-    if code == "deadline_exceeded":
         in_the_way = ("nats", "model", "gatekeeper", "personas", persona.lower())
         blows = (b for b in evidence.blows if b.target in in_the_way)
         outages = (b for b in blows if b.kind not in ("429", "skew"))

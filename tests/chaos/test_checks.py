@@ -166,6 +166,7 @@ def test_a_storm_of_429s_excuses_nothing_once_it_is_over(code, end, cause):
     assert shortfalls(evidence) == {"a": cause}
 
 
+@pytest.mark.parametrize("code", ["rate_limited", "deadline_exceeded"])
 @pytest.mark.parametrize(
     ("blow", "cause"),
     [
@@ -175,8 +176,8 @@ def test_a_storm_of_429s_excuses_nothing_once_it_is_over(code, end, cause):
         (Blow("kill", "gateway", 900, 1200), UNTRACED),
     ],
 )
-def test_a_missed_deadline_is_put_down_only_to_an_outage_that_left_no_time(blow, cause):
-    evidence = run(codes=("deadline_exceeded", None, None))
+def test_a_missed_deadline_is_put_down_only_to_an_outage_that_left_no_time(code, blow, cause):
+    evidence = run(codes=(code, None, None))
     evidence.blows.append(blow)
     assert shortfalls(evidence) == {"a": cause}
 

@@ -8,6 +8,7 @@ from magi_shared import telemetry
 from magi_shared.bus import streams, subjects
 from magi_shared.contract.items import Note, Removed
 from magi_shared.service import worker
+from magi_shared.stores.cases import Cases
 from testbed.deployment import deployed
 from testbed.scripted_model import default, vote
 from tests.gateway.test_access import ADMIN, CASES, ask, holding, new_key
@@ -103,6 +104,24 @@ async def test_an_unparsable_message_fails_its_case_and_stops_no_reader(magi, ke
     listed = (await magi.http.get(CASES, headers=mine)).json()["cases"]
     assert {case["case_id"]: case["status"] for case in listed}[case_id] == "failed"
     assert (await magi.http.delete(f"{CASES}/{case_id}", headers=mine)).is_success
+
+
+async def test_an_outage_just_after_garbage_is_deleted_does_not_save_its_case(
+    magi, key, monkeypatch
+):
+    end_early, faults = Cases.end_early, [TimeoutError()]
+
+    async def interrupted(*arguments):
+        if faults:
+            raise faults.pop()
+        return await end_early(*arguments)
+
+    monkeypatch.setattr(Cases, "end_early", interrupted)
+    magi.model.script = lambda _: vote(gate=asyncio.Event())
+    asking = asyncio.create_task(failure(magi, key, case_id="interrupted"))
+    await eventually(lambda: len(magi.model.calls) == 3)
+    await magi.bus.js.publish(subjects.state("interrupted", "claim"), b"\xff not JSON")
+    assert ("cannot be read" in (await asking)["message"], faults) == (True, [])
 
 
 async def test_a_handler_that_always_raises_fails_its_case_and_one_that_recovers_does_not(

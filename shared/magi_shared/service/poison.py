@@ -2,12 +2,13 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 from nats.aio.msg import Msg
 from pydantic import ValidationError
 
 from magi_shared.bus import subjects
-from magi_shared.bus.faults import is_too_large
+from magi_shared.bus.faults import is_too_large, retry_forever
 from magi_shared.bus.garbage import is_garbage
 from magi_shared.bus.streams import CASES
 from magi_shared.contract.errors import Problem
@@ -60,9 +61,17 @@ async def fail_case(bus: Bus, message: Msg, cause: Problem) -> None:
     """One that has its outcome keeps it, and is only closed. Safe to repeat."""
     if message.metadata.stream != CASES:
         return
+    end = partial(_end, bus, subjects.case_id_in(message.subject), cause)
     if _is_foreign(message):
-        await bus.log.delete(message.metadata.sequence.stream)
-    case_id, cases = subjects.case_id_in(message.subject), bus.cases
+        # Once it is deleted it cannot come again, so an outage has to be sat out here.
+        await retry_forever(partial(bus.log.delete, message.metadata.sequence.stream))
+        await retry_forever(end)
+    else:
+        await end()
+
+
+async def _end(bus: Bus, case_id: str, cause: Problem) -> None:
+    cases = bus.cases
     while True:
         match await cases.latest_state(case_id):
             case StoredState(seq, Claim() as claim):
