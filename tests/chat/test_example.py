@@ -86,7 +86,7 @@ async def test_a_cancelled_payment_cannot_be_approved(browser, site, magi, by):
         else:
             chat = json.loads(await page.evaluate("sessionStorage.chat"))
             (await magi.http.delete(f"/api/chat/{chat['id']}/stream")).raise_for_status()
-        for _ in range(2):
+        for _ in range(3):  # The last time, the page has saved the message as it ended.
             await expect(payment.locator("output")).to_contain_text("cancelled")
             await expect(page.get_by_role("button", name="Approve")).to_have_count(0)
             await expect(payment).not_to_contain_text("Waiting")

@@ -21,7 +21,7 @@ function useEnding({ case_id, status, replay }) {
   const [ended, setEnded] = useState();
   const waits = status === "waiting" && !replay;
   useEffect(() => (waits ? onClosed(case_id, setEnded) : undefined), [case_id, waits]);
-  return ended;
+  return ["completed", "failed", "cancelled"].includes(status) ? status : ended;
 }
 
 function Part({ part, answer, ended }) {
