@@ -29,6 +29,7 @@ async def rebuilt(magi):
     await eventually(caught_up)
 
 
+@pytest.mark.slow
 async def test_a_moved_case_reads_as_it_did_also_after_a_rebuild(archiving, monkeypatch):
     monkeypatch.setattr(archive, "_SPAN", 16)
     magi = await archiving(councils=COUNCILS)

@@ -71,6 +71,7 @@ async def test_metadata_comes_back_and_filters_and_reaches_no_model(magi, run):
     assert await listed("pr=a=b 41") == []
 
 
+@pytest.mark.slow
 async def test_the_largest_analyses_of_the_largest_council_still_fit_the_bus(deploy, tmp_path):
     seats = ["melchior"] * 63 + ["casper"]
     options = {f"{n}": "é" * 150 for n in range(190)}

@@ -170,6 +170,7 @@ async def test_when_full_new_cases_are_refused_and_open_ones_finish(deploy, limi
     assert {(await magi.client.wait(case_id)).approved for case_id in accepted} == {True}
 
 
+@pytest.mark.slow
 async def test_a_slow_reader_is_closed_and_slows_nobody(deploy):
     magi = await deploy(max_backlog_bytes=1 << 20)
     narrow = sockets.socket()

@@ -113,6 +113,7 @@ async def test_a_conversation_with_an_open_turn_is_not_cleared(magi):
     await magi.client.cancel(case_id)
 
 
+@pytest.mark.slow
 async def test_history_only_grows_until_cleared_and_follow_ups_see_the_last_ruling(deploy):
     magi = await deploy(history_messages=2)
     magi.model.script = default

@@ -3,6 +3,8 @@
 import asyncio
 from dataclasses import replace
 
+import pytest
+
 from magi._cli.commands.backup import restore_from, save_to
 from magi_shared.bus import subjects
 from magi_shared.contract.queries import Pause
@@ -24,6 +26,7 @@ middleware:
 """
 
 
+@pytest.mark.slow
 async def test_stopping_each_service_during_a_handoff_leaves_one_record(deploy):
     magi, never = await deploy(), asyncio.Event()
     owner = Owner(magi)
@@ -55,6 +58,7 @@ async def test_stopping_each_service_during_a_handoff_leaves_one_record(deploy):
     assert [h["status"] for h in (await owner.get("handoffs"))["handoffs"]] == ["completed"]
 
 
+@pytest.mark.slow
 async def test_one_file_adds_an_agent_whose_work_waits_while_it_is_down(deploy, tmp_path):
     def script(seen):
         if is_sorting(seen):

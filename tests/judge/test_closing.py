@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from magi import MagiError
 from magi_shared.bus import subjects
 from testbed.scripted_model import vote
@@ -41,6 +43,7 @@ async def test_votes_cast_while_the_judge_was_down_are_counted(deploy):
     assert (await magi.client.wait(case_id)).approved
 
 
+@pytest.mark.slow
 async def test_replicas_and_cancellations_race_to_one_close(deploy):
     magi = await deploy()
     await magi.start("judge-2", "gatekeeper-2", "persona-2")

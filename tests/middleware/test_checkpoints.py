@@ -55,6 +55,7 @@ async def test_signed_thinking_survives_a_wait_unchanged(desk):
 
 
 @pytest.mark.parametrize(("role", "signed"), [("the worker", 2), ("somebody else", 1)])
+@pytest.mark.slow
 async def test_a_service_that_stops_hands_its_task_on_with_no_step_repeated(
     deploy, tmp_path, role, signed
 ):

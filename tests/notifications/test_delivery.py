@@ -37,6 +37,7 @@ async def all_acknowledged(magi, queues="notify"):
     return not any(n for name, n in (await magi.bus.log.backlogs()).items() if queues in name)
 
 
+@pytest.mark.slow
 async def test_reminders_come_until_it_is_settled(deploy, receiver, stack, monkeypatch):
     monkeypatch.setattr(telling, "SHORTEST_REMINDER_S", 0)
     pager, slack = await receiver(), await stack.enter_async_context(slack_stand_in())

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+import pytest
+
 from magi._cli.commands.backup import restore_from, save_to
 from testbed.scripted_model import Reply
 
@@ -22,6 +24,7 @@ async def approve(magi, case_id):
     await magi.client.approve(pending["id"], True)
 
 
+@pytest.mark.slow
 async def test_a_waiting_approval_is_kept_and_one_that_was_given_is_not_used_twice(
     deploy, tmp_path
 ):

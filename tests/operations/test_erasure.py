@@ -51,6 +51,7 @@ async def call(http, method, path, **options):
     return (await http.request(method, path, **options)).raise_for_status()
 
 
+@pytest.mark.slow
 async def test_a_deleted_case_leaves_nothing_and_its_neighbours_stay(started, tmp_path):
     async with started() as (client, http, bus):
         await client.ask("Keep the first?", case_id="first")

@@ -140,6 +140,7 @@ PARAMETER = {"name": "novel", "in": "query", "schema": {"type": "string"}}
         ("openapi.json components schemas Result properties mode", GONE, "200.mode: removed"),
     ],
 )
+@pytest.mark.slow
 def test_a_breaking_change_is_caught(current, path, value, said):
     assert said in "\n".join(breaking_changes(current, changed(current, path, value)))
 
@@ -162,5 +163,6 @@ def test_a_breaking_change_is_caught(current, path, value, said):
         (f"{ASK} parameters", plus(PARAMETER)),
     ],
 )
+@pytest.mark.slow
 def test_an_addition_passes(current, path, value):
     assert breaking_changes(current, changed(current, path, value)) == []

@@ -101,6 +101,7 @@ def renamed(stored):
         (lambda stored: stored[:-1], None, "No entry has the expected hash"),
     ],
 )
+@pytest.mark.slow
 async def test_verify_finds_a_gap_or_a_change(deploy, run, forge, removed, said):
     magi = await deploy("gateway")
     await opened(magi, 5)

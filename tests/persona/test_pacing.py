@@ -4,6 +4,8 @@ import asyncio
 import time
 from dataclasses import replace
 
+import pytest
+
 from testbed.deployment import MODEL
 from testbed.scripted_model import RateLimit, Reply, default
 from tests.waiting import eventually
@@ -35,6 +37,7 @@ async def test_a_gate_that_is_throttled_to_its_deadline_says_so(deploy):
     assert len(magi.model.calls) <= 3
 
 
+@pytest.mark.slow
 async def test_time_in_the_model_s_queue_does_not_count_against_background_work(deploy):
     magi = await deploy(*CORE)
     magi.model.script = refusing(1, retry_after=3)
@@ -64,6 +67,7 @@ async def test_background_work_that_is_not_queued_keeps_its_deadline(magi):
     assert (result.status, result.error.code) == ("failed", "deadline_exceeded")
 
 
+@pytest.mark.slow
 async def test_replicas_keep_to_one_limit_that_is_set_and_a_gate_goes_first(deploy):
     options = {MODEL: {"requests_per_minute": 600}}
     magi = await deploy(*CORE, "persona-2", model_options=options, concurrency=4)

@@ -40,6 +40,7 @@ async def test_an_earlier_release_can_still_work_on_it(magi, query, field):
         assert b'"stream"' not in (await magi.bus.log.last(subject)).data
 
 
+@pytest.mark.slow
 async def test_stream_must_be_true_or_false(magi):
     refused = await magi.http.post("/api/v1/cases", json={"question": "Go?", "stream": "no"})
     assert "stream" in refused.json()["error"]["message"]

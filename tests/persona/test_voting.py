@@ -142,6 +142,7 @@ replies = st.builds(
 )
 
 
+@pytest.mark.slow
 async def test_whatever_the_model_does_each_seat_yields_a_valid_vote_or_an_abstention(magi):
     loop = asyncio.get_running_loop()
 

@@ -10,6 +10,7 @@ from tests.waiting import eventually
 BILLING = "charged twice invoice refund card payment"
 
 
+@pytest.mark.slow
 async def test_close_precedents_decide_with_no_model_and_audits_go_on(magi):
     found = await taught(magi, "triage")
     assert (found.fit.rung.errors, found.fit.covers_seats) == (0, False)
@@ -57,6 +58,7 @@ async def test_they_leave_alone_what_they_cannot_see_whole_or_a_request_has_tigh
 
 
 @pytest.mark.parametrize(("council", "why"), [("vetoed", "a veto"), ("governed", "`approvers`")])
+@pytest.mark.slow
 async def test_they_never_decide_past_a_veto_or_approvers(magi, council, why):
     found = await taught(magi, council)
     assert (found.fit, why in found.ladder[0]) == (None, True)
@@ -85,6 +87,7 @@ async def test_a_policy_keeps_to_the_precedents_that_it_was_fitted_on(magi):
     await eventually(void)
 
 
+@pytest.mark.slow
 async def test_the_seats_are_fitted_on_what_is_left_and_withheld_without_the_index(
     deploy, councils
 ):

@@ -17,6 +17,7 @@ async def shown(magi, council, question, client=None, **fields):
     return [each.id for each in result.final.precedents], magi.model.calls[-1].prompt
 
 
+@pytest.mark.slow
 async def test_what_a_person_said_reaches_the_next_case_until_it_is_taken_back(magi, run):
     async def cited():
         return await shown(magi, "refunds", "Refund a Gold customer after 50 days?")
@@ -49,6 +50,7 @@ async def test_what_a_person_said_reaches_the_next_case_until_it_is_taken_back(m
     assert b"Tier: Gold" not in (magi.settings.data_dir / "records.sqlite").read_bytes()
 
 
+@pytest.mark.slow
 async def test_an_owners_precedents_reach_another_only_if_the_council_shares_them(deploy, councils):
     magi = await deploy(councils=councils, embedding_model="openai:words")
     for council in ("private", "shared"):

@@ -14,6 +14,7 @@ pytestmark = pytest.mark.xdist_group("recorder")
 BUG = {"title": "It\0 hangs", "severity": "High", "steps": ["Wait"], "test_cases": []}
 
 
+@pytest.mark.slow
 async def test_records_and_spend_outlive_their_case_and_a_rebuild(deploy, new_database):
     magi = await deploy(database_url=await new_database())
     magi.model.script, owner = company, Owner(magi)

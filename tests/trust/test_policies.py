@@ -40,6 +40,7 @@ async def trust(magi, screened=0):
     return await eventually(once)
 
 
+@pytest.mark.slow
 async def test_calibrating_lets_firm_rulings_stand_and_withholds_the_rest(magi, run):
     kinds = [(GOOD, "approve"), (BAD, "reject"), (GOOD, "approve"), (BAD, "reject"), (SPLIT, "no")]
     rows = [[f"Ship {n}? {marks}", label] for n, (marks, label) in enumerate(kinds * 3)]

@@ -80,6 +80,7 @@ async def cancels(client, model):
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.slow
 async def test_over_http(deployment, mode):
     async with over_http(deployment.url, mode=mode) as client:
         await rules_with_progress_and_explains(client)
