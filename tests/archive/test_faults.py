@@ -20,6 +20,7 @@ from magi_shared.settings import Settings
 from magi_shared.stores.connection import connect
 from testbed.archive import claim, decided
 from tests.archive.moving import Mover, in_jetstream, move, text_in, whole_log
+from tests.waiting import eventually
 
 
 class Killed(Exception):
@@ -150,6 +151,45 @@ async def test_a_case_that_is_deleted_as_it_is_copied_does_not_stay(bare, monkey
     await Mover(bare).sweep()
     assert list((tmp_path / "archive/packs").iterdir())
     assert b"zebra" not in text_in(tmp_path / "archive")
+
+
+async def upload(magi):
+    return await magi.bus.attachments.put("local", "notes.txt", "text/plain", b"The zebra is fed")
+
+
+async def test_a_case_that_is_deleted_as_its_attachment_is_copied_takes_it_along(
+    bare, monkeypatch, tmp_path
+):
+    await bare.bus.attachments.hold("one", [(await upload(bare)).id])
+    await store_closed(bare, "one")
+    read, deleted = Log.read, []
+
+    async def deleting_after_the_file(log, subject, *args, **options):
+        async for entry in read(log, subject, *args, **options):
+            yield entry
+        if "attachment=" in subject and subject.endswith(">") and not deleted:
+            deleted.append("one")
+            await bare.bus.cases.delete("one", by="ann")
+
+    monkeypatch.setattr(Log, "read", deleting_after_the_file)
+    await Mover(bare).sweep()
+    assert deleted
+    assert b"zebra" not in text_in(tmp_path / "archive")
+
+
+async def test_a_file_that_was_uploaded_again_still_expires_once_its_case_has_moved(
+    bare, monkeypatch, tmp_path
+):
+    await bare.bus.attachments.hold("one", [(await upload(bare)).id])
+    await store_closed(bare, "one")
+    again = await upload(bare)
+    await move(bare, "one")
+    await bare.bus.cases.delete("one", by="ann")
+    assert await bare.bus.attachments.read(again) == b"The zebra is fed"
+
+    monkeypatch.setattr("magi_judge.housekeeping.upload_cleanup.KEEP_S", 0)
+    await bare.start("judge")
+    await eventually(lambda: b"zebra" not in text_in(tmp_path / "archive"))
 
 
 async def test_a_case_stays_until_every_queue_has_had_its_close(bare):

@@ -93,16 +93,18 @@ class Attachments:
         else:
             await self._work.erase(_subject(id, ">"), before=mark + 1)
 
-    async def _is_wanted(self, id: str, uploaded_by: int) -> bool:
-        if await self._work.last(_subject(id, "held.*")):
-            return True
-        upload = await self._work.last(_subject(id, "uploaded"))
-        if not upload or upload.seq <= uploaded_by:
-            return False
+    async def waiting_upload(self, id: str) -> int:
+        """The sequence of its latest upload, if that still waits for a case. Otherwise 0."""
+        if not (upload := await self._work.last(_subject(id, "uploaded"))):
+            return 0
         # Past this age, no timer is left that would throw it away.
         age = now() - Attached.model_validate_json(upload.data).ts
         taken = await self._work.last(_subject(id, f"taken.{upload.seq}"))
-        return age.total_seconds() < KEEP_S and not taken
+        return upload.seq if age.total_seconds() < KEEP_S and not taken else 0
+
+    async def _is_wanted(self, id: str, uploaded_by: int) -> bool:
+        is_held = await self._work.last(_subject(id, "held.*"))
+        return bool(is_held) or await self.waiting_upload(id) > uploaded_by
 
 
 def _missing(id: str) -> Refusal:

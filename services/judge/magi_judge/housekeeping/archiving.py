@@ -43,6 +43,10 @@ class Moved(NamedTuple):
     seq: int
     has_text: bool
 
+    @classmethod
+    def of(cls, entry: Entry) -> "Moved":
+        return cls(entry.seq, entry.subject.split(".")[3] not in _WITHOUT_TEXT)
+
 
 class Archiving:
     def __init__(self, bus: Bus, link: Link) -> None:
@@ -148,15 +152,12 @@ class Archiving:
                 case StoredState(_, Tombstone() as tombstone):
                     await self._bus.cases.purge(tombstone)
                     continue
-            # Attachments go first, since only the case's own entries lead to them.
-            for pattern in (*await self._attachments(case_id), subjects.work(case_id)):
-                async for entry in self._work.read(pattern):
-                    if keys.key_of(entry.subject):
-                        moved.append(
-                            Moved(entry.seq, entry.subject.split(".")[3] not in _WITHOUT_TEXT)
-                        )
-                        unstored.append(entry)
-                        size += len(entry.data)
+            own = await self._movable(subjects.work(case_id))
+            files = await self._attachments(case_id, own)
+            # Only the case's own entries lead to its attachments: copied first, they go last.
+            unstored += own + files
+            moved += map(Moved.of, files + own)
+            size += sum(len(entry.data) for entry in own + files)
             if size > _MOST_WORK_BYTES:
                 await archive.put(_by_key(unstored))
                 unstored, size = [], 0
@@ -164,15 +165,21 @@ class Archiving:
             await archive.put(_by_key(unstored))
         return moved
 
-    async def _attachments(self, case_id: str) -> list[str]:
+    async def _attachments(self, case_id: str, own: list[Entry]) -> list[Entry]:
         """A file goes with the last case in JetStream that holds it."""
-        patterns = []
-        async for held in self._work.read(subjects.work(case_id, "attached.*")):
-            shelf = f"attachment={held.data.decode()}"
+        going: list[Entry] = []
+        for held in keys.matching(subjects.work(case_id, "attached.*"), own):
+            shelf = f"attachment={(id := held.data.decode())}"
             last = await self._work.last(subjects.work(shelf, "held.*"))
             is_last = not last or last.subject == subjects.work(shelf, f"held.{case_id}")
-            patterns.append(subjects.work(shelf, ">" if is_last else f"held.{case_id}"))
-        return patterns
+            found = await self._movable(subjects.work(shelf, ">" if is_last else f"held.{case_id}"))
+            # An upload that waits for a case is also the timer that would throw the file away.
+            waiting = await self._bus.attachments.waiting_upload(id)
+            going += (entry for entry in found if entry.seq != waiting)
+        return going
+
+    async def _movable(self, pattern: str) -> list[Entry]:
+        return [entry async for entry in self._work.read(pattern) if keys.key_of(entry.subject)]
 
     async def _finish_deletions(self) -> None:
         """A case that was deleted as it was being copied may have reached the archive since."""
