@@ -67,8 +67,9 @@ def run_until_signalled(work: Coroutine[Any, Any, None]) -> None:
         with suppress(asyncio.CancelledError):
             await task
 
-    # Most objects here die young. At the default of 700, the collector takes a tenth of the CPU.
-    gc.set_threshold(20_000)
+    # Few objects here are in cycles. With the default of 700, the collector takes a tenth of the
+    # CPU to look through those of the open cases.
+    gc.set_threshold(100_000)
     if sys.platform == "win32":
         asyncio.run(run())
     else:
